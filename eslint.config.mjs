@@ -1,0 +1,46 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+const folders = ['agent', 'workflows', 'activities', 'store', 'worker', 'client', 'cli', 'testing', 'examples'];
+
+/** Lets `folder` import from the `allowed` folders only. */
+function layer(folder, allowed, { allowTypeImports = false } = {}) {
+  const banned = folders.filter((other) => other !== folder && !allowed.includes(other));
+  const pattern = {
+    regex: `^(\\.\\./)+(${banned.join('|')})(/|$)`,
+    message: `Imports point one way. See "Layout" in docs/architecture.md.`,
+    allowTypeImports,
+  };
+  return {
+    files: [`${folder}/**/*.ts`],
+    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns: [pattern] }] },
+  };
+}
+
+export default defineConfig(
+  { ignores: ['dist', '.holdline'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['**/*.ts'],
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/consistent-type-imports': ['error', { fixStyle: 'inline-type-imports' }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  { files: ['test/**/*.ts', '**/*.test.ts'], extends: [ts.configs.disableTypeChecked] },
+  layer('agent', []),
+  layer('store', []),
+  layer('workflows', [], { allowTypeImports: true }),
+  layer('activities', ['agent', 'store', 'workflows']),
+  layer('client', ['store', 'workflows']),
+  layer('worker', ['agent', 'store', 'workflows', 'activities', 'client']),
+  layer('examples', []),
+);
