@@ -1,0 +1,95 @@
+import { ApplicationFailure, Context, log } from '@temporalio/activity';
+import { appendEvent, discardStreamingReply } from '../../store/event-log';
+import type { Cause } from '../../store/events';
+import { readRound, saveRound } from '../../store/transcript';
+import type { Account } from '../../workflows/budget';
+import type { Cut, Transcript } from '../../workflows/state';
+import type { RoundReport } from '../../workflows/turn';
+import { failingFor } from '../heartbeating';
+import { retryElsewhere } from '../missing';
+import type { SaveInput } from '../save';
+import { accountOf, type LoadedAgent, type Services } from '../services';
+import { Attempt } from './attempt';
+import { buildRequest } from './build-request';
+import { classifyError } from './classify-error';
+import { extendTranscript } from './extend-transcript';
+import { keepReply } from './keep-reply';
+import { readReply } from './read-reply';
+import { streamReply } from './stream-reply';
+
+export interface AskInput extends SaveInput {
+  transcript: Transcript;
+  cuts: Cut[];
+}
+
+/** Attempts that never get to report, because each one kills its worker, are stopped after this many. */
+const SILENT_ATTEMPTS = 100;
+
+/** One round: sends Claude what it has not read, streams the reply to readers, and stores it. */
+export async function askClaude(
+  services: Services,
+  input: AskInput,
+): Promise<{ account: Account; report: RoundReport }> {
+  const attempt = await Attempt.begin(services, input);
+  const answer = (report: RoundReport) => ({ report, account: accountOf(services, attempt.row) });
+
+  const stored = (await readRound(attempt.scope, attempt.roundId)) as RoundReport | undefined;
+  if (stored) return answer(stored);
+
+  const name = attempt.row.agent;
+  const agent = services.agents.get(name);
+  if (!agent) {
+    retryElsewhere(`agent "${name}"`);
+    return answer(fail({ message: `No worker has an agent named "${name}".` }));
+  }
+  if (Context.current().info.attempt > SILENT_ATTEMPTS && failingFor() > agent.outageTimeout) {
+    return answer(fail({ message: 'Every attempt at this round failed or timed out.' }));
+  }
+  return answer(await playRound(agent, attempt, input));
+}
+
+async function playRound(agent: LoadedAgent, attempt: Attempt, { transcript, cuts }: AskInput): Promise<RoundReport> {
+  const context = await extendTranscript(attempt.scope, attempt.roundId, agent, transcript);
+  const request = buildRequest(agent, context, transcript, cuts);
+
+  const streamed = await streamReply(agent, request, attempt);
+  if ('error' in streamed) return handleError(agent, attempt, streamed.error);
+
+  const reply = readReply(streamed.message);
+  return attempt.write(async (locked) => {
+    const report: RoundReport =
+      reply.kind === 'reply'
+        ? {
+            container: request.container ? transcript.container : undefined,
+            ...(await keepReply(locked, attempt, context, reply)),
+          }
+        : reply.kind === 'failed'
+          ? fail({ ...reply.cause, requestId: streamed.requestId })
+          : reply;
+    await discardStreamingReply(locked);
+    await saveRound(locked, attempt.roundId, report);
+    return report;
+  });
+}
+
+async function handleError(agent: LoadedAgent, attempt: Attempt, error: unknown): Promise<RoundReport> {
+  const { cause, passing, retryAfter, badContent } = classifyError(error);
+  const waited = failingFor();
+  const willRetry = passing && waited + (retryAfter ?? 0) < agent.outageTimeout;
+  await attempt.write(async (locked) => {
+    await discardStreamingReply(locked);
+    if (willRetry) await appendEvent(locked, { type: 'reply_delayed', cause }, `delayed:${attempt.roundId}`);
+  });
+  if (!willRetry) return { ...fail(cause), badContent };
+  throw ApplicationFailure.create({
+    message: cause.message,
+    type: 'ClaudeUnavailable',
+    details: [cause],
+    nextRetryDelay: retryAfter,
+  });
+}
+
+function fail(cause: Cause): Extract<RoundReport, { kind: 'failed' }> {
+  log.error('Claude gave no usable reply', { cause });
+  return { kind: 'failed', cause };
+}

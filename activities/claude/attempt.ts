@@ -1,0 +1,68 @@
+import { hash } from 'node:crypto';
+import { Context } from '@temporalio/activity';
+import { addUsage, NO_USAGE } from '../../store/conversations';
+import { appendEvent, discardStreamingReply } from '../../store/event-log';
+import type { ConversationRow, Locked, Scope } from '../../store/schema';
+import type { Store } from '../../store/store';
+import { currentRun, fencedWrite, superseded } from '../fence';
+import { saveBatch, type SaveInput } from '../save';
+import type { Services } from '../services';
+
+/** One attempt at one round, and its right to write. A retry, an interrupt or a newer run takes that right away. */
+export class Attempt {
+  readonly scope: Scope;
+  /** The same for every attempt at the round. */
+  readonly roundId: string;
+  readonly replyId: string;
+  /** What Claude has billed so far. */
+  usage = NO_USAGE;
+  #savedUsage = NO_USAGE;
+
+  private constructor(
+    private readonly store: Store,
+    /** The conversation as this attempt last saw it. */
+    public row: ConversationRow,
+    private readonly step: number,
+    private readonly number: number,
+  ) {
+    this.scope = store.scope(row.id);
+    this.roundId = `${hash('sha256', currentRun().runId, 'base64url').slice(0, 10)}.${step}`;
+    this.replyId = `${this.roundId}.${number}`;
+  }
+
+  static begin(services: Services, { conversationId, batch }: SaveInput): Promise<Attempt> {
+    const number = Context.current().info.attempt;
+    return fencedWrite(services.store, conversationId, async (locked) => {
+      const { row } = locked;
+      await saveBatch(services, locked, batch);
+      if (row.asking_step !== batch.revision || row.asking_attempt > number) throw superseded('model call');
+      row.asking_attempt = number;
+      await discardStreamingReply(locked);
+      return new Attempt(services.store, row, batch.revision, number);
+    });
+  }
+
+  /** Runs `work` if this attempt still has the right. Its usage is recorded either way: it has been paid for. */
+  async write<T>(work: (locked: Locked) => Promise<T>): Promise<T> {
+    const { usage } = this;
+    const written = await this.store.write(this.scope.id, async (locked) => {
+      const { row } = locked;
+      addUsage(locked, usage, this.#savedUsage);
+      this.row = row;
+      const hasRight =
+        row.run_id === currentRun().runId && row.asking_step === this.step && row.asking_attempt === this.number;
+      return hasRight ? { result: await work(locked) } : undefined;
+    });
+    this.#savedUsage = usage;
+    if (!written) throw superseded('model call');
+    return written.result;
+  }
+
+  show(text: string): Promise<void> {
+    return this.write(async (locked) => {
+      if (!text) return;
+      locked.row.streaming_reply = this.replyId;
+      await appendEvent(locked, { type: 'text_delta', replyId: this.replyId, text });
+    });
+  }
+}

@@ -1,0 +1,18 @@
+import type Anthropic from '@anthropic-ai/sdk';
+
+export type Block = Anthropic.Beta.BetaContentBlockParam;
+
+export interface Message {
+  role: 'user' | 'assistant';
+  content: Block[];
+}
+
+export function withoutThinking(content: Block[]): Block[] {
+  return content.filter(({ type }) => type !== 'thinking' && type !== 'redacted_thinking');
+}
+
+/** The server tool calls of a reply that the same reply holds no result for. */
+export function openServerCalls({ content }: Message): Block[] {
+  const answered = new Set(content.map((block) => 'tool_use_id' in block && block.tool_use_id));
+  return content.filter((block) => block.type === 'server_tool_use' && !answered.has(block.id));
+}

@@ -1,0 +1,34 @@
+import { Context } from '@temporalio/activity';
+
+const HEARTBEAT_MS = 500;
+
+/** Beats on a timer, because neither a tool nor a stream that only carries pings gives any sign of life. */
+export async function heartbeating<T>(work: () => Promise<T>): Promise<T> {
+  const context = Context.current();
+  if (context.info.isLocal) return work();
+  const timer = setInterval(() => context.heartbeat(memo(context)), HEARTBEAT_MS);
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+  }
+}
+
+/**
+ * When the first retry of this activity was scheduled, by the server's clock. Each attempt passes it
+ * on to the next in its heartbeats.
+ */
+function memo({ info }: Context): number | undefined {
+  return info.attempt === 1
+    ? undefined
+    : ((info.heartbeatDetails as number | undefined) ?? info.currentAttemptScheduledTimestampMs);
+}
+
+/** How long this activity has been failing. Time spent waiting for a worker before the first attempt is left out. */
+export function failingFor(): number {
+  const context = Context.current();
+  const since = memo(context);
+  if (since === undefined) return 0;
+  context.heartbeat(since);
+  return context.info.currentAttemptScheduledTimestampMs - since;
+}

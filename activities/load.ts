@@ -1,0 +1,29 @@
+import { ApplicationFailure } from '@temporalio/activity';
+import { UnknownConversationError } from '../store/store';
+import { usageOf } from '../store/conversations';
+import { recentReceipts, unjudgedReceipts, type Receipt } from '../store/receipts';
+import { REMEMBERED_IDS } from '../workflows/inbox';
+import type { Saved } from '../workflows/restore';
+import type { Snapshot } from '../workflows/state';
+import { currentRun, fencedWrite } from './fence';
+import type { Services } from './services';
+
+/** Hands a fresh run what the last one saved, and shuts the last one out. */
+export function load({ store }: Services, { conversationId }: { conversationId: string }): Promise<Saved> {
+  const name = ({ signal, id }: Receipt) => ({ signal, id });
+  return fencedWrite(store, conversationId, async (locked) => {
+    const { row } = locked;
+    const unjudged = await unjudgedReceipts(locked);
+    return {
+      principalId: row.principal_id,
+      usage: usageOf(row),
+      snapshot: row.snapshot ? (JSON.parse(row.snapshot) as Snapshot) : null,
+      judged: (await recentReceipts(locked, REMEMBERED_IDS)).map(name),
+      stranded: unjudged.filter(({ run_id }) => run_id !== currentRun().runId).map(name),
+    };
+  }).catch((error: unknown) => {
+    throw error instanceof UnknownConversationError
+      ? ApplicationFailure.nonRetryable(error.message, error.name)
+      : error;
+  });
+}

@@ -1,0 +1,17 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+
+const ATTEMPTS = 5;
+
+/**
+ * During a deploy this worker may be older than the conversation. Gives other workers half a minute
+ * to take the activity, and returns once they have had it.
+ */
+export function retryElsewhere(what: string): void {
+  const { attempt } = Context.current().info;
+  if (attempt >= ATTEMPTS) return;
+  throw ApplicationFailure.create({
+    message: `This worker does not have ${what}.`,
+    type: 'Missing',
+    nextRetryDelay: 1_000 * 2 ** attempt,
+  });
+}

@@ -1,0 +1,86 @@
+import { hash } from 'node:crypto';
+import { NOTICES } from '../agent/notices';
+import { appendEvent, discardStreamingReply } from '../store/event-log';
+import type { EventBody, Verdict } from '../store/events';
+import { findCall, readCall, toolUseOf, updateCall } from '../store/ledger';
+import { replacePending } from '../store/pending';
+import { saveReceipt } from '../store/receipts';
+import type { Locked } from '../store/schema';
+import type { Account } from '../workflows/budget';
+import type { Batch } from '../workflows/journal';
+import type { Draft, Entry } from '../workflows/state';
+import { statusOf } from '../workflows/status';
+import { currentRun, fencedWrite } from './fence';
+import { accountOf, type Services } from './services';
+
+export interface SaveInput {
+  conversationId: string;
+  batch: Batch;
+}
+
+export function save(services: Services, { conversationId, batch }: SaveInput): Promise<Account> {
+  return fencedWrite(services.store, conversationId, async (locked) => {
+    await saveBatch(services, locked, batch);
+    return accountOf(services, locked.row);
+  });
+}
+
+/** Each batch holds every entry that was not confirmed before it, so an older one has nothing to add. */
+export async function saveBatch(services: Services, locked: Locked, batch: Batch): Promise<void> {
+  const { row } = locked;
+  if (batch.revision < row.revision) return;
+  row.revision = batch.revision;
+
+  if (row.asking_step !== batch.asking) {
+    Object.assign(row, { asking_step: batch.asking, asking_attempt: 0 });
+    await discardStreamingReply(locked);
+  }
+  for (const entry of batch.entries) await saveEntry(services, locked, entry);
+
+  if (batch.snapshot) {
+    const status = statusOf(batch.snapshot);
+    row.snapshot = JSON.stringify(batch.snapshot);
+    row.status = JSON.stringify(status);
+    await replacePending(locked, status.pending);
+  }
+}
+
+async function saveEntry(services: Services, locked: Locked, entry: Entry): Promise<void> {
+  let { receipt } = entry;
+  if (entry.event) {
+    const event = await complete(services, locked, entry.event);
+    const key = hash('sha256', JSON.stringify([currentRun().runId, entry]), 'base64url').slice(0, 22);
+    await appendEvent(locked, event, key);
+    const gateClosed = gateClosedBy(event);
+    if (gateClosed && 'toolUseId' in event && event.toolUseId)
+      await updateCall(locked, event.toolUseId, { gate_closed: gateClosed });
+    if (receipt && event.type === 'decision') receipt = { ...receipt, verdict: event.verdict };
+  }
+  if (receipt) await saveReceipt(locked, receipt);
+}
+
+/** Fills in what the workflow does not hold. */
+async function complete({ agents }: Services, locked: Locked, draft: Draft): Promise<EventBody> {
+  switch (draft.type) {
+    case 'notice': {
+      const { tool = '', ...notice } = draft;
+      const template = (agents.get(locked.row.agent)?.notices ?? NOTICES)[draft.kind];
+      return { ...notice, text: template.replaceAll('{request}', () => tool.replaceAll(/[_-]/g, ' ')) };
+    }
+    case 'approval_requested':
+      return { ...draft, input: toolUseOf(await readCall(locked, draft.toolUseId)).input };
+    case 'decision': {
+      const closed = draft.verdict === 'unknown_call' && (await findCall(locked, draft.toolUseId))?.gate_closed;
+      return closed ? { ...draft, verdict: closed } : draft;
+    }
+    default:
+      return draft;
+  }
+}
+
+/** What later decisions on the event's call are told, if the event closes its gate. */
+function gateClosedBy(event: EventBody): Verdict | undefined {
+  if (event.type === 'decision' && event.verdict === 'accepted') return 'already_decided';
+  if (event.type === 'tool_finished' && ['expired', 'interrupted'].includes(event.outcome)) return 'expired';
+  return undefined;
+}

@@ -1,0 +1,15 @@
+/** Cuts text to at most `most` UTF-16 units without splitting a character. Claude refuses lone surrogates. */
+export function cut(text: string, most: number): string {
+  const end = (text.codePointAt(most - 1) ?? 0) > 0xffff ? most - 1 : most;
+  return text.slice(0, end).toWellFormed();
+}
+
+/** A short form of anything thrown, fit for Temporal's history. */
+export function describe(error: unknown): string {
+  const message = typeof error === 'object' && error !== null && 'message' in error ? error.message : error;
+  return cut(String(message), 500);
+}
+
+export function isBlank(text: string): boolean {
+  return !/[^\s\p{Cc}]/u.test(text);
+}

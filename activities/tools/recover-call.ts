@@ -1,0 +1,81 @@
+import { log } from '@temporalio/activity';
+import type { Verdict } from '../../store/events';
+import { findCall, readCall, updateCall } from '../../store/ledger';
+import { dismissLateFinish } from '../../store/pending';
+import type { CallReport } from '../../workflows/calls';
+import { fencedWrite } from '../fence';
+import type { Services } from '../services';
+import { openCall, reportOf, settle, withinTimeout, type CallInput, type OpenCall } from './open-call';
+
+const HAPPENED = 'The call was carried out, as a check afterwards confirmed. Its own result was lost.';
+const DID_NOT_HAPPEN = 'The call failed, and a check afterwards confirmed that nothing was changed. Tell the customer.';
+const NEVER_RAN =
+  'The call failed because of a fault on our side, and nothing was changed. Tell the customer, and do not guess a result.';
+
+/** Finds out what became of a call whose activity gave no answer. */
+export async function recoverCall(
+  services: Services,
+  input: CallInput & { timeoutPassed: boolean },
+): Promise<CallReport> {
+  return recover(await openCall(services, input), input.timeoutPassed);
+}
+
+export async function recover(call: OpenCall, timeoutPassed: boolean): Promise<CallReport> {
+  const { store, scope, block } = call;
+  const finding = call.row.started_at && !call.row.outcome ? await reconcile(call) : undefined;
+
+  return fencedWrite(store, scope.id, async (locked) => {
+    const row = await readCall(locked, block.id);
+    const earlier = reportOf(row);
+    if (earlier) return earlier;
+    if (!row.settled_at) return settle(locked, call, 'failed', NEVER_RAN);
+
+    // From here on no attempt can start, and one that is under way finishes late.
+    await updateCall(locked, block.id, { doubted_at: row.doubted_at ?? new Date().toISOString() });
+    const write = { fingerprint: row.fingerprint ?? undefined };
+    if (finding?.happened === true)
+      return { ...(await settle(locked, call, 'done', finding.result ?? HAPPENED)), write };
+    // Until its timeout has passed, the lost attempt may still get through.
+    if (finding?.happened === false && timeoutPassed) return settle(locked, call, 'failed', DID_NOT_HAPPEN);
+    return { kind: 'unknown', settledIn: Math.max(0, Date.parse(row.settled_at) - Date.now()), write };
+  });
+}
+
+export interface ResolveInput extends CallInput {
+  happened: boolean;
+  /** Null unless the workflow holds the call as unknown. */
+  open: { timeoutPassed: boolean } | null;
+}
+
+/** Takes a person's word on an unknown outcome. If the write has finished meanwhile, the ledger's word wins. */
+export function resolveCall(
+  services: Services,
+  input: ResolveInput,
+): Promise<{ verdict: Verdict; outcome?: 'done' | 'failed' }> {
+  const { conversationId, toolUseId, happened, open } = input;
+  const outcome = happened ? 'done' : 'failed';
+  return fencedWrite(services.store, conversationId, async (locked) => {
+    const row = await findCall(locked, toolUseId);
+    if (!open) {
+      if (await dismissLateFinish(locked, toolUseId)) return { verdict: 'accepted' };
+      return { verdict: row?.doubted_at ? 'already_decided' : 'unknown_call' };
+    }
+    if (row?.outcome)
+      return { verdict: row.outcome === outcome ? 'accepted' : 'already_decided', outcome: row.outcome };
+    if (!happened && !open.timeoutPassed) return { verdict: 'too_early' };
+    await updateCall(locked, toolUseId, { outcome, content: JSON.stringify(happened ? HAPPENED : DID_NOT_HAPPEN) });
+    return { verdict: 'accepted', outcome };
+  });
+}
+
+async function reconcile(call: OpenCall) {
+  const { tool, row, block } = call;
+  if (!tool?.reconcile) return undefined;
+  try {
+    const raw: unknown = row.edit ? JSON.parse(row.edit) : block.input;
+    return await withinTimeout(call, tool, async (context) => tool.reconcile?.(await tool.parse(raw), context));
+  } catch (error) {
+    log.error(`The reconcile function of tool "${tool.name}" failed`, { toolUseId: block.id, error });
+    return undefined;
+  }
+}

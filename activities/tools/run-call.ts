@@ -1,0 +1,113 @@
+import { Context, log } from '@temporalio/activity';
+import type { Tool } from '../../agent/tool';
+import { isToolError } from '../../agent/tool-error';
+import { appendEvent } from '../../store/event-log';
+import { readCall, updateCall } from '../../store/ledger';
+import { addPending } from '../../store/pending';
+import type { CallReport } from '../../workflows/calls';
+import type { Approval } from '../../workflows/state';
+import { currentRun, fencedWrite } from '../fence';
+import { retryElsewhere } from '../missing';
+import { save, type SaveInput } from '../save';
+import type { Services } from '../services';
+import {
+  gateOf,
+  openCall,
+  refusalIn,
+  refuse,
+  reportOf,
+  settle,
+  toolFailure,
+  withinTimeout,
+  writeOf,
+  type CallInput,
+  type OpenCall,
+} from './open-call';
+import { recover } from './recover-call';
+import { refuseGone } from './review-call';
+
+export interface RunInput extends CallInput, SaveInput {
+  approval?: Approval;
+}
+
+/** Runs a write, or a read that was approved. */
+export async function runCall(services: Services, { approval, ...input }: RunInput): Promise<CallReport> {
+  await save(services, input);
+  const call = await openCall(services, input);
+  const { row, tool } = call;
+  const earlier = reportOf(row);
+  if (earlier) return earlier;
+
+  if (!tool) {
+    if (!row.started_at) return refuseGone(call);
+    retryElsewhere(`tool "${call.block.name}"`);
+  }
+  if (!tool || (row.started_at && tool.effect !== 'idempotent')) return recover(call, false);
+
+  let parsed: unknown;
+  try {
+    const gate = await withinTimeout(call, tool, async (context) => {
+      parsed = await tool.parse(approval?.input ?? call.block.input);
+      // Once the call has started, a check would mistake its own success for a reason to refuse.
+      if (row.started_at) return undefined;
+      await tool.check?.(parsed, context);
+      return gateOf(tool, parsed, context);
+    });
+    // A deploy may have added or changed the gate since the call was reviewed.
+    if (gate && gate.from !== approval?.from) return { kind: 'needs_approval', gate };
+  } catch (error) {
+    const why = refusalIn(error, call);
+    return row.started_at ? recover(call, false) : refuse(call, why);
+  }
+
+  if (!(await claim(call, tool, parsed, approval))) return recover(call, false);
+  return withinTimeout(call, tool, async (context) => {
+    try {
+      return await finish(call, 'done', await tool.run(parsed, context));
+    } catch (error) {
+      if (!isToolError(error)) throw error;
+      return finish(call, 'failed', refusalIn(error, call));
+    }
+  }).catch((error: unknown) => {
+    throw toolFailure(error, call);
+  });
+}
+
+/** Marks the write as started, in one step with the check that this attempt may start it. */
+function claim({ store, scope, block }: OpenCall, tool: Tool, input: unknown, approval?: Approval): Promise<boolean> {
+  return fencedWrite(store, scope.id, async (locked) => {
+    const { started_at, doubted_at, outcome } = await readCall(locked, block.id);
+    if (outcome ?? doubted_at ?? (started_at && tool.effect !== 'idempotent')) return false;
+    const write = writeOf(tool, input);
+    await updateCall(locked, block.id, {
+      edit: approval?.input ? JSON.stringify(approval.input) : null,
+      ...(write && {
+        fingerprint: write.fingerprint,
+        started_at: started_at ?? new Date().toISOString(),
+        settled_at: new Date(Date.now() + tool.timeout).toISOString(),
+      }),
+    });
+    return true;
+  });
+}
+
+/** Records what the tool did, however late and for whichever run: the ledger must know. */
+async function finish(call: OpenCall, outcome: 'done' | 'failed', value: unknown): Promise<CallReport> {
+  const about = { toolUseId: call.block.id, tool: call.block.name };
+  const { report, before } = await call.store.write(call.scope.id, async (locked) => {
+    const before = await readCall(locked, about.toolUseId);
+    if (before.doubted_at)
+      await appendEvent(locked, { type: 'late_finish', ...about, outcome }, `late:${about.toolUseId}`);
+    if (before.doubted_at && before.outcome && before.outcome !== outcome) {
+      log.error('A write finished differently from how it was settled', { ...about, outcome });
+      await addPending(locked, { kind: 'late_finish', ...about, since: new Date().toISOString() });
+    }
+    return { before, report: await settle(locked, call, outcome, value) };
+  });
+
+  if (before.doubted_at && !before.outcome) {
+    const resolution = { toolUseId: about.toolUseId, happened: outcome === 'done', by: 'holdline' };
+    await Context.current().client.workflow.getHandle(currentRun().workflowId).signal('resolution', resolution);
+  }
+  return report;
+}

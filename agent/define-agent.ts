@@ -1,0 +1,128 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import { z } from 'zod';
+import { checkToolSet } from './check-tool-set';
+import { DefinitionError, parseOptions } from './definition-error';
+import { NOTICES, type NoticeKind } from './notices';
+import { duration, name, type Duration } from './option-schemas';
+import { PRICES, priceSchema, type Price } from './prices';
+import type { Tool } from './tool';
+
+/** Token budgets count input, output and cache writes. Dollars also count cache reads and web searches. */
+export interface Budget {
+  /** Default: 10. */
+  roundsPerTurn: number;
+  tokensPerTurn?: number;
+  tokensPerConversation?: number;
+  usdPerConversation?: number;
+}
+
+/** An Anthropic SDK client, or one of its cloud twins. */
+export interface ClaudeClient {
+  beta: { messages: Pick<Anthropic['beta']['messages'], 'stream'> };
+}
+
+const OWN_FIELDS = ['model', 'system', 'tools', 'messages', 'stream', 'container', 'context_management'] as const;
+
+type RequestOptions = Partial<
+  Omit<Anthropic.Beta.Messages.MessageCreateParams, (typeof OWN_FIELDS)[number] | 'tool_choice'>
+> & { tool_choice?: Anthropic.ToolChoiceAuto | Anthropic.ToolChoiceNone };
+
+export interface AgentOptions {
+  name: string;
+  model: Anthropic.Model;
+  system: string;
+  tools?: Tool[];
+  budget?: Partial<Budget>;
+  /** Dollars by model id, over the built-in table. */
+  prices?: Record<string, z.input<typeof priceSchema>>;
+  notices?: Partial<Record<NoticeKind, string>>;
+  /** Further fields of the Messages request, such as `max_tokens`, `output_config` and `tool_choice`. */
+  request?: RequestOptions;
+  /** A client, or a function that the worker calls once for one. Default: the SDK's, set up from the environment. */
+  client?: ClaudeClient | (() => ClaudeClient | Promise<ClaudeClient>);
+  /** How long a turn waits for Claude to recover from an outage. Default: 10 minutes. */
+  outageTimeout?: Duration;
+  /** How long an idle conversation keeps its workflow open. Default: 1 day. */
+  idleTimeout?: Duration;
+  /** The context size at which Claude summarises the conversation so far. Default: 150,000 tokens. */
+  compactAtTokens?: number | false;
+  /** Characters of a tool's result that Claude reads. Default: 50,000. */
+  maxResultLength?: number;
+}
+
+/** An agent as the worker runs it. Treat it as opaque. */
+export interface Agent extends Pick<AgentOptions, 'name' | 'model' | 'system' | 'client'> {
+  tools: Tool[];
+  budget: Budget;
+  price: Price | undefined;
+  notices: Record<NoticeKind, string>;
+  request: RequestOptions;
+  outageTimeout: number;
+  idleTimeout: number;
+  compactAtTokens: number | false;
+  maxResultLength: number;
+}
+
+export const MIN_COMPACTION_TOKENS = 50_000;
+const WITHOUT_COMPACTION = /(haiku|opus|sonnet)-4-5/;
+
+const text = z.string().regex(/\S/, 'must not be blank');
+const count = z.int().positive();
+const refused = (why: string) => z.never(why).optional();
+
+const requestSchema = z.looseObject({
+  ...Object.fromEntries(OWN_FIELDS.map((field) => [field, refused('Holdline sets this field itself')])),
+  ...Object.fromEntries(['temperature', 'top_p', 'top_k'].map((field) => [field, refused('the API refuses it')])),
+  max_tokens: count.optional(),
+  tool_choice: z
+    .looseObject({
+      type: z.enum(['auto', 'none'], "a forced tool would never let a turn end, so use 'auto' or 'none'"),
+    })
+    .optional(),
+});
+
+const agentSchema = z.strictObject({
+  name,
+  model: text,
+  system: text,
+  tools: z.array(z.custom<Tool>(isTool, 'make each tool with defineTool()')).default([]),
+  budget: z
+    .strictObject({
+      roundsPerTurn: count.default(10),
+      tokensPerTurn: count.optional(),
+      tokensPerConversation: count.optional(),
+      usdPerConversation: z.number().positive().optional(),
+    })
+    .prefault({}),
+  prices: z.record(z.string(), priceSchema).default({}),
+  notices: z
+    .strictObject(Object.fromEntries(Object.entries(NOTICES).map(([kind, fixed]) => [kind, text.default(fixed)])))
+    .prefault({}),
+  request: requestSchema.default({}),
+  client: z.custom<AgentOptions['client']>().optional(),
+  outageTimeout: duration.prefault('10 minutes'),
+  idleTimeout: duration.prefault('1 day'),
+  compactAtTokens: z.union([z.literal(false), z.int().min(MIN_COMPACTION_TOKENS)]).optional(),
+  maxResultLength: z.int().min(100).default(50_000),
+});
+
+export function defineAgent(options: AgentOptions): Agent {
+  const subject = `Agent "${options.name}"`;
+  const { prices, ...agent } = parseOptions(subject, agentSchema, options);
+  const price = prices[agent.model] ?? PRICES[agent.model];
+  if (agent.budget.usdPerConversation && !price) {
+    throw new DefinitionError(
+      `${subject} has a dollar budget, but the price of "${agent.model}" is not known. Add it under prices, or use a token budget.`,
+    );
+  }
+  checkToolSet(
+    agent.name,
+    agent.tools.map((tool) => tool.definition),
+  );
+  const compactAtTokens = agent.compactAtTokens ?? (WITHOUT_COMPACTION.test(agent.model) ? false : 150_000);
+  return { ...agent, price, compactAtTokens } as Agent;
+}
+
+function isTool(value: unknown): value is Tool {
+  return typeof value === 'object' && value !== null && 'definition' in value;
+}

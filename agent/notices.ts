@@ -1,0 +1,13 @@
+/** The fixed messages that the customer gets when Claude cannot speak. `{request}` is the tool's name in words. */
+export const NOTICES = {
+  budget: 'I cannot take this any further myself. A team member will help you.',
+  error: 'Sorry, something went wrong on our side. Please try again in a moment.',
+  refusal: 'Sorry, I cannot help with that. Is there anything else I can do for you?',
+  done: 'Your request ({request}) has been carried out.',
+  failed: 'Your request ({request}) was not carried out.',
+  rejected: 'Your request ({request}) was declined.',
+  expired: 'Your request ({request}) was not confirmed in time, so it was not carried out.',
+  unknown: 'We could not confirm whether your request ({request}) went through. A team member will check.',
+};
+
+export type NoticeKind = keyof typeof NOTICES;

@@ -1,0 +1,12 @@
+/**
+ * Thrown by a tool to refuse a call. Claude reads the message, so say what to do next.
+ * From a write, it also promises that nothing was changed.
+ */
+export class ToolError extends Error {
+  override name = 'ToolError';
+}
+
+/** Goes by name, so that it holds across copies of the package and for the SDK tool runner's `ToolError`. */
+export function isToolError(error: unknown): error is ToolError {
+  return typeof error === 'object' && error !== null && 'name' in error && error.name === 'ToolError';
+}

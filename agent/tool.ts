@@ -1,0 +1,99 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import { z } from 'zod';
+import { DefinitionError, parseOptions } from './definition-error';
+import { callback, duration, type Duration } from './option-schemas';
+
+type Awaitable<T> = T | Promise<T>;
+
+/** The customer, as the code that started the conversation gave it. The model cannot change it. */
+export interface Principal {
+  id: string;
+  [attribute: string]: unknown;
+}
+
+export interface ToolContext {
+  principal: Principal;
+  conversationId: string;
+  toolUseId: string;
+  /** The same on every attempt at this call. Pass it to your backend. */
+  idempotencyKey: string;
+  /** Fires when the tool's timeout passes. */
+  abortSignal: AbortSignal;
+}
+
+export interface Approval<Input> {
+  from: 'staff' | 'customer';
+  /** Ask only when this does not return `false`. */
+  when?: (input: Input, context: ToolContext) => Awaitable<boolean>;
+  /** The sentence that the approver reads. */
+  summary?: (input: Input, context: ToolContext) => Awaitable<string>;
+  /** Default: 3 days. */
+  expiresAfter?: Duration;
+}
+
+type Effect<Input> =
+  | { effect: 'read'; approval?: Approval<Input> | 'none' }
+  | { effect: 'idempotent' | 'at-most-once'; approval: Approval<Input> | 'none' };
+
+/** What every kind of tool says about when it may run and what a retry may do. */
+export type Rules<Input> = Effect<Input> & {
+  /** Throw a `ToolError` here to refuse a call before anyone is asked. Runs again just before the tool starts. */
+  check?: (input: Input, context: ToolContext) => unknown;
+  /** Asks your backend whether a write with an unknown outcome happened. Return nothing if it cannot tell. */
+  reconcile?: (input: Input, context: ToolContext) => Awaitable<{ happened: boolean; result?: unknown } | undefined>;
+  /** For one attempt. Default: 30 seconds. At most 1 hour. */
+  timeout?: Duration;
+  /** Lets the same write with the same input run again within a turn. */
+  repeatable?: boolean;
+};
+
+/** A tool as the worker runs it. Treat it as opaque. */
+export interface Tool extends Pick<Rules<unknown>, 'effect' | 'check' | 'reconcile'> {
+  name: string;
+  /** What Claude is sent. */
+  definition: Anthropic.Beta.BetaToolUnion;
+  /** Validates what Claude sent, or throws a `ToolError`. */
+  parse: (input: unknown) => Awaitable<unknown>;
+  run: (input: unknown, context: ToolContext) => unknown;
+  approval: (Omit<Approval<unknown>, 'expiresAfter'> & { expiresAfter: number }) | undefined;
+  timeout: number;
+  repeatable: boolean;
+}
+
+export const MAX_TIMEOUT = 3_600_000;
+
+const approvalSchema = z.strictObject(
+  {
+    from: z.enum(['staff', 'customer']),
+    when: callback.optional(),
+    summary: callback.optional(),
+    expiresAfter: duration.prefault('3 days'),
+  },
+  { error: ({ code }) => (code === 'invalid_type' ? "use { from: 'staff' }, { from: 'customer' } or 'none'" : null) },
+);
+
+const rulesSchema = z.strictObject({
+  effect: z.enum(['read', 'idempotent', 'at-most-once']),
+  approval: z.preprocess((value) => (value === 'none' ? undefined : value), approvalSchema.optional()).optional(),
+  check: callback.optional(),
+  reconcile: callback.optional(),
+  run: callback,
+  timeout: duration.pipe(z.number().max(MAX_TIMEOUT, 'must be at most 1 hour')).prefault('30 seconds'),
+  repeatable: z.boolean().default(false),
+});
+
+/** Joins what is particular to a kind of tool with the rules that all kinds share. */
+export function makeTool(
+  particular: Pick<Tool, 'name' | 'definition' | 'parse'>,
+  rules: { approval?: unknown; run: unknown },
+): Tool {
+  const subject = `Tool "${particular.name}"`;
+  const parsed = parseOptions(subject, rulesSchema, rules);
+  if (parsed.effect !== 'read' && rules.approval === undefined) {
+    throw new DefinitionError(
+      `${subject} writes, so it needs an approval setting. Use approval: { from: 'staff' } or { from: 'customer' }, or 'none' to run it unattended.`,
+    );
+  }
+  // The callbacks only ever receive what `parse` returned, so their input type can be forgotten here.
+  return { ...particular, ...parsed } as Tool;
+}

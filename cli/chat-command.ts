@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import type { ConversationEvent } from '../client';
+import { describeEvent } from './describe';
+import { print, printError, printJson } from './print';
+import { openConversation, terminalChat, type ChatOptions } from './terminal-chat';
+import { withClient } from './with-client';
+
+interface Options {
+  agent?: string;
+  as: string;
+  conversation?: string;
+  new?: boolean;
+  json?: boolean;
+}
+
+export function addChatCommand(program: Command): void {
+  program
+    .command('chat')
+    .description("talk to an agent as a customer, going on with that customer's last conversation")
+    .argument('[message]', 'send this, print the answer and exit')
+    .option('--as <customer>', 'the principal to chat as', 'ada')
+    .option('--agent <name>', 'needed if the workers run several')
+    .option('--conversation <id>', 'go on with this one')
+    .option('--new', 'start a new conversation')
+    .option('--json', 'with a message: print the events and the status as JSON')
+    .action((message: string | undefined, { agent, as, conversation, json, ...options }: Options) =>
+      withClient(async (client) => {
+        const chosen: ChatOptions = { agent, principalId: as, conversationId: conversation, fresh: options.new };
+        if (message === undefined) return terminalChat(client, chosen);
+
+        const chat = await openConversation(client, chosen);
+        const { offset } = await chat.status();
+        await chat.send(message);
+        const hint = setTimeout(
+          () => printError('Still waiting. The message is safe: a worker answers it when one runs.'),
+          20_000,
+        );
+        const status = await chat.settled().finally(() => clearTimeout(hint));
+        const events: ConversationEvent[] = [];
+        for await (const event of chat.events({ after: offset, follow: false })) events.push(event);
+
+        if (json) printJson({ id: chat.id, workflowId: chat.workflowId, ...status, events });
+        else for (const line of events.map(describeEvent)) if (line) print(line);
+        if (events.some((event) => event.type === 'turn_ended' && event.reason === 'error')) process.exitCode = 1;
+      }),
+    );
+}

@@ -1,0 +1,75 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import type { Conversation, Decision, Ruling } from '../client';
+import { describeRuling } from './describe';
+import { print, printError, printJson } from './print';
+import { withClient } from './with-client';
+
+interface Common {
+  by: string;
+  note?: string;
+  json?: boolean;
+}
+
+export const OPERATOR = process.env.USER || 'operator';
+
+export function addDecisionCommands(program: Command): void {
+  const command = (name: string, description: string) =>
+    program
+      .command(name)
+      .description(description)
+      .argument('<call>', 'the tool_use id that "holdline approvals" shows')
+      .option('--by <name>', 'who decides', OPERATOR)
+      .option('--note <text>', 'for staff only')
+      .option('--json', 'print JSON');
+
+  const decide =
+    (decision: Decision['decision']) =>
+    (toolUseId: string, { json, ...rest }: Common & Pick<Decision, 'reason' | 'input'>) =>
+      rule(toolUseId, json, (chat) => chat.decide({ toolUseId, decision, ...rest }));
+
+  command('approve', 'let a waiting call run')
+    .option('--reason <text>', 'Claude reads it')
+    .option('--input <json>', 'run it with this input instead', parseJson)
+    .action(decide('approve'));
+
+  command('reject', 'turn a waiting call down').option('--reason <text>', 'Claude reads it').action(decide('reject'));
+
+  command('resolve', 'say whether a write with an unknown outcome happened')
+    .addOption(new Option('--happened <answer>').choices(['yes', 'no']).makeOptionMandatory())
+    .action((toolUseId: string, { json, happened, ...rest }: Common & { happened: string }) =>
+      rule(toolUseId, json, (chat) => chat.resolve({ toolUseId, happened: happened === 'yes', ...rest })),
+    );
+
+  program
+    .command('upgrade')
+    .description("move a conversation to its agent's current prompt and tools")
+    .argument('<conversation>', 'its id')
+    .action((id: string) =>
+      withClient(async (client) => {
+        await client.conversation(id).upgrade();
+        print('Its next turn will use the current definition.');
+      }),
+    );
+}
+
+function rule(
+  toolUseId: string,
+  json: boolean | undefined,
+  act: (chat: Conversation) => Promise<Ruling>,
+): Promise<void> {
+  return withClient(async (client) => {
+    const [item] = await client.approvals({ toolUseId });
+    const ruling: Ruling = item ? await act(client.conversation(item.conversationId)) : { verdict: 'unknown_call' };
+    process.exitCode = { accepted: 0, queued: 3 }[ruling.verdict as string] ?? 1;
+    if (json) printJson(ruling);
+    else (process.exitCode === 1 ? printError : print)(describeRuling(ruling));
+  });
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InvalidArgumentError('It is not JSON.');
+  }
+}

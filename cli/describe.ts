@@ -1,0 +1,79 @@
+import type { ConversationEvent, InboxItem, Ruling } from '../client';
+import { oneLine } from './print';
+
+const VERDICTS: Record<Ruling['verdict'], string> = {
+  accepted: 'Accepted.',
+  queued: 'Queued. No worker answered, and the first that runs will act on it.',
+  already_decided: 'That call has already been decided.',
+  expired: 'That call no longer waits: it expired or was given up.',
+  unknown_call: 'No such call is waiting.',
+  not_allowed: 'That is not yours to decide. Nobody approves a staff request in their own conversation.',
+  invalid_input: 'Not accepted:',
+  too_early: "The tool's timeout has not passed, so the write may still get through. Try again after it.",
+};
+
+export function describeRuling({ verdict, problem }: Ruling): string {
+  return [VERDICTS[verdict], problem].filter(Boolean).join(' ');
+}
+
+export function describePending(item: InboxItem): string {
+  const what =
+    item.kind === 'approval'
+      ? `waits for ${item.from} until ${item.expiresAt}: ${oneLine(item.summary)}`
+      : item.kind === 'unknown_outcome'
+        ? 'has an unknown outcome. Check your backend, then use "holdline resolve".'
+        : 'finished differently from how it was settled. Check your backend, then use "holdline resolve".';
+  return [
+    `${item.toolUseId}  ${item.tool} ${what}`,
+    `    input ${JSON.stringify(item.input)}`,
+    `    customer ${item.principalId}, conversation ${item.conversationId}`,
+  ].join('\n');
+}
+
+/** An event as a line of a transcript, or nothing if it adds nothing to one. */
+export function describeEvent(event: ConversationEvent): string | undefined {
+  const speech = (who: string, text: string) => `${who}: ${text.replaceAll('\n', '\n    ')}`;
+  const aside = (text: string) => `  · ${oneLine(text)}`;
+  switch (event.type) {
+    case 'message':
+      return speech('customer', event.text);
+    case 'reply':
+      return [speech('agent', event.text), ...describeSources(event)].join('\n');
+    case 'notice':
+      return speech('agent', event.text);
+    case 'reply_delayed':
+      return aside(`the reply is delayed: ${event.cause.message}`);
+    case 'tool_called':
+      return aside(`${event.tool} ${JSON.stringify(event.input)}`);
+    case 'tool_finished':
+      return event.outcome === 'done' ? undefined : aside(`${event.tool}: ${event.outcome}`);
+    case 'approval_requested':
+      return aside(`waiting for ${event.from} (${event.toolUseId}): ${event.summary}`);
+    case 'decision':
+      return aside(
+        `${event.by}: ${event.decision} (${event.verdict.replace('_', ' ')})${event.reason ? `: ${event.reason}` : ''}`,
+      );
+    case 'outcome_unknown':
+      return aside(`the outcome of ${event.tool} is unknown (${event.toolUseId})`);
+    case 'resolution':
+      return aside(
+        `${event.by}: it ${event.happened ? 'happened' : 'did not happen'} (${event.verdict.replace('_', ' ')})`,
+      );
+    case 'late_finish':
+      return aside(`${event.tool} finished late: ${event.outcome}`);
+    case 'signal_ignored':
+      return aside(`ignored a malformed ${event.signal} signal: ${event.problem}`);
+    case 'turn_ended': {
+      const { reason, cause } = event;
+      const why = cause ? `: ${cause.message}${cause.requestId ? ` (${cause.requestId})` : ''}` : '';
+      return reason === 'completed' ? undefined : aside(`turn ended, ${reason}${why}`);
+    }
+    case 'text_delta':
+    case 'reply_discarded':
+      return undefined;
+  }
+}
+
+export function describeSources({ citations }: Extract<ConversationEvent, { type: 'reply' }>): string[] {
+  return citations.map(({ title, url = '' }) => `  · source: ${oneLine(`${title} ${url}`)}`);
+}

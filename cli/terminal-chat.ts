@@ -1,0 +1,102 @@
+import { createInterface } from 'node:readline';
+import { InvalidInputError, type Client, type Conversation } from '../client';
+import { ChatScreen } from './chat-screen';
+import { OPERATOR } from './decision-commands';
+import { describeRuling } from './describe';
+
+export interface ChatOptions {
+  agent?: string;
+  principalId: string;
+  conversationId?: string;
+  fresh?: boolean;
+}
+
+const HELP = '/approve [call]  /reject [call] [reason]  /stop  /as <customer>  /new  /quit';
+
+/** The conversation that was asked for, else the customer's last one, else a new one. */
+export async function openConversation(client: Client, options: ChatOptions): Promise<Conversation> {
+  const { principalId, conversationId, fresh } = options;
+  if (conversationId) return client.conversation(conversationId);
+  const agent = await chooseAgent(client, options.agent);
+  const [last] = fresh ? [] : await client.conversations({ agent, principalId, limit: 1 });
+  return last && last.state !== 'closed'
+    ? client.conversation(last.id)
+    : client.start({ agent, principal: { id: principalId } });
+}
+
+async function chooseAgent(client: Client, wanted: string | undefined): Promise<string> {
+  const known = await client.agents();
+  const agent = wanted ?? (known.length === 1 ? known[0] : undefined);
+  if (agent && (known.length === 0 || known.includes(agent))) return agent;
+  throw new InvalidInputError(`Name an agent with --agent. Workers have run: ${known.join(', ') || 'none yet'}.`);
+}
+
+/** Chats until the input ends. The person at the terminal plays the customer, and staff too. */
+export async function terminalChat(client: Client, options: ChatOptions): Promise<void> {
+  let chat = await openConversation(client, options);
+  const terminal = createInterface({ input: process.stdin, output: process.stdin.isTTY ? process.stdout : undefined });
+  const lines = terminal[Symbol.asyncIterator]();
+  const screen = new ChatScreen(terminal);
+  await screen.follow(chat, HELP);
+
+  async function switchTo(changes: Partial<ChatOptions>): Promise<void> {
+    const { agent, principalId } = await chat.status();
+    chat = await openConversation(client, { agent, principalId, ...changes });
+    await screen.follow(chat, HELP);
+  }
+
+  async function decide(decision: 'approve' | 'reject', words: string[]): Promise<void> {
+    const { pending, principalId } = await chat.status();
+    const waiting = pending.filter((item) => item.kind === 'approval');
+    const named = waiting.find(({ toolUseId }) => toolUseId === words[0]);
+    const call = named ?? (waiting.length === 1 && !words[0]?.startsWith('toolu_') ? waiting[0] : undefined);
+    if (!call)
+      return screen.say(
+        waiting.length === 0
+          ? 'Nothing is waiting.'
+          : `Name the call: ${waiting.map(({ toolUseId }) => toolUseId).join(', ')}`,
+      );
+    const by = call.from === 'customer' ? principalId : `${OPERATOR} (staff)`;
+    const ruling = await chat.decide({
+      toolUseId: call.toolUseId,
+      decision,
+      by,
+      reason: words.slice(named ? 1 : 0).join(' ') || undefined,
+    });
+    if (ruling.verdict !== 'accepted') screen.say(describeRuling(ruling));
+  }
+
+  async function obey(line: string): Promise<unknown> {
+    if (!line.startsWith('/')) return line && chat.send(line, { id: screen.typed() });
+    const [command = '', ...words] = line.split(/\s+/);
+    switch (command.toLowerCase()) {
+      case '/approve':
+        return decide('approve', words);
+      case '/reject':
+        return decide('reject', words);
+      case '/stop':
+        return chat.interrupt();
+      case '/as':
+        return words[0] ? switchTo({ principalId: words[0] }) : screen.say(HELP);
+      case '/new':
+        return switchTo({ fresh: true });
+      default:
+        return screen.say(HELP);
+    }
+  }
+
+  try {
+    for await (const line of lines) {
+      if (line.trim() === '/quit') break;
+      await obey(line.trim()).catch((error: unknown) => {
+        if (!(error instanceof InvalidInputError)) throw error;
+        screen.say(error.message);
+      });
+      // Piped input stands for a customer who reads each answer before going on.
+      if (!process.stdin.isTTY) await screen.shown((await chat.settled()).offset);
+      screen.prompt();
+    }
+  } finally {
+    screen.close();
+  }
+}

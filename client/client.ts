@@ -1,0 +1,107 @@
+import { randomUUID } from 'node:crypto';
+import { Client as TemporalClient, Connection } from '@temporalio/client';
+import { z } from 'zod';
+import { listAgents } from '../store/agents';
+import { createConversation, listConversations, readConversation } from '../store/conversations';
+import { listPending, type InboxItem } from '../store/pending';
+import type { ConversationRow } from '../store/schema';
+import type { ConversationState } from '../store/status';
+import { Store } from '../store/store';
+import { Conversation, savedStatus } from './conversation';
+import { InvalidInputError } from './errors';
+import { resolveSettings, type Settings } from './settings';
+import { Workflows } from './workflows';
+
+export type ConnectOptions = Settings;
+
+export interface ConversationSummary {
+  id: string;
+  agent: string;
+  principalId: string;
+  createdAt: string;
+  state: ConversationState;
+}
+
+const name = z.string().regex(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-"');
+const startSchema = z.strictObject({
+  agent: name,
+  principal: z
+    .object({ id: z.string().regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'use 1 to 256 printable characters') })
+    .catchall(z.json().optional())
+    .refine((principal) => JSON.stringify(principal).length <= 16_000, 'must be at most 16000 characters as JSON'),
+  id: name.optional(),
+});
+
+/** Opens the store. Temporal is first contacted when something is sent. */
+export async function connect(options: ConnectOptions = {}): Promise<Client> {
+  const { databaseUrl, taskQueue, namespace, connection } = resolveSettings(options);
+  const temporal = new TemporalClient({ connection: Connection.lazy(connection), namespace });
+  return new Client(await Store.open(databaseUrl), new Workflows(temporal, taskQueue, connection.address));
+}
+
+export class Client {
+  readonly #store: Store;
+  readonly #workflows: Workflows;
+
+  constructor(store: Store, workflows: Workflows) {
+    this.#store = store;
+    this.#workflows = workflows;
+  }
+
+  /** Starts a conversation on behalf of `principal`. With an `id`, starting it twice gives the same one. */
+  async start(options: {
+    agent: string;
+    principal: { id: string; [attribute: string]: unknown };
+    id?: string;
+  }): Promise<Conversation> {
+    const parsed = startSchema.safeParse(options);
+    if (!parsed.success)
+      throw new InvalidInputError(`The conversation was not started.\n${z.prettifyError(parsed.error)}`);
+    const { agent, principal, id = randomUUID() } = parsed.data;
+
+    await createConversation(this.#store.db, id, agent, principal);
+    const row = await readConversation(this.#store.scope(id));
+    if (row.agent !== agent || row.principal_id !== principal.id) {
+      throw new InvalidInputError(`Conversation ${id} belongs to another agent or principal. Choose another id.`);
+    }
+    await this.#workflows.start(id);
+    return this.conversation(id);
+  }
+
+  conversation(id: string): Conversation {
+    return new Conversation(id, this.#store, this.#workflows);
+  }
+
+  /** Newest first. */
+  async conversations({
+    limit = 50,
+    ...filter
+  }: { agent?: string; principalId?: string; limit?: number } = {}): Promise<ConversationSummary[]> {
+    return (await listConversations(this.#store.db, { ...filter, limit })).map(summaryOf);
+  }
+
+  /** Everything that waits for a person, in all conversations, oldest first. */
+  approvals(filter: { toolUseId?: string } = {}): Promise<InboxItem[]> {
+    return listPending(this.#store.db, filter);
+  }
+
+  /** The names of the agents that workers have run on this store. */
+  agents(): Promise<string[]> {
+    return listAgents(this.#store.db);
+  }
+
+  async close(): Promise<void> {
+    await this.#store.close();
+    await this.#workflows.close();
+  }
+}
+
+function summaryOf(row: ConversationRow): ConversationSummary {
+  return {
+    id: row.id,
+    agent: row.agent,
+    principalId: row.principal_id,
+    createdAt: row.created_at,
+    state: savedStatus(row).state,
+  };
+}

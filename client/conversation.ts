@@ -1,0 +1,165 @@
+import { randomUUID } from 'node:crypto';
+import { NO_USAGE, readConversation } from '../store/conversations';
+import { appendEvent, readEvents } from '../store/event-log';
+import type { ConversationEvent, EventBody, Verdict } from '../store/events';
+import { listPending, type InboxItem } from '../store/pending';
+import { readReceipt, saveReceipt, unjudgedReceipts } from '../store/receipts';
+import type { ConversationRow } from '../store/schema';
+import type { Status } from '../store/status';
+import type { Store } from '../store/store';
+import { parsePayload, type Payload, type SignalName } from '../workflows/signals';
+import { initialState } from '../workflows/state';
+import { statusOf } from '../workflows/status';
+import { InvalidInputError } from './errors';
+import { workflowIdOf, type Workflows } from './workflows';
+
+export type Decision = Payload<'approval'>;
+export type Resolution = Payload<'resolution'>;
+
+export interface Ruling {
+  /** `queued`: Temporal has it, but no worker has answered yet. It will be judged when one does. */
+  verdict: Verdict | 'queued';
+  /** What was wrong, with `invalid_input`. */
+  problem?: string;
+}
+
+export interface ConversationStatus extends Omit<Status, 'pending'> {
+  agent: string;
+  principalId: string;
+  pending: InboxItem[];
+  /** The newest event that this status takes into account. */
+  offset: number;
+}
+
+interface Patience {
+  /** Milliseconds to wait for a worker's verdict. Default: 5000. */
+  timeout?: number;
+}
+
+const PAGE = 200;
+
+export class Conversation {
+  readonly workflowId: string;
+  readonly #store: Store;
+  readonly #workflows: Workflows;
+
+  constructor(
+    readonly id: string,
+    store: Store,
+    workflows: Workflows,
+  ) {
+    this.workflowId = workflowIdOf(id);
+    this.#store = store;
+    this.#workflows = workflows;
+  }
+
+  /** Resolves once the message is durable, whether or not a worker runs. A second message with the same id is dropped. */
+  async send(text: string, { id = randomUUID() }: { id?: string } = {}): Promise<{ id: string }> {
+    const parsed = parsePayload('message', { id, text });
+    if ('problem' in parsed) throw new InvalidInputError(`The message was not sent: ${parsed.problem}.`);
+    await this.#signal('message', parsed.payload, { type: 'message', id, text });
+    return { id };
+  }
+
+  async decide(decision: Decision, patience: Patience = {}): Promise<Ruling> {
+    return this.#ask('approval', decision, patience);
+  }
+
+  /** Says whether a write with an unknown outcome happened. */
+  resolve(resolution: Resolution, patience: Patience = {}): Promise<Ruling> {
+    return this.#ask('resolution', resolution, patience);
+  }
+
+  /** Stops the turn under way. A write that was approved or has started is seen through. */
+  interrupt(): Promise<void> {
+    return this.#signal('interrupt', { id: randomUUID() });
+  }
+
+  /** Moves the conversation to the agent's current prompt and tools, from its next turn on. */
+  upgrade(): Promise<void> {
+    return this.#signal('upgrade', { id: randomUUID() });
+  }
+
+  async status(): Promise<ConversationStatus> {
+    const scope = this.#store.scope(this.id);
+    for (;;) {
+      // Read in this order, a signal is seen either as unjudged or in the status that it led to.
+      const unjudged = await unjudgedReceipts(scope);
+      const row = await readConversation(scope);
+      const pending = await listPending(scope.db, { conversationId: this.id });
+      const status = savedStatus(row);
+      if (row.status !== (await readConversation(scope)).status) continue;
+      const state = unjudged.length > 0 ? 'working' : status.state;
+      return { ...status, state, pending, agent: row.agent, principalId: row.principal_id, offset: row.last_offset };
+    }
+  }
+
+  /** Waits until the state is no longer `working`. */
+  async settled({ signal }: { signal?: AbortSignal } = {}): Promise<ConversationStatus> {
+    const look = async () => {
+      const status = await this.status();
+      return status.state === 'working' ? undefined : status;
+    };
+    const status = await this.#store.waitFor(this.id, look, signal);
+    if (status) return status;
+    throw new Error(`Conversation ${this.id} is still working.`, { cause: signal?.reason });
+  }
+
+  /** The events after the given offset. Waits for new ones, unless `follow` is false, until `signal` aborts. */
+  async *events({
+    after = 0,
+    follow = true,
+    signal,
+  }: { after?: number; follow?: boolean; signal?: AbortSignal } = {}): AsyncGenerator<ConversationEvent, void> {
+    if (!Number.isInteger(after) || after < 0)
+      throw new InvalidInputError('"after" must be the offset of an event, or 0.');
+    const scope = this.#store.scope(this.id);
+    await readConversation(scope);
+    const look = async () => {
+      const page = await readEvents(scope, after, PAGE);
+      return page.length > 0 ? page : undefined;
+    };
+    for (let page; (page = await (follow ? this.#store.waitFor(this.id, look, signal) : look()));) {
+      yield* page;
+      after += page.length;
+    }
+  }
+
+  async #ask(name: SignalName, raw: unknown, { timeout = 5_000 }: Patience): Promise<Ruling> {
+    const parsed = parsePayload(name, raw);
+    if ('problem' in parsed) return { verdict: 'invalid_input', problem: parsed.problem };
+    const { id = randomUUID() } = parsed.payload;
+    if (await this.#isPastDeadline(name, id, parsed.payload)) return { verdict: 'expired' };
+    await this.#signal(name, { ...parsed.payload, id });
+
+    const look = async (): Promise<Ruling | undefined> => {
+      const { verdict, problem } = (await readReceipt(this.#store.scope(this.id), name, id)) ?? {};
+      return verdict ? { verdict, ...(problem && { problem }) } : undefined;
+    };
+    return (await this.#store.waitFor(this.id, look, AbortSignal.timeout(timeout))) ?? { verdict: 'queued' };
+  }
+
+  /** A workflow cannot tell when a signal was sent, so a decision that is late while no worker runs is stopped here. */
+  async #isPastDeadline(name: SignalName, id: string, payload: object): Promise<boolean> {
+    if (!('decision' in payload && 'toolUseId' in payload) || (await readReceipt(this.#store.scope(this.id), name, id)))
+      return false;
+    const [call] = await listPending(this.#store.db, { conversationId: this.id, toolUseId: String(payload.toolUseId) });
+    return call?.kind === 'approval' && Date.parse(call.expiresAt) <= Date.now();
+  }
+
+  /** The signal is what counts. The receipt and the event only let readers see it before a worker has. */
+  async #signal(signal: SignalName, payload: { id: string }, event?: EventBody): Promise<void> {
+    const scope = this.#store.scope(this.id);
+    await readConversation(scope);
+    if (await readReceipt(scope, signal, payload.id)) return;
+    const run_id = await this.#workflows.signal(this.id, signal, payload);
+    await this.#store.write(this.id, async (locked) => {
+      if (event) await appendEvent(locked, event);
+      await saveReceipt(locked, { signal, id: payload.id, verdict: null, run_id });
+    });
+  }
+}
+
+export function savedStatus(row: ConversationRow): Status {
+  return row.status ? (JSON.parse(row.status) as Status) : statusOf(initialState(row.principal_id, NO_USAGE));
+}

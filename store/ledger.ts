@@ -1,0 +1,47 @@
+import type { CallRow, Locked, Scope } from './schema';
+
+export interface ToolUse {
+  id: string;
+  name: string;
+  input: unknown;
+  toolset_name?: string | null;
+}
+
+export function toolUseOf(call: Pick<CallRow, 'block'>): ToolUse {
+  return JSON.parse(call.block) as ToolUse;
+}
+
+/** A call that is already there keeps its record: a finished write never runs again under its id. */
+export async function addCall({ db, id }: Locked, entryId: string, block: ToolUse): Promise<void> {
+  await db
+    .insertInto('holdline_calls')
+    .values({ conversation_id: id, tool_use_id: block.id, entry_id: entryId, block: JSON.stringify(block) })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+function calls({ db, id }: Scope) {
+  return db.selectFrom('holdline_calls').selectAll().where('conversation_id', '=', id);
+}
+
+export function findCall(scope: Scope, toolUseId: string): Promise<CallRow | undefined> {
+  return calls(scope).where('tool_use_id', '=', toolUseId).executeTakeFirst();
+}
+
+export function readCall(scope: Scope, toolUseId: string): Promise<CallRow> {
+  return calls(scope).where('tool_use_id', '=', toolUseId).executeTakeFirstOrThrow();
+}
+
+/** The write with this tool and input that started last, on any branch. */
+export function lastStarted(scope: Scope, fingerprint: string): Promise<CallRow | undefined> {
+  return calls(scope).where('fingerprint', '=', fingerprint).orderBy('started_at', 'desc').limit(1).executeTakeFirst();
+}
+
+export async function updateCall({ db, id }: Locked, toolUseId: string, changes: Partial<CallRow>): Promise<void> {
+  await db
+    .updateTable('holdline_calls')
+    .set(changes)
+    .where('conversation_id', '=', id)
+    .where('tool_use_id', '=', toolUseId)
+    .execute();
+}

@@ -1,0 +1,70 @@
+import { toolUseOf } from './ledger';
+import type { Db, Locked } from './schema';
+import type { Pending } from './status';
+
+export type InboxItem = Pending & { conversationId: string; agent: string; principalId: string; input: unknown };
+
+export async function addPending({ db, id }: Locked, item: Pending): Promise<void> {
+  await db
+    .insertInto('holdline_pending')
+    .values({
+      conversation_id: id,
+      tool_use_id: item.toolUseId,
+      kind: item.kind,
+      since: item.since,
+      json: JSON.stringify(item),
+    })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+/** Replaces what the workflow holds open. Late finishes are not the workflow's, and stay. */
+export async function replacePending(locked: Locked, items: Pending[]): Promise<void> {
+  const { db, id } = locked;
+  await db
+    .deleteFrom('holdline_pending')
+    .where('conversation_id', '=', id)
+    .where('kind', '<>', 'late_finish')
+    .execute();
+  for (const item of items) await addPending(locked, item);
+}
+
+/** Returns whether there was one. */
+export async function dismissLateFinish({ db, id }: Locked, toolUseId: string): Promise<boolean> {
+  const { numDeletedRows } = await db
+    .deleteFrom('holdline_pending')
+    .where('conversation_id', '=', id)
+    .where('tool_use_id', '=', toolUseId)
+    .where('kind', '=', 'late_finish')
+    .executeTakeFirst();
+  return numDeletedRows > 0;
+}
+
+/** What waits for a person, oldest first. */
+export async function listPending(
+  db: Db,
+  filter: { conversationId?: string; toolUseId?: string },
+): Promise<InboxItem[]> {
+  let query = db
+    .selectFrom('holdline_pending as pending')
+    .innerJoin('holdline_conversations as conversation', 'conversation.id', 'pending.conversation_id')
+    .innerJoin('holdline_calls as call', (join) =>
+      join
+        .onRef('call.conversation_id', '=', 'pending.conversation_id')
+        .onRef('call.tool_use_id', '=', 'pending.tool_use_id'),
+    )
+    .select(['pending.json', 'conversation.id', 'conversation.agent', 'conversation.principal_id', 'call.block'])
+    .orderBy('pending.since')
+    .orderBy('pending.conversation_id')
+    .orderBy('pending.tool_use_id');
+  if (filter.conversationId) query = query.where('pending.conversation_id', '=', filter.conversationId);
+  if (filter.toolUseId) query = query.where('pending.tool_use_id', '=', filter.toolUseId);
+
+  return (await query.execute()).map((row) => ({
+    conversationId: row.id,
+    agent: row.agent,
+    principalId: row.principal_id,
+    ...(JSON.parse(row.json) as Pending),
+    input: toolUseOf(row).input,
+  }));
+}

@@ -1,0 +1,85 @@
+import type { Kysely } from 'kysely';
+import type { Verdict } from './events';
+import type { Pending } from './status';
+
+export interface ConversationRow {
+  id: string;
+  agent: string;
+  principal_id: string;
+  principal: string;
+  created_at: string;
+  last_offset: number;
+  /** Everything that Claude has billed, given-up attempts included. */
+  usage: string | null;
+  /** The fence: the run that may write, its newest snapshot, and the one model call that may stream. */
+  run_id: string | null;
+  revision: number;
+  asking_step: number | null;
+  asking_attempt: number;
+  /** The reply whose deltas readers have been shown, until it is kept or discarded. */
+  streaming_reply: string | null;
+  snapshot: string | null;
+  status: string | null;
+}
+
+export interface EntryRow {
+  id: string;
+  parent_id: string | null;
+  root_id: string;
+  depth: number;
+  /** A `summary` is an assistant message that replaces everything before it in Claude's context. */
+  kind: 'root' | 'message' | 'summary';
+  json: string;
+}
+
+export interface CallRow {
+  tool_use_id: string;
+  entry_id: string;
+  /** The `tool_use` block. */
+  block: string;
+  /** The input that ran instead of the block's, if the approver changed it. */
+  edit: string | null;
+  /** What a decision that comes too late is told. */
+  gate_closed: Verdict | null;
+  fingerprint: string | null;
+  started_at: string | null;
+  /** When the newest attempt's timeout passes. */
+  settled_at: string | null;
+  /** When the outcome was declared unknown. */
+  doubted_at: string | null;
+  outcome: 'done' | 'failed' | null;
+  content: string | null;
+}
+
+type Part<Row> = Row & { conversation_id: string };
+
+export interface Tables {
+  holdline_agents: { name: string };
+  holdline_conversations: ConversationRow;
+  holdline_entries: Part<EntryRow>;
+  holdline_rounds: Part<{ id: string; report: string }>;
+  holdline_calls: Part<CallRow>;
+  holdline_events: Part<{ position: number; key: string | null; at: string; json: string }>;
+  holdline_receipts: Part<{
+    signal: string;
+    id: string;
+    position: number;
+    run_id: string | null;
+    verdict: Verdict | null;
+    problem: string | null;
+  }>;
+  holdline_pending: Part<{ tool_use_id: string; kind: Pending['kind']; since: string; json: string }>;
+}
+
+export type Db = Kysely<Tables>;
+
+/** One conversation, for reading. */
+export interface Scope {
+  db: Db;
+  id: string;
+}
+
+/** One conversation, inside a transaction that holds its row's lock. Changes to `row` are saved with it. */
+export interface Locked extends Scope {
+  row: ConversationRow;
+}

@@ -1,0 +1,38 @@
+export type ConversationState =
+  'working' | 'awaiting_approval' | 'awaiting_resolution' | 'with_human' | 'idle' | 'closed';
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  cacheWriteTokens: number;
+  cacheReadTokens: number;
+  webSearches: number;
+  /** Zero when the model has no price. */
+  usd: number;
+}
+
+/** `tokens` is what token budgets count: input, output and cache writes. */
+export type Spending = Usage & { rounds: number; tokens: number };
+
+/** Something that waits for a person. */
+export type Pending = { toolUseId: string; tool: string; since: string } & (
+  | { kind: 'approval'; from: 'staff' | 'customer'; summary: string; expiresAt: string }
+  /** "It did not happen" is accepted from `settledAt`, when the tool's timeout has passed. */
+  | { kind: 'unknown_outcome'; settledAt: string }
+  /** A write that was settled as not having happened, and then finished. Resolve it to acknowledge that. */
+  | { kind: 'late_finish' }
+);
+
+export interface Status {
+  state: ConversationState;
+  pending: Pending[];
+  /** `turn` is the turn under way, or else the last one. */
+  usage: { turn: Spending; conversation: Spending };
+  /** Null until the first round. */
+  budget: {
+    roundsPerTurn: number;
+    tokensPerTurn?: number;
+    tokensPerConversation?: number;
+    usdPerConversation?: number;
+  } | null;
+}

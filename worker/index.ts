@@ -1,0 +1,1 @@
+export { startWorker, type RunningWorker, type WorkerOptions } from './start-worker';

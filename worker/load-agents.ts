@@ -1,0 +1,26 @@
+import Anthropic from '@anthropic-ai/sdk';
+import type { LoadedAgent } from '../activities/services';
+import type { Agent } from '../agent';
+
+export async function loadAgents(agents: Agent[]): Promise<Map<string, LoadedAgent>> {
+  if (agents.length === 0) throw new Error('A worker needs at least one agent.');
+  const loaded = new Map<string, LoadedAgent>();
+  for (const agent of agents) {
+    if (loaded.has(agent.name)) throw new Error(`Two agents are named "${agent.name}". Rename one.`);
+    const client = typeof agent.client === 'function' ? await agent.client() : agent.client;
+    loaded.set(agent.name, { ...agent, client: client ?? (await defaultClient(agent.name)) });
+  }
+  return loaded;
+}
+
+/** The SDK looks for credentials at its first request, so one is made that goes nowhere. */
+async function defaultClient(agent: string): Promise<Anthropic> {
+  const probe = new Anthropic({ maxRetries: 0, fetch: () => Promise.resolve(Response.json({})) });
+  const outcome: unknown = await probe.get('/').catch((error: unknown) => error);
+  if (outcome instanceof Anthropic.CredentialsError) {
+    throw new Error(
+      `Agent "${agent}" has no credentials for Claude. Set ANTHROPIC_API_KEY, or give the agent a client.`,
+    );
+  }
+  return new Anthropic();
+}

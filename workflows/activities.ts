@@ -1,0 +1,47 @@
+import {
+  isCancellation,
+  proxyActivities,
+  proxyLocalActivities,
+  TemporalFailure,
+  type ActivityOptions,
+} from '@temporalio/workflow';
+import type { Activities } from '../activities';
+
+/** A worker that dies is noticed by its silence. The activities keep their own, shorter, timeouts. */
+const HEARTBEATING = { startToCloseTimeout: '3 hours', heartbeatTimeout: '4 seconds' } satisfies ActivityOptions;
+const UNTIL_IT_WORKS = { initialInterval: '250 ms', maximumInterval: '30 seconds' } satisfies ActivityOptions['retry'];
+
+const TOOL_ATTEMPTS = 5;
+
+/** Retried without end. Each of these gives up by itself when waiting cannot help. */
+export const persistent = (summary: string) =>
+  proxyActivities<Activities>({ ...HEARTBEATING, summary, retry: UNTIL_IT_WORKS });
+
+/** For the user's code, which may never succeed. */
+export const bounded = (summary: string) =>
+  proxyActivities<Activities>({
+    ...HEARTBEATING,
+    summary,
+    retry: { ...UNTIL_IT_WORKS, maximumAttempts: TOOL_ATTEMPTS },
+  });
+
+/**
+ * Runs inside the workflow task, which saves a round trip to the server. If that task is lost, its retry may
+ * see more signals and choose differently, so nothing that a person relies on may be done this way.
+ */
+export const local = (summary: string, maximumAttempts?: number) =>
+  proxyLocalActivities<Activities>({
+    startToCloseTimeout: '3 hours',
+    summary,
+    retry: { ...UNTIL_IT_WORKS, maximumAttempts },
+  });
+
+/** Gives `undefined` when the activity has run out of attempts. */
+export async function unlessFailed<T>(activity: Promise<T>): Promise<T | undefined> {
+  try {
+    return await activity;
+  } catch (error) {
+    if (isCancellation(error) || !(error instanceof TemporalFailure)) throw error;
+    return undefined;
+  }
+}

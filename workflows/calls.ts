@@ -1,0 +1,92 @@
+import type { Outcome } from '../store/events';
+import { emit, type Call, type Gate, type Result, type State, type Write } from './state';
+
+/** What a tool activity found. `write` is absent for a read. */
+export type CallReport = { write?: Write } & (
+  | { kind: 'closed'; outcome: Extract<Outcome, 'done' | 'failed' | 'repeated'> }
+  | { kind: 'needs_approval'; gate: Gate }
+  | { kind: 'ready' }
+  | { kind: 'unknown'; settledIn: number }
+);
+
+export function applyReport(state: State, call: Call, report: CallReport, now: number): void {
+  if (!state.calls.includes(call)) return;
+  call.write ??= report.write;
+  const twin = call.stage.is === 'new' && !hasRun(report) && findTwin(state, call);
+  if (twin) return closeCall(state, call, { outcome: 'repeated', twin: twin.toolUseId });
+
+  const { toolUseId, tool } = call;
+  switch (report.kind) {
+    case 'closed':
+      return closeCall(state, call, { outcome: report.outcome, reason: call.approval?.reason });
+    case 'ready':
+      call.stage = { is: 'ready' };
+      return;
+    case 'needs_approval': {
+      const { from, summary, expiresAfter } = report.gate;
+      call.stage = { is: 'waiting', gate: report.gate, since: now };
+      delete call.approval;
+      const expiresAt = new Date(now + expiresAfter).toISOString();
+      return emit(state, { type: 'approval_requested', toolUseId, tool, from, summary, expiresAt });
+    }
+    case 'unknown':
+      if (call.stage.is === 'unknown') {
+        call.stage.recheck = 'done';
+        return;
+      }
+      call.stage = { is: 'unknown', since: now, settledAt: now + report.settledIn, recheck: 'later' };
+      emit(state, { type: 'outcome_unknown', toolUseId, tool });
+      return emit(state, { type: 'notice', kind: 'unknown', toolUseId, tool });
+  }
+}
+
+/** Gives the call its result, which goes to Claude in the next round. */
+export function closeCall(state: State, call: Call, result: Omit<Result, 'toolUseId'>): void {
+  const { toolUseId, tool } = call;
+  const { outcome } = result;
+  state.calls = state.calls.filter((open) => open !== call);
+  state.transcript.results.push({ toolUseId, ...result });
+  if (call.write && !result.twin) state.writes.push({ toolUseId, tool, outcome, ...call.write, told: false });
+  emit(state, { type: 'tool_finished', toolUseId, tool, outcome });
+}
+
+/** Writes run one at a time, and never ahead of an earlier write of the same reply. */
+export function nextToRun(calls: Call[]): Call | undefined {
+  const isHeldUp = (call: Call, index: number) =>
+    call.write && calls.slice(0, index).some((earlier) => earlier.write && earlier.round === call.round);
+  return (
+    calls.find((call) => call.stage.is === 'running') ??
+    calls.find((call, index) => call.stage.is === 'ready' && !isHeldUp(call, index))
+  );
+}
+
+/** Whether nothing has been promised for this call: it has not been approved, and has not started. */
+export function canAbandon({ stage, approval }: Call): boolean {
+  return stage.is === 'new' || stage.is === 'waiting' || (stage.is === 'ready' && !approval);
+}
+
+export function deadlineOf({ stage }: Call): number {
+  if (stage.is === 'waiting') return stage.since + stage.gate.expiresAfter;
+  return stage.is === 'unknown' && stage.recheck === 'later' ? stage.settledAt : Infinity;
+}
+
+export function applyDeadlines(state: State, now: number): void {
+  for (const call of state.calls.filter((open) => deadlineOf(open) <= now)) {
+    if (call.stage.is === 'unknown') call.stage.recheck = 'now';
+    else closeCall(state, call, { outcome: 'expired' });
+  }
+}
+
+function hasRun(report: CallReport): boolean {
+  return report.kind === 'unknown' || (report.kind === 'closed' && report.outcome === 'done');
+}
+
+/** An earlier call that asked for the same write, and is still open or succeeded in this turn. */
+function findTwin(state: State, call: Call): { toolUseId: string } | undefined {
+  const fingerprint = call.write?.fingerprint;
+  if (!fingerprint) return undefined;
+  return (
+    state.calls.find((other) => other !== call && other.write?.fingerprint === fingerprint) ??
+    state.writes.find((write) => write.fingerprint === fingerprint && ['done', 'repeated'].includes(write.outcome))
+  );
+}

@@ -1,0 +1,113 @@
+import type { Verdict } from '../store/events';
+import { bounded, persistent, unlessFailed } from './activities';
+import { closeCall } from './calls';
+import type { Signal } from './inbox';
+import type { Journal } from './journal';
+import { mayDecide } from './may-decide';
+import type { Payload } from './signals';
+import type { Draft } from './state';
+import { abandonCalls, beginTurn, canBeginTurn } from './turn';
+
+interface Ruling {
+  verdict: Verdict;
+  problem?: string;
+  /** Runs after the signal's own event is in the journal, so that the log reads as cause and then effect. */
+  effect?: () => void;
+}
+
+/** Applies one signal, and leaves a verdict on it for the sender to read. */
+export async function judge(signal: Signal, journal: Journal): Promise<void> {
+  const { state } = journal;
+  const { effect, ...ruling } = await rule(signal, journal);
+  const receipt = { signal: signal.name, id: signal.id, ...ruling };
+  state.journal.push({ turn: state.turns, event: eventOf(signal, ruling), receipt });
+  effect?.();
+}
+
+function rule(signal: Signal, journal: Journal): Ruling | Promise<Ruling> {
+  if ('problem' in signal) return { verdict: 'invalid_input', problem: signal.problem };
+  const { state } = journal;
+  switch (signal.name) {
+    case 'message':
+      return accept(() => state.queue.push(signal.id));
+    case 'approval':
+      return ruleOnDecision(signal.payload, journal);
+    case 'resolution':
+      return ruleOnResolution(signal.payload, journal);
+    case 'upgrade':
+      return accept(() => (state.transcript.upgrade = true));
+    case 'interrupt':
+      return accept(() => {
+        if (canBeginTurn(state)) beginTurn(state);
+        if (!state.turn) return;
+        state.turn.interrupted = true;
+        abandonCalls(state);
+      });
+  }
+}
+
+async function ruleOnDecision(decision: Payload<'approval'>, { conversationId, state }: Journal): Promise<Ruling> {
+  const { toolUseId, reason, input } = decision;
+  const call = state.calls.find((open) => open.toolUseId === toolUseId);
+  // The store remembers closed gates, and sharpens this to "already decided" or "expired".
+  if (call?.stage.is !== 'waiting') return { verdict: 'unknown_call' };
+  const { gate } = call.stage;
+  if (!mayDecide(decision, gate, state.principalId)) return { verdict: 'not_allowed' };
+  if (decision.decision === 'reject') return accept(() => closeCall(state, call, { outcome: 'rejected', reason }));
+
+  if (input) {
+    const edit = await unlessFailed(bounded(`Edit of ${call.tool}`).reviewEdit({ conversationId, toolUseId, input }));
+    if (!edit)
+      return { verdict: 'invalid_input', problem: "The edit could not be checked. The worker's log says why." };
+    if ('problem' in edit) return { verdict: 'invalid_input', problem: edit.problem };
+    if (edit.gate && !mayDecide(decision, edit.gate, state.principalId)) return { verdict: 'not_allowed' };
+  }
+  return accept(() => {
+    call.approval = { from: gate.from, reason, input };
+    call.stage = { is: 'ready' };
+  });
+}
+
+async function ruleOnResolution(
+  { toolUseId, happened }: Payload<'resolution'>,
+  { conversationId, state }: Journal,
+): Promise<Ruling> {
+  const call = state.calls.find((open) => open.toolUseId === toolUseId);
+  const stage = call?.stage;
+  const open =
+    stage?.is === 'unknown' ? { timeoutPassed: stage.recheck !== 'later' || Date.now() >= stage.settledAt } : null;
+  const { verdict, outcome } = await persistent('Resolution').resolveCall({
+    conversationId,
+    toolUseId,
+    happened,
+    open,
+  });
+  return {
+    verdict,
+    effect() {
+      if (call && outcome && state.calls.includes(call)) closeCall(state, call, { outcome });
+    },
+  };
+}
+
+function eventOf(signal: Signal, { verdict, problem }: Ruling): Draft | undefined {
+  const { id } = signal;
+  if ('problem' in signal) return { type: 'signal_ignored', id, signal: signal.name, problem: signal.problem };
+  switch (signal.name) {
+    case 'message':
+      return { type: 'message', ...signal.payload };
+    case 'approval': {
+      const { roles, ...decision } = signal.payload;
+      return { type: 'decision', ...decision, id, verdict, problem };
+    }
+    case 'resolution':
+      return { type: 'resolution', ...signal.payload, id, verdict };
+    case 'interrupt':
+    case 'upgrade':
+      return undefined;
+  }
+}
+
+function accept(effect: () => unknown): Ruling {
+  return { verdict: 'accepted', effect };
+}

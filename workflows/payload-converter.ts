@@ -1,0 +1,17 @@
+import { defaultPayloadConverter, type Payload, type PayloadConverter } from '@temporalio/common';
+
+/**
+ * A signal that cannot be decoded would fail every workflow task from then on, before any handler ran.
+ * This converter hands it over as `undefined`, which the inbox turns down like any other malformed signal.
+ */
+export const payloadConverter: PayloadConverter = {
+  toPayload: (value) => defaultPayloadConverter.toPayload(value),
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- Temporal's signature
+  fromPayload<T>(payload: Payload): T {
+    try {
+      return defaultPayloadConverter.fromPayload(payload);
+    } catch {
+      return undefined as T;
+    }
+  },
+};

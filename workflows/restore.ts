@@ -1,0 +1,37 @@
+import type { Receipt } from '../store/receipts';
+import type { Usage } from '../store/status';
+import { local } from './activities';
+import { remember, type Inbox } from './inbox';
+import { Journal } from './journal';
+import { initialState, type Snapshot } from './state';
+import { abandonCalls } from './turn';
+
+export interface Saved {
+  principalId: string;
+  usage: Usage;
+  snapshot: Snapshot | null;
+  /** The signals most recently judged. */
+  judged: Pick<Receipt, 'signal' | 'id'>[];
+  /** Signals that were given to a run which ended before it read them. */
+  stranded: Pick<Receipt, 'signal' | 'id'>[];
+}
+
+/** Picks up where the last run ended. If it was terminated, what it left open is closed from the ledger. */
+export async function restore(conversationId: string, inbox: Inbox): Promise<Journal> {
+  const saved = await local('Load').load({ conversationId });
+  const state = { ...initialState(saved.principalId, saved.usage), ...saved.snapshot };
+  const journal = new Journal(conversationId, state);
+  state.usage.total = saved.usage;
+
+  if (state.turn) state.turn.interrupted = true;
+  abandonCalls(state);
+  for (const call of state.calls) if (call.stage.is !== 'unknown') call.stage = { is: 'lost' };
+
+  for (const { signal, id } of saved.judged) remember(inbox, { name: signal, id });
+  for (const { signal, id } of saved.stranded) {
+    const isMessage = signal === 'message';
+    if (remember(inbox, { name: signal, id }) && isMessage) state.queue.push(id);
+    state.journal.push({ turn: state.turns, receipt: { signal, id, verdict: isMessage ? 'accepted' : 'expired' } });
+  }
+  return journal;
+}

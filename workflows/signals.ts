@@ -1,0 +1,78 @@
+import * as z from 'zod/mini';
+
+export const MAX_MESSAGE_LENGTH = 20_000;
+const MAX_EDIT_LENGTH = 8_000;
+
+const ID = 'must be 1 to 128 printable ASCII characters';
+const id = z.string(ID).check(z.regex(/^[ -~]{1,128}$/, ID));
+
+const upTo = (most: number) => z.string('must be text').check(z.maxLength(most, `must be at most ${most} characters`));
+const filled = (most: number) => upTo(most).check(z.regex(/[^\s\p{Cc}]/u, 'must not be blank'));
+const remark = z.optional(upTo(1_000));
+
+// Strict, so that a misspelt `input` cannot approve the amount that it was meant to lower.
+const payload = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
+  z.strictObject(shape, `must be a JSON object with no keys but ${Object.keys(shape).join(', ')}`);
+
+/** Every signal that a conversation takes. An `id` lets a retry be recognised. */
+export const SIGNALS = {
+  message: {
+    description: 'A message from the customer: {"id": "…", "text": "…"}',
+    schema: payload({ id, text: filled(MAX_MESSAGE_LENGTH) }),
+  },
+  approval: {
+    description: 'Decides a waiting call: {"toolUseId": "…", "decision": "approve" or "reject", "by": "…"}',
+    schema: payload({
+      toolUseId: id,
+      decision: z.enum(['approve', 'reject'], 'must be "approve" or "reject"'),
+      by: filled(256),
+      reason: remark,
+      note: remark,
+      input: z.optional(
+        z
+          .record(z.string(), z.unknown(), 'must be an object')
+          .check(
+            z.refine(
+              (edit) => JSON.stringify(edit).length <= MAX_EDIT_LENGTH,
+              `must be at most ${MAX_EDIT_LENGTH} characters`,
+            ),
+          ),
+      ),
+      roles: z.optional(z.array(upTo(128), 'must be a list').check(z.maxLength(200, 'must hold at most 200 roles'))),
+      id: z.optional(id),
+    }),
+  },
+  resolution: {
+    description: 'Settles an unknown outcome: {"toolUseId": "…", "happened": true or false, "by": "…"}',
+    schema: payload({
+      toolUseId: id,
+      happened: z.boolean('must be true or false'),
+      by: filled(256),
+      note: remark,
+      id: z.optional(id),
+    }),
+  },
+  interrupt: {
+    description: 'Stops the turn under way. Takes no input.',
+    schema: payload({ id: z.optional(id) }),
+  },
+  upgrade: {
+    description: "Moves the conversation to the agent's current prompt and tools at its next turn. Takes no input.",
+    schema: payload({ id: z.optional(id) }),
+  },
+};
+
+export type SignalName = keyof typeof SIGNALS;
+export type Payload<Name extends SignalName> = z.output<(typeof SIGNALS)[Name]['schema']>;
+
+export function parsePayload<Name extends SignalName>(
+  name: Name,
+  raw: unknown,
+): { payload: Payload<Name> } | { problem: string } {
+  const parsed = SIGNALS[name].schema.safeParse(raw);
+  if (parsed.success) return { payload: parsed.data as Payload<Name> };
+  const faults = parsed.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => `${path.join('.') || 'the payload'} ${message}`);
+  return { problem: faults.join('; ') };
+}

@@ -1,0 +1,145 @@
+import type { Budget } from '../agent/define-agent';
+import type { NoticeKind } from '../agent/notices';
+import type { EventBody, Outcome } from '../store/events';
+import type { Receipt } from '../store/receipts';
+import type { Usage } from '../store/status';
+
+/** All that the workflow knows. It holds ids and counts; the content that they point to is in the store. */
+export interface State {
+  version: 1;
+  principalId: string;
+  /** Learnt from activity results, so null at first. */
+  settings: Settings | null;
+  transcript: Transcript;
+  /** Ids of the messages that wait for a turn. */
+  queue: string[];
+  turn: Turn | null;
+  turns: number;
+  /** Open calls, in the order that Claude made them. */
+  calls: Call[];
+  /** Closed writes that belong to the turn under way, or to the next. */
+  writes: ClosedWrite[];
+  rounds: { turn: number; conversation: number };
+  usage: { total: Usage; beforeTurn: Usage };
+  /** What the store has not confirmed yet. */
+  journal: Entry[];
+}
+
+export type Snapshot = Omit<State, 'journal'>;
+
+export interface Settings {
+  budget: Budget;
+  idleTimeout: number;
+  historyLimit: number;
+}
+
+/** The chain only grows by whole rounds that succeeded. Until one does, what Claude has yet to read waits here. */
+export interface Transcript {
+  head: string | null;
+  results: Result[];
+  messages: string[];
+  /** Freeze the agent's current prompt and tools in the next round. */
+  upgrade?: true;
+  container?: { id: string; expiresAt: string };
+}
+
+export interface Turn {
+  /** The transcript without this turn, to go back to after a refusal. */
+  before: Transcript;
+  /** Why the last replies, in a row, were cut short. */
+  cuts: Cut[];
+  /** The last reply is unfinished, and goes back to Claude with nothing after it. */
+  paused?: boolean;
+  interrupted?: true;
+}
+
+export type Cut = 'max_tokens' | 'schema_enforcement_failed' | 'model_context_window_exceeded';
+
+export interface Call {
+  toolUseId: string;
+  tool: string;
+  /** The round whose reply made the call. */
+  round: number;
+  stage: Stage;
+  write?: Write;
+  approval?: Approval;
+}
+
+/** Two writes with one fingerprint have the same tool and input. A repeatable tool's writes have none. */
+export interface Write {
+  fingerprint?: string;
+}
+
+export type Stage =
+  | { is: 'new' }
+  | { is: 'waiting'; gate: Gate; since: number }
+  | { is: 'ready' }
+  | { is: 'running' }
+  /** Its activity is lost. The ledger has to say what happened. */
+  | { is: 'lost' }
+  /** The ledger and `reconcile` are asked once more at `settledAt`, when the tool's timeout has passed. */
+  | { is: 'unknown'; since: number; settledAt: number; recheck: 'later' | 'now' | 'done' };
+
+export interface Gate {
+  from: 'staff' | 'customer';
+  summary: string;
+  expiresAfter: number;
+}
+
+export interface Approval {
+  from: Gate['from'];
+  reason?: string;
+  input?: Record<string, unknown>;
+}
+
+export interface Result {
+  toolUseId: string;
+  outcome: Outcome;
+  /** The approver's words. */
+  reason?: string;
+  /** The earlier call that this one repeats. */
+  twin?: string;
+  /** Claude refused a request that held this result's content, so only the outcome is sent. */
+  withheld?: true;
+}
+
+export interface ClosedWrite extends Write {
+  toolUseId: string;
+  tool: string;
+  outcome: Outcome;
+  /** Whether the customer has heard the outcome, from Claude or from a notice. */
+  told: boolean;
+}
+
+/** An event, less the parts that the activity which stores it fills in. */
+export type Draft =
+  | Exclude<EventBody, { type: 'notice' | 'approval_requested' }>
+  | Omit<Extract<EventBody, { type: 'approval_requested' }>, 'input'>
+  | { type: 'notice'; kind: NoticeKind; toolUseId?: string; tool?: string };
+
+export interface Entry {
+  turn: number;
+  event?: Draft;
+  receipt?: Receipt;
+}
+
+export function emit(state: State, event: Draft): void {
+  state.journal.push({ turn: state.turns, event });
+}
+
+export function initialState(principalId: string, usage: Usage): State {
+  return {
+    version: 1,
+    principalId,
+    settings: null,
+    transcript: { head: null, results: [], messages: [] },
+    queue: [],
+    turn: null,
+    turns: 0,
+    calls: [],
+    writes: [],
+    rounds: { turn: 0, conversation: 0 },
+    usage: { total: usage, beforeTurn: usage },
+    journal: [],
+  };
+}

@@ -1,0 +1,68 @@
+import { bounded, local, persistent, unlessFailed } from './activities';
+import { applyAccount, isBudgetSpent } from './budget';
+import { applyReport } from './calls';
+import type { Journal } from './journal';
+import type { ActivityStep } from './next-step';
+import type { Call, Turn } from './state';
+import { applyRound, endTurn, unread } from './turn';
+
+export function perform(step: ActivityStep, journal: Journal): Promise<void> {
+  switch (step.do) {
+    case 'ask':
+      return ask(journal, step.turn);
+    case 'review':
+      return review(journal, step.calls);
+    case 'run':
+      return run(journal, step.call);
+    case 'recover':
+      return recover(journal, step.call);
+  }
+}
+
+async function ask(journal: Journal, turn: Turn): Promise<void> {
+  const { conversationId, state } = journal;
+  // A deploy may have raised the budget since the last turn, and a save brings the current one.
+  if (state.rounds.turn === 0 && isBudgetSpent(state)) await journal.save();
+  if (isBudgetSpent(state)) return endTurn(state, 'budget');
+
+  state.rounds.turn++;
+  state.rounds.conversation++;
+  const transcript = unread(state, turn);
+  const { askClaude } = persistent(`Claude, round ${state.rounds.turn}`);
+  const { account, report } = await journal.ride('ask', (batch) =>
+    askClaude({ conversationId, transcript, cuts: turn.cuts, batch }),
+  );
+  applyAccount(state, account);
+  applyRound(state, turn, transcript, report);
+}
+
+/** Runs the reads, and finds out what each other call needs. Reports apply in Claude's order, not as they come. */
+async function review({ conversationId, state }: Journal, calls: Call[]): Promise<void> {
+  const reviews = calls.map(async (call) => {
+    const input = { conversationId, toolUseId: call.toolUseId };
+    const report =
+      (await unlessFailed(local(call.tool, 1).reviewCall(input))) ??
+      (await unlessFailed(bounded(call.tool).reviewCall(input)));
+    return { call, report };
+  });
+  for (const { call, report } of await Promise.all(reviews)) {
+    if (report) applyReport(state, call, report, Date.now());
+    else call.stage = { is: 'lost' };
+  }
+}
+
+async function run(journal: Journal, call: Call): Promise<void> {
+  const { conversationId, state } = journal;
+  const { toolUseId, approval } = call;
+  call.stage = { is: 'running' };
+  const report = await unlessFailed(
+    journal.ride('run', (batch) => bounded(call.tool).runCall({ conversationId, toolUseId, approval, batch })),
+  );
+  if (report) applyReport(state, call, report, Date.now());
+  else call.stage = { is: 'lost' };
+}
+
+async function recover({ conversationId, state }: Journal, call: Call): Promise<void> {
+  const input = { conversationId, toolUseId: call.toolUseId, timeoutPassed: call.stage.is === 'unknown' };
+  applyReport(state, call, await persistent(`What became of ${call.tool}`).recoverCall(input), Date.now());
+}
