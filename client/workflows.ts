@@ -1,7 +1,11 @@
-import { WorkflowExecutionAlreadyStartedError, type Client } from '@temporalio/client';
+import { isGrpcServiceError, WorkflowExecutionAlreadyStartedError, type Client } from '@temporalio/client';
 import type { ConversationInput } from '../workflows/conversation';
 import type { SignalName } from '../workflows/signals';
 import { unreachable } from './errors';
+
+const PATIENCE_MS = 10_000;
+/** gRPC's DEADLINE_EXCEEDED and UNAVAILABLE. */
+const NO_ANSWER: number[] = [4, 14];
 
 export const workflowIdOf = (conversationId: string) => `holdline-${conversationId}`;
 
@@ -14,9 +18,8 @@ export class Workflows {
   ) {}
 
   async start(conversationId: string): Promise<void> {
-    await this.#connect();
     try {
-      await this.temporal.workflow.start('conversation', this.#options(conversationId));
+      await this.#call(() => this.temporal.workflow.start('conversation', this.#options(conversationId)));
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     }
@@ -24,9 +27,8 @@ export class Workflows {
 
   /** Wakes a dormant conversation if need be. Returns the id of the run that took the signal. */
   async signal(conversationId: string, signal: SignalName, payload: unknown): Promise<string> {
-    await this.#connect();
     const options = { ...this.#options(conversationId), signal, signalArgs: [payload] };
-    return (await this.temporal.workflow.signalWithStart('conversation', options)).signaledRunId;
+    return (await this.#call(() => this.temporal.workflow.signalWithStart('conversation', options))).signaledRunId;
   }
 
   close(): Promise<void> {
@@ -38,9 +40,12 @@ export class Workflows {
     return { workflowId: workflowIdOf(conversationId), taskQueue: this.taskQueue, args: [input] };
   }
 
-  async #connect(): Promise<void> {
-    await this.temporal.connection.ensureConnected().catch((error: unknown) => {
-      throw unreachable(this.address, error);
-    });
+  async #call<T>(request: () => Promise<T>): Promise<T> {
+    try {
+      return await this.temporal.withDeadline(Date.now() + PATIENCE_MS, request);
+    } catch (error) {
+      const { cause = error } = error as Error;
+      throw isGrpcServiceError(cause) && NO_ANSWER.includes(cause.code) ? unreachable(this.address, error) : error;
+    }
   }
 }

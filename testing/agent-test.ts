@@ -1,0 +1,81 @@
+import type { Duration } from '../agent/option-schemas';
+import { duration } from '../agent/option-schemas';
+import type { Client, Conversation, ConversationEvent, ConversationStatus, Decision, Ruling } from '../client';
+import type { FakeClaude, SentRequest } from './fake-claude/server';
+import type { TestServer } from './test-server';
+
+/** Where the conversation has come to rest, and what happened on the way there. */
+export interface Step extends ConversationStatus {
+  /** All that the customer was told in this step, by Claude or in notices, a line each. */
+  reply: string;
+  events: ConversationEvent[];
+}
+
+/** One conversation under test. Each method waits until the agent has done all that it can. */
+export class AgentTest {
+  #offset = 0;
+
+  constructor(
+    readonly chat: Conversation,
+    readonly client: Client,
+    readonly claude: FakeClaude,
+    readonly server: TestServer,
+    /** Ends all that the test started. Fails if a fixture is left over, or Claude would have refused a request. */
+    readonly stop: () => Promise<void>,
+  ) {}
+
+  /** What Claude has been sent. */
+  get requests(): SentRequest['body'][] {
+    return this.claude.requests.map(({ body }) => body);
+  }
+
+  async say(text: string): Promise<Step> {
+    await this.chat.send(text);
+    return this.settled();
+  }
+
+  /** Decides the oldest waiting call, as the kind of person that it waits for, unless `details` say otherwise. */
+  async decide(decision: Decision['decision'], details: Partial<Decision> = {}): Promise<Step & Ruling> {
+    const { pending, principalId } = await this.chat.status();
+    const waiting = pending.filter((item) => item.kind === 'approval');
+    const { toolUseId = waiting[0]?.toolUseId } = details;
+    if (!toolUseId) throw new Error('No call is waiting for a decision.');
+    const by = waiting.find((call) => call.toolUseId === toolUseId)?.from === 'customer' ? principalId : 'staff';
+    const ruling = await this.chat.decide({ toolUseId, decision, by, ...details }, { timeout: 60_000 });
+    return { ...(await this.settled()), ...ruling };
+  }
+
+  async skip(time: Duration): Promise<Step> {
+    const now = await this.server.skip(duration.parse(time));
+    const isOverdue = async () =>
+      (await this.chat.status()).pending.some((item) => item.kind === 'approval' && Date.parse(item.expiresAt) <= now);
+    if (await isOverdue()) await this.until(async () => !(await isOverdue()));
+    return this.settled();
+  }
+
+  /** The first event since the last step that passes `test`. */
+  async until(test: (event: ConversationEvent) => boolean | Promise<boolean>): Promise<ConversationEvent> {
+    for await (const event of this.chat.events({ after: this.#offset })) if (await test(event)) return event;
+    throw new Error('The test was stopped before the event came.');
+  }
+
+  /** Waits for the agent, after something was done through `chat`. */
+  async settled(): Promise<Step> {
+    const status = await this.chat.settled();
+    failOnProblems(this.claude);
+    const events = (await this.events(this.#offset)).filter(({ offset }) => offset <= status.offset);
+    this.#offset = status.offset;
+    const told = events.flatMap((event) => (event.type === 'reply' || event.type === 'notice' ? [event.text] : []));
+    return { ...status, events, reply: told.join('\n') };
+  }
+
+  async events(after = 0): Promise<ConversationEvent[]> {
+    const events = [];
+    for await (const event of this.chat.events({ after, follow: false })) events.push(event);
+    return events;
+  }
+}
+
+export function failOnProblems({ problems }: FakeClaude): void {
+  if (problems.length > 0) throw new Error(`The fake Claude refused a request. ${problems.splice(0).join('\n')}`);
+}

@@ -1,0 +1,84 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Client } from '@temporalio/client';
+import { TestWorkflowEnvironment } from '@temporalio/testing';
+import { DefaultLogger, Runtime } from '@temporalio/worker';
+import { startDevServer } from '../worker/dev-server';
+import { temporalCli } from '../worker/programs';
+import { timeSkippingServer } from './time-skipping-server';
+
+const LONGEST_REAL_WAIT_MS = 30_000;
+
+export interface TestServer {
+  address: string;
+  /** Temporal's own client. */
+  temporal: Client;
+  skipsTime: boolean;
+  /** Temporal UI, on the development server. */
+  uiUrl?: string;
+  /** Moves the server's clock on, and gives its new time. */
+  skip: (milliseconds: number) => Promise<number>;
+  stop: () => Promise<void>;
+}
+
+/**
+ * Fetches the server that tests need, which can take a minute the first time. Call it before a test's clock starts.
+ * Tells whether time can be skipped.
+ */
+export async function prepareTestServer(): Promise<{ skipsTime: boolean }> {
+  const skipsTime = (await timeSkippingServer()) !== undefined;
+  if (!skipsTime) await temporalCli();
+  return { skipsTime };
+}
+
+/** A Temporal server for tests to share: the time-skipping one where it can be had, else the development server. */
+export async function startTestServer({ skipTime = true } = {}): Promise<TestServer> {
+  quietenTemporal();
+  const path = skipTime ? await timeSkippingServer() : undefined;
+  if (path) {
+    const server = { executable: { type: 'existing-path', path } } as const;
+    return describe(await TestWorkflowEnvironment.createTimeSkipping({ server }));
+  }
+
+  const folder = mkdtempSync(join(tmpdir(), 'holdline-temporal-'));
+  const { address, uiUrl, stop } = await startDevServer(folder);
+  const environment = await TestWorkflowEnvironment.createFromExistingServer({ address });
+  return {
+    ...describe(environment),
+    uiUrl,
+    async stop() {
+      await environment.teardown();
+      await stop();
+      rmSync(folder, { recursive: true });
+    },
+  };
+}
+
+function describe(environment: TestWorkflowEnvironment): TestServer {
+  const { address, client, supportsTimeSkipping: skipsTime } = environment;
+  return {
+    address,
+    temporal: client,
+    skipsTime,
+    async skip(milliseconds) {
+      if (!skipsTime && milliseconds > LONGEST_REAL_WAIT_MS) {
+        throw new Error(
+          "This server cannot skip time. Temporal's time-skipping server needs a download, or Java and Maven.",
+        );
+      }
+      await environment.sleep(milliseconds);
+      return environment.currentTimeMs();
+    },
+    stop: () => environment.teardown(),
+  };
+}
+
+function quietenTemporal(): void {
+  try {
+    const telemetryOptions = { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } } as const;
+    Runtime.install({ logger: new DefaultLogger('ERROR'), telemetryOptions });
+  } catch {
+    // The test has set up Temporal's runtime itself, or has another server running.
+  }
+}
