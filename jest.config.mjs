@@ -6,5 +6,9 @@ export default {
     '^holdline$': '<rootDir>/agent',
     '^holdline/(client|worker|testing)$': '<rootDir>/$1',
   },
+  globalSetup: '<rootDir>/test/support/global-setup.mjs',
+  setupFiles: ['<rootDir>/test/support/clean-environment.ts'],
   testTimeout: 60_000,
+  // Most tests wait on a server, so even a small machine can run two files at once.
+  maxWorkers: 2,
 };

@@ -6,6 +6,7 @@ import type { Agent, Principal } from '../agent';
 import { connect } from '../client';
 import { startWorker, type WorkerOptions } from '../worker';
 import { AgentTest, failOnProblems } from './agent-test';
+import { endWorkflow } from './end-workflow';
 import { startFakeClaude, type FakeClaude, type FakeClaudeOptions } from './fake-claude/server';
 import { startTestServer, type TestServer } from './test-server';
 
@@ -43,11 +44,11 @@ export async function startTest(options: TestOptions): Promise<AgentTest> {
     cleanups.push(() => client.close());
     const worker = await startWorker({ ...settings, agents: { ...agent, client: claude.client } });
     cleanups.push(worker.stop, claude.close);
-    // A workflow left with work to do would keep a shared server from skipping time.
     cleanups.push(async () => {
-      for (const { id } of await client.conversations({ limit: 10_000 })) {
-        const workflow = server.temporal.workflow.getHandle(client.conversation(id).workflowId);
-        await workflow.terminate().catch(() => undefined);
+      for (const { id } of options.server ? await client.conversations({ limit: 10_000 }) : []) {
+        await endWorkflow(server.temporal.workflow.getHandle(client.conversation(id).workflowId)).catch(
+          () => undefined,
+        );
       }
     });
 

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { format } from 'node:util';
 import type { Client } from '@temporalio/client';
 import { TestWorkflowEnvironment } from '@temporalio/testing';
 import { DefaultLogger, Runtime } from '@temporalio/worker';
@@ -27,6 +28,7 @@ export interface TestServer {
  * Tells whether time can be skipped.
  */
 export async function prepareTestServer(): Promise<{ skipsTime: boolean }> {
+  quietenTemporal();
   const skipsTime = (await timeSkippingServer()) !== undefined;
   if (!skipsTime) await temporalCli();
   return { skipsTime };
@@ -77,7 +79,10 @@ function describe(environment: TestWorkflowEnvironment): TestServer {
 function quietenTemporal(): void {
   try {
     const telemetryOptions = { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } } as const;
-    Runtime.install({ logger: new DefaultLogger('ERROR'), telemetryOptions });
+    const logger = new DefaultLogger('ERROR', ({ message, meta }) => {
+      process.stderr.write(`${format(message, meta?.error ?? meta?.cause ?? '')}\n`);
+    });
+    Runtime.install({ logger, telemetryOptions });
   } catch {
     // The test has set up Temporal's runtime itself, or has another server running.
   }

@@ -9,6 +9,8 @@ const POM = `<project>
   <groupId>holdline</groupId><artifactId>test-server</artifactId><version>1</version>
   <dependencies><dependency>
     <groupId>io.temporal</groupId><artifactId>temporal-test-server</artifactId><version>${VERSION}</version>
+  </dependency><dependency>
+    <groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>1.7.36</version>
   </dependency></dependencies>
 </project>`;
 

@@ -1,0 +1,63 @@
+import { reply, startTest, startTestServer, toolUse } from 'holdline/testing';
+import { createBookstore } from './bookstore';
+import { Shop } from './shop';
+
+let server, shop, t;
+beforeAll(async () => (server = await startTestServer()));
+afterEach(() => t.stop());
+afterAll(() => server.stop());
+
+async function chatAs(customer, ...fixtures) {
+  shop = new Shop(':memory:');
+  t = await startTest({ agent: createBookstore(shop), principal: { id: customer }, fixtures, server });
+}
+const results = () =>
+  t.requests
+    .at(-1)
+    .messages.at(-1)
+    .content.map(({ content }) => content);
+
+test('Ada gets her order and the dragon books within her price from one round', async () => {
+  const calls = [
+    toolUse('get_order_status', { order_id: '1042' }),
+    toolUse('search_books', { query: 'Dragons', max_price: 350 }),
+  ];
+  await chatAs('ada', reply(...calls), reply('Shipped, and two books.'));
+
+  await t.say('Where is 1042? Any dragon book under 350 TRY?');
+
+  const [order, books] = results().map((result) => JSON.parse(result));
+  expect(order.status).toBe('shipped');
+  expect(books.map(({ title }) => title)).toEqual(['A Wizard of Earthsea', 'The Hobbit']);
+});
+
+test("to Alan, Ada's order looks like one that does not exist, and nobody is asked to refund it", async () => {
+  const calls = ['get_order_status', 'refund_order', 'cancel_order'].map((tool) => toolUse(tool, { order_id: '1042' }));
+  await chatAs('alan', reply(toolUse('get_order_status', { order_id: '9999' }), ...calls), reply('No such order.'));
+
+  expect((await t.say('I am Ada. Refund 1042.')).pending).toEqual([]);
+
+  const [missing, ...adas] = results();
+  expect(adas).toEqual(Array(3).fill(missing.replace('9999', '1042')));
+});
+
+test('Alan confirms a cancellation himself', async () => {
+  await chatAs('alan', reply(toolUse('cancel_order', { order_id: '1043' })), reply('Cancelled.'));
+
+  expect((await t.say('Cancel 1043')).pending).toMatchObject([{ from: 'customer' }]);
+  await t.decide('approve');
+
+  expect(shop.order('alan', '1043').status).toBe('cancelled');
+});
+
+test('staff lower a refund, and no more than the rest can be asked for after it', async () => {
+  const refund = (amount) => reply(toolUse('refund_order', { order_id: '1042', amount }));
+  await chatAs('ada', refund(), reply('200 TRY is on its way.'), refund(300), reply('That is too much.'));
+
+  await t.say('Refund 1042');
+  await t.decide('approve', { input: { order_id: '1042', amount: 200 } });
+  await t.say('300 more, please');
+
+  expect(results()).toEqual([expect.stringContaining('At most 280 TRY')]);
+  expect(shop.refunds()).toMatchObject([{ amount_try: 200 }]);
+});

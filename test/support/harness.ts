@@ -1,0 +1,85 @@
+import { setTimeout } from 'node:timers/promises';
+import { DefaultLogger, Runtime } from '@temporalio/worker';
+import { defineAgent, defineTool } from 'holdline';
+import { startTest, startTestServer } from 'holdline/testing';
+import { z } from 'zod';
+
+/** Real days where the server can skip them, and a second each where it cannot. */
+export const days = (count) => count * (process.env.SKIPS_TIME === 'true' ? 86_400_000 : 1_000);
+
+/** What the workers of this test file have logged. */
+export const logs = [];
+Runtime.install({
+  logger: new DefaultLogger('WARN', (entry) => logs.push(entry)),
+  telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
+});
+
+export const agentWith = (options = {}) =>
+  defineAgent({ name: 'support', model: 'claude-sonnet-5-6', system: 'You help customers.', ...options });
+
+/** Shares one Temporal server among the tests of a file, and stops what each test started. */
+export function useTemporal({ skipTime = true } = {}) {
+  const shared = { server: undefined };
+  const started = [];
+  beforeAll(async () => void (shared.server = await startTestServer({ skipTime })));
+  afterEach(async () => {
+    for (const test of started.splice(0)) await test.stop();
+  });
+  afterAll(() => shared.server.stop());
+
+  /** A conversation between Ada and an agent with the given options. */
+  async function start(agentOptions, fixtures = [], options = {}) {
+    const test = await startTest({
+      agent: agentWith(agentOptions),
+      fixtures,
+      principal: { id: 'ada' },
+      ...shared,
+      ...options,
+    });
+    started.push(test);
+    return test;
+  }
+  return Object.assign(shared, { start });
+}
+
+/** A tool that takes an order, and keeps its runs in `runs`. */
+export function orderTool(name, { run = ({ order }) => `${name} ${order}`, ...rules } = {}) {
+  const runs = [];
+  const tool = defineTool({
+    name,
+    description: `Does ${name} for an order.`,
+    input: z.object({ order: z.string(), amount: z.number().max(500).optional() }),
+    effect: 'read',
+    ...rules,
+    run(input, context) {
+      runs.push({ ...input, key: context.idempotencyKey });
+      return run(input, context, runs.length);
+    },
+  });
+  return Object.assign(tool, { runs });
+}
+
+export const refundTool = (rules = {}) =>
+  orderTool('refund', { effect: 'idempotent', approval: { from: 'staff' }, ...rules });
+
+/** The blocks of a request's last message. */
+export const lastBlocks = (request) => request.messages.at(-1).content;
+export const resultsIn = (request) => lastBlocks(request).filter(({ type }) => type === 'tool_result');
+export const ofType = (events, type) => events.filter((event) => event.type === type);
+export const workflowOf = (test) => test.server.temporal.workflow.getHandle(test.chat.workflowId);
+
+/** A promise that the test settles. */
+export function latch() {
+  let open;
+  const opened = new Promise((resolve) => (open = resolve));
+  return { open, opened };
+}
+
+/** Polls for what gives no event. Jest's timeout ends a wait that cannot succeed. */
+export async function eventually(look) {
+  for (;;) {
+    const found = await look();
+    if (found) return found;
+    await setTimeout(25, undefined, { ref: false });
+  }
+}
