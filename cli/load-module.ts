@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { register as registerRequire } from 'tsx/cjs/api';
-import { register as registerImport } from 'tsx/esm/api';
+
 import type { Agent } from '../agent';
 
 /** The agents that a TypeScript or JavaScript module exports as its default. */
@@ -10,7 +10,8 @@ export async function loadModule(path: string): Promise<[Agent, ...Agent[]]> {
   if (!existsSync(path)) throw new Error(`There is no agent module at ${path}.`);
   if (/\.[cm]?tsx?$/.test(path)) {
     registerRequire();
-    registerImport();
+    // Its CommonJS build cannot find its own loader.
+    (await import('tsx/esm/api')).register();
   }
   let exported: unknown = await import(pathToFileURL(resolve(path)).href);
   // A module compiled to CommonJS has its default one level further down.

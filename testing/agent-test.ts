@@ -1,5 +1,5 @@
-import type { Duration } from '../agent/option-schemas';
-import { duration } from '../agent/option-schemas';
+import type { Agent } from '../agent';
+import { duration, type Duration } from '../agent/option-schemas';
 import type { Client, Conversation, ConversationEvent, ConversationStatus, Decision, Ruling } from '../client';
 import type { FakeClaude, SentRequest } from './fake-claude/server';
 import type { TestServer } from './test-server';
@@ -20,6 +20,8 @@ export class AgentTest {
     readonly client: Client,
     readonly claude: FakeClaude,
     readonly server: TestServer,
+    /** Replaces the worker with one that runs `agent`. */
+    readonly deploy: (agent: Agent) => Promise<void>,
     /** Ends all that the test started. Fails if a fixture is left over, or Claude would have refused a request. */
     readonly stop: () => Promise<void>,
   ) {}

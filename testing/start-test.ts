@@ -42,8 +42,13 @@ export async function startTest(options: TestOptions): Promise<AgentTest> {
     };
     const client = await connect(settings);
     cleanups.push(() => client.close());
-    const worker = await startWorker({ ...settings, agents: { ...agent, client: claude.client } });
-    cleanups.push(worker.stop, claude.close);
+    const run = (agent: Agent) => startWorker({ ...settings, agents: { ...agent, client: claude.client } });
+    let worker = await run(agent);
+    const deploy = async (next: Agent) => {
+      await worker.stop();
+      worker = await run(next);
+    };
+    cleanups.push(() => worker.stop(), claude.close);
     cleanups.push(async () => {
       for (const { id } of options.server ? await client.conversations({ limit: 10_000 }) : []) {
         await endWorkflow(server.temporal.workflow.getHandle(client.conversation(id).workflowId)).catch(
@@ -53,7 +58,7 @@ export async function startTest(options: TestOptions): Promise<AgentTest> {
     });
 
     const chat = await client.start({ agent: agent.name, principal });
-    return new AgentTest(chat, client, claude, server, () => cleanUp().then(() => checkAllPlayed(claude)));
+    return new AgentTest(chat, client, claude, server, deploy, () => cleanUp().then(() => checkAllPlayed(claude)));
   } catch (error) {
     await cleanUp();
     throw error;
