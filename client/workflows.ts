@@ -3,7 +3,7 @@ import type { ConversationInput } from '../workflows/conversation';
 import type { SignalName } from '../workflows/signals';
 import { unreachable } from './errors';
 
-const PATIENCE_MS = 10_000;
+const PATIENCE_MS = 5_000;
 /** gRPC's DEADLINE_EXCEEDED and UNAVAILABLE. */
 const NO_ANSWER: number[] = [4, 14];
 

@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Worker } from '@temporalio/worker';
-import './support/harness';
+import { captureLogs } from './support/harness';
+
+beforeAll(captureLogs);
 
 const folder = join(__dirname, 'histories');
 const code = readFileSync(require.resolve('#workflow-bundle'), 'utf8');

@@ -28,7 +28,6 @@ export interface TestServer {
  * Tells whether time can be skipped.
  */
 export async function prepareTestServer(): Promise<{ skipsTime: boolean }> {
-  quietenTemporal();
   const skipsTime = (await timeSkippingServer()) !== undefined;
   if (!skipsTime) await temporalCli();
   return { skipsTime };

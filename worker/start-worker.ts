@@ -55,6 +55,8 @@ export async function startWorker({
       // These two decide how soon another worker takes over from one that died.
       stickyQueueScheduleToStartTimeout: '1 second',
       maxHeartbeatThrottleInterval: '500 ms',
+      // Each poll that a frozen worker has left open swallows a task, and more polls make nothing faster.
+      maxConcurrentActivityTaskPolls: 2,
       // After this a model call is given up, for another worker to make again. A write ignores it.
       shutdownGraceTime: '5 seconds',
     });

@@ -10,7 +10,7 @@ const toJson = stringify.configure({ deterministic: false });
 
 /** Turns what a tool returned into text. However much it looks like a message or a block, it stays text. */
 export function toContent(value: unknown, most: number): Content {
-  const text = typeof value === 'string' ? value : ((toJson(value) as string | undefined) ?? '');
+  const text = typeof value === 'string' ? value : (toJson(value) ?? '');
   if (isBlank(text)) return 'ok';
   if (text.length <= most) return text.toWellFormed();
   return `${cut(text, most)}\n\n[Cut: only the first ${most} of ${text.length} characters are shown. Ask for less if you need the rest.]`;

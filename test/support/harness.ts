@@ -9,10 +9,13 @@ export const days = (count) => count * (process.env.SKIPS_TIME === 'true' ? 86_4
 
 /** What the workers of this test file have logged. */
 export const logs = [];
-Runtime.install({
-  logger: new DefaultLogger('WARN', (entry) => logs.push(entry)),
-  telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
-});
+
+/** Temporal's runtime keeps the process alive until it has been used and let go, so install it only before its use. */
+export const captureLogs = () =>
+  void Runtime.install({
+    logger: new DefaultLogger('WARN', (entry) => logs.push(entry)),
+    telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
+  });
 
 export const agentWith = (options = {}) =>
   defineAgent({ name: 'support', model: 'claude-sonnet-5-6', system: 'You help customers.', ...options });
@@ -21,6 +24,7 @@ export const agentWith = (options = {}) =>
 export function useTemporal({ skipTime = true } = {}) {
   const shared = { server: undefined };
   const started = [];
+  beforeAll(captureLogs);
   beforeAll(async () => void (shared.server = await startTestServer({ skipTime })));
   afterEach(async () => {
     for (const test of started.splice(0)) await test.stop();
