@@ -3,7 +3,7 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 const ATTEMPTS = 5;
 
 /**
- * During a deploy this worker may be older than the conversation. Gives other workers half a minute
+ * During a deploy this worker may be older than the conversation. Gives other workers 15 seconds
  * to take the activity, and returns once they have had it.
  */
 export function retryElsewhere(what: string): void {
@@ -12,6 +12,6 @@ export function retryElsewhere(what: string): void {
   throw ApplicationFailure.create({
     message: `This worker does not have ${what}.`,
     type: 'Missing',
-    nextRetryDelay: 1_000 * 2 ** attempt,
+    nextRetryDelay: 500 * 2 ** attempt,
   });
 }

@@ -1,4 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import type { Agent } from './define-agent';
 import { DefinitionError } from './definition-error';
 import type { JsonSchema } from './json-schema';
 
@@ -13,13 +14,30 @@ const STRICT_LIMITS = [
   { what: 'union parameters', most: 16, count: (schema: JsonSchema) => parts(schema).filter(isUnion).length },
 ];
 
+type ToolSet = Pick<Agent, 'name' | 'tools' | 'serverTools'>;
+
+export function definitionsOf({ tools, serverTools }: ToolSet): Anthropic.Beta.BetaToolUnion[] {
+  return [...tools.map((tool) => tool.definition), ...serverTools];
+}
+
 /** Checks the rules that no tool can break alone. */
-export function checkToolSet(agent: string, definitions: Anthropic.Beta.BetaToolUnion[]): void {
-  const names = definitions.flatMap((definition) => ('name' in definition ? [definition.name] : []));
+export function checkToolSet(toolSet: ToolSet): void {
+  const { name: agent, tools, serverTools } = toolSet;
+  const definitions = definitionsOf(toolSet);
+  const names = [...tools, ...serverTools].map(({ name }) => name);
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
   if (repeated) {
     throw new DefinitionError(`Agent "${agent}" has two tools named "${repeated}". Rename or remove one.`);
   }
+
+  const deferred = definitions.find((definition) => 'defer_loading' in definition && definition.defer_loading);
+  if (deferred && 'name' in deferred && !serverTools.some((tool) => tool.type.startsWith('tool_search') && !tool.defer_loading)) {
+    throw new DefinitionError(
+      `Tool "${deferred.name}" is deferred, and agent "${agent}" has no way to find it. Add { type: 'tool_search_tool_bm25_20251119', name: 'tool_search_tool_bm25' } to its tools.`,
+    );
+  }
+  const muddled = serverTools.find((tool) => 'allowed_domains' in tool && tool.allowed_domains && tool.blocked_domains);
+  if (muddled) throw new DefinitionError(`Tool "${muddled.name}" has both allowed_domains and blocked_domains. Keep one.`);
 
   for (const { what, most, count } of STRICT_LIMITS) {
     let total = 0;

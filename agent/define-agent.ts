@@ -5,7 +5,7 @@ import { DefinitionError, parseOptions } from './definition-error';
 import { NOTICES, type NoticeKind } from './notices';
 import { duration, name, type Duration } from './option-schemas';
 import { PRICES, priceSchema, type Price } from './prices';
-import type { Tool } from './tool';
+import type { ServerTool, Tool, ToolSource } from './tool';
 
 /** Token budgets count input, output and cache writes. Dollars also count cache reads and web searches. */
 export interface Budget {
@@ -31,7 +31,7 @@ export interface AgentOptions {
   name: string;
   model: Anthropic.Model;
   system: string;
-  tools?: Tool[];
+  tools?: (Tool | ServerTool | ToolSource)[];
   budget?: Partial<Budget>;
   /** Dollars by model id, over the built-in table. */
   prices?: Record<string, z.input<typeof priceSchema>>;
@@ -53,7 +53,9 @@ export interface AgentOptions {
 /** An agent as the worker runs it. Treat it as opaque. */
 export interface Agent extends Pick<AgentOptions, 'name' | 'model' | 'system' | 'client'> {
   tools: Tool[];
-  budget: Budget;
+serverTools: ServerTool[];
+sources: ToolSource[];
+ budget: Budget;
   price: Price | undefined;
   notices: Record<NoticeKind, string>;
   request: RequestOptions;
@@ -85,7 +87,7 @@ const agentSchema = z.strictObject({
   name,
   model: text,
   system: text,
-  tools: z.array(z.custom<Tool>(isTool, 'make each tool with defineTool()')).default([]),
+  tools: z.array(z.custom((tool) => isTool(tool) || isServerTool(tool) || isSource(tool), 'make each tool with defineTool(), or adopt it with adoptTool()')).default([]),
   budget: z
     .strictObject({
       roundsPerTurn: count.default(10),
@@ -108,21 +110,27 @@ const agentSchema = z.strictObject({
 
 export function defineAgent(options: AgentOptions): Agent {
   const subject = `Agent "${options.name}"`;
-  const { prices, ...agent } = parseOptions(subject, agentSchema, options);
+  const { prices, tools, ...agent } = parseOptions(subject, agentSchema, options);
   const price = prices[agent.model] ?? PRICES[agent.model];
   if (agent.budget.usdPerConversation && !price) {
     throw new DefinitionError(
       `${subject} has a dollar budget, but the price of "${agent.model}" is not known. Add it under prices, or use a token budget.`,
     );
   }
-  checkToolSet(
-    agent.name,
-    agent.tools.map((tool) => tool.definition),
-  );
+  const toolSet = { tools: tools.filter(isTool), serverTools: tools.filter(isServerTool), sources: tools.filter(isSource) };
+  checkToolSet({ ...agent, ...toolSet });
   const compactAtTokens = agent.compactAtTokens ?? (WITHOUT_COMPACTION.test(agent.model) ? false : 150_000);
-  return { ...agent, price, compactAtTokens } as Agent;
+  return { ...agent, ...toolSet, price, compactAtTokens } as Agent;
 }
 
 function isTool(value: unknown): value is Tool {
-  return typeof value === 'object' && value !== null && 'definition' in value;
+  return 'definition' in Object(value);
+}
+
+function isSource(value: unknown): value is ToolSource {
+  return 'open' in Object(value);
+}
+
+function isServerTool(value: unknown): value is ServerTool {
+  return /^(web_search|web_fetch|code_execution|tool_search_tool)_/.test(String((value as ServerTool | null)?.type));
 }

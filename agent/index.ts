@@ -1,4 +1,8 @@
+export { adoptTool } from './adopt-tool';
 export { defineAgent, type Agent, type AgentOptions } from './define-agent';
-export { defineTool, type ToolOptions } from './define-tool';
-export type { Approval, Principal, Tool, ToolContext } from './tool';
+export { defineAnthropicTool } from './define-anthropic-tool';
+export { defineTool } from './define-tool';
+export { mcpTools } from './mcp/mcp-tools';
+export type { Principal, Tool, ToolContext } from './tool';
+export { toolContent } from './tool-content';
 export { ToolError } from './tool-error';

@@ -15,6 +15,8 @@ export interface ToolContext {
   principal: Principal;
   conversationId: string;
   toolUseId: string;
+/** The name that Claude called. */
+toolName: string;
   /** The same on every attempt at this call. Pass it to your backend. */
   idempotencyKey: string;
   /** Fires when the tool's timeout passes. */
@@ -60,6 +62,17 @@ export interface Tool extends Pick<Rules<unknown>, 'effect' | 'check' | 'reconci
   repeatable: boolean;
 }
 
+/** Tools that are only known once a worker runs. Treat it as opaque. */
+export interface ToolSource {
+  open: () => Promise<{ tools: Tool[]; close: () => Promise<void> }>;
+}
+
+/** A tool that Anthropic runs, declared as the API takes it. */
+export type ServerTool = Extract<
+  Anthropic.Beta.BetaToolUnion,
+  { type: `${'web_search' | 'web_fetch' | 'code_execution' | 'tool_search_tool'}_${string}` }
+>;
+
 export const MAX_TIMEOUT = 3_600_000;
 
 const approvalSchema = z.strictObject(
@@ -82,18 +95,21 @@ const rulesSchema = z.strictObject({
   repeatable: z.boolean().default(false),
 });
 
+interface GivenRules {
+  approval?: unknown;
+  run: unknown;
+}
+
 /** Joins what is particular to a kind of tool with the rules that all kinds share. */
-export function makeTool(
-  particular: Pick<Tool, 'name' | 'definition' | 'parse'>,
-  rules: { approval?: unknown; run: unknown },
-): Tool {
-  const subject = `Tool "${particular.name}"`;
-  const parsed = parseOptions(subject, rulesSchema, rules);
-  if (parsed.effect !== 'read' && rules.approval === undefined) {
-    throw new DefinitionError(
-      `${subject} writes, so it needs an approval setting. Use approval: { from: 'staff' } or { from: 'customer' }, or 'none' to run it unattended.`,
-    );
-  }
+export function makeTool(particular: Pick<Tool, 'name' | 'definition' | 'parse'>, rules: GivenRules): Tool {
   // The callbacks only ever receive what `parse` returned, so their input type can be forgotten here.
-  return { ...particular, ...parsed } as Tool;
+  return { ...particular, ...parseRules(particular.name, rules) } as Tool;
+}
+
+export function parseRules(tool: string, rules: GivenRules): z.output<typeof rulesSchema> {
+  const parsed = parseOptions(`Tool "${tool}"`, rulesSchema, rules);
+  if (parsed.effect === 'read' || rules.approval !== undefined) return parsed;
+  throw new DefinitionError(
+    `Tool "${tool}" writes, so it needs an approval setting. Use approval: { from: 'staff' } or { from: 'customer' }, or 'none' to run it unattended.`,
+  );
 }

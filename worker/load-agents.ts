@@ -1,14 +1,23 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { LoadedAgent } from '../activities/services';
 import type { Agent } from '../agent';
+import { checkToolSet } from '../agent/check-tool-set';
 
-export async function loadAgents(agents: Agent[]): Promise<Map<string, LoadedAgent>> {
+/** Makes each agent's client and opens its tool sources, leaving what closes them in `cleanups`. */
+export async function loadAgents(agents: Agent[], cleanups: (() => Promise<unknown>)[]): Promise<Map<string, LoadedAgent>> {
   if (agents.length === 0) throw new Error('A worker needs at least one agent.');
   const loaded = new Map<string, LoadedAgent>();
   for (const agent of agents) {
     if (loaded.has(agent.name)) throw new Error(`Two agents are named "${agent.name}". Rename one.`);
     const client = typeof agent.client === 'function' ? await agent.client() : agent.client;
-    loaded.set(agent.name, { ...agent, client: client ?? (await defaultClient(agent.name)) });
+    const tools = [...agent.tools];
+    for (const source of agent.sources) {
+      const opened = await source.open();
+      cleanups.push(opened.close);
+      tools.push(...opened.tools);
+    }
+    checkToolSet({ ...agent, tools });
+    loaded.set(agent.name, { ...agent, tools, client: client ?? (await defaultClient(agent.name)) });
   }
   return loaded;
 }

@@ -36,7 +36,7 @@ export async function startWorker({
   };
 
   try {
-    const loaded = await loadAgents([agents].flat());
+    const loaded = await loadAgents([agents].flat(), cleanups);
     const store = await Store.open(databaseUrl);
     cleanups.push(() => store.close());
     await registerAgents(store.db, [...loaded.keys()]);

@@ -76,7 +76,11 @@ export function applyRound(state: State, turn: Turn, sent: Transcript, report: R
       withholdResults(state);
       return endTurn(state, 'refusal');
     case 'failed':
-      if (report.badContent) withholdResults(state);
+      if (report.badContent) {
+withholdResults(state);
+// It may have expired sooner than it said.
+delete state.transcript.container;
+}
       return endTurn(state, 'error', report.cause);
   }
 }

@@ -53,7 +53,7 @@ export async function extendTranscript(
   if (head && !transcript.upgrade) {
     root = await readRoot(scope, head.root_id);
   } else {
-    root = freeze(agent);
+    root = freeze(agent, head && { root: await readRoot(scope, head.root_id), messages: messagesOf(branch, head.root_id) });
     head = add(nextEntry(head, `${roundId}:root`, 'root', root));
   }
   if (content.length > 0) head = add(nextEntry(head, `${roundId}:user`, 'message', { role: 'user', content }));

@@ -1,7 +1,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import { definitionsOf } from '../../agent/check-tool-set';
 import type { Agent } from '../../agent/define-agent';
 import type { Scope } from '../../store/schema';
 import { readEntry } from '../../store/transcript';
+import type { Message } from './messages';
 
 /** The prompt and tools as sent. Claude binds its thinking to them, so a conversation keeps the ones it began with. */
 export interface Root {
@@ -9,8 +11,21 @@ export interface Root {
   tools: Anthropic.Beta.BetaToolUnion[];
 }
 
-export function freeze(agent: Agent): Root {
-  return { system: agent.system.toWellFormed(), tools: agent.tools.map((tool) => tool.definition) };
+/** On an upgrade, the API still wants the old definitions that `messages` refer to. */
+export function freeze(agent: Agent, old?: { root: Root; messages: Message[] }): Root {
+  const tools = definitionsOf(agent);
+  const needed = namesNeededBy(old?.messages ?? []);
+  for (const tool of tools) if ('name' in tool) needed.delete(tool.name);
+  const kept = old?.root.tools.filter((tool) => 'name' in tool && needed.has(tool.name)) ?? [];
+  return { system: agent.system.toWellFormed(), tools: [...tools, ...kept] };
+}
+
+function namesNeededBy(messages: Message[]): Set<string> {
+  const blocks = messages.flatMap(({ content }) => content);
+  const found = blocks.flatMap((block) =>
+    block.type === 'tool_search_tool_result' && 'tool_references' in block.content ? block.content.tool_references : [],
+  );
+  return new Set(found.map(({ tool_name }) => tool_name));
 }
 
 export async function readRoot(scope: Scope, rootId: string): Promise<Root> {

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { ApplicationFailure, log } from '@temporalio/activity';
 import stringify from 'safe-stable-stringify';
 import type { Principal, Tool, ToolContext } from '../../agent/tool';
+import { toolContent, type ContentBlock } from '../../agent/tool-content';
 import { isToolError } from '../../agent/tool-error';
 import { readConversation } from '../../store/conversations';
 import { readCall, toolUseOf, updateCall, type ToolUse } from '../../store/ledger';
@@ -55,7 +56,8 @@ export function withinTimeout<T>(
     principal,
     conversationId: scope.id,
     toolUseId: block.id,
-    idempotencyKey: hash('sha256', JSON.stringify([scope.id, block.id])).slice(0, 32),
+toolName: block.name,
+ idempotencyKey: hash('sha256', JSON.stringify([scope.id, block.id])).slice(0, 32),
     abortSignal: timeout.signal,
   };
   return new Promise((resolve, reject) => {
@@ -82,11 +84,11 @@ export async function gateOf(
   return { from: approval.from, summary: cut(summary, MAX_SUMMARY_LENGTH), expiresAfter: approval.expiresAfter };
 }
 
-export function writeOf(tool: Tool, input: unknown): Write | undefined {
+export function writeOf({ block }: OpenCall, tool: Tool, input: unknown): Write | undefined {
   if (tool.effect === 'read') return undefined;
   return tool.repeatable
     ? {}
-    : { fingerprint: hash('sha256', stringify([tool.name, input]), 'base64url').slice(0, 22) };
+    : { fingerprint: hash('sha256', stringify([block.name, input]), 'base64url').slice(0, 22) };
 }
 
 export function reportOf(row: CallRow): CallReport | undefined {
@@ -109,7 +111,7 @@ export async function settle(
 }
 
 /** Closes a call that has not started. If another attempt has started it meanwhile, that attempt decides. */
-export function refuse(call: OpenCall, why: string): Promise<CallReport> {
+export function refuse(call: OpenCall, why: unknown): Promise<CallReport> {
   return call.store.write(call.scope.id, async (locked) => {
     const { started_at, outcome } = await readCall(locked, call.block.id);
     if (started_at && !outcome) throw new Error(`Another attempt has started call ${call.block.id}.`);
@@ -121,6 +123,13 @@ export function refuse(call: OpenCall, why: string): Promise<CallReport> {
 export function refusalIn(error: unknown, call: OpenCall): string {
   if (!isToolError(error)) throw toolFailure(error, call);
   return error.message.trim() || 'The tool refused this call.';
+}
+
+/** Like `refusalIn`, but keeps the blocks that the SDK's own `ToolError` can carry. */
+export function errorResultOf(error: unknown, call: OpenCall): unknown {
+  const message = refusalIn(error, call);
+  const { content } = error as { content?: string | ContentBlock[] };
+  return Array.isArray(content) ? toolContent(content) : message;
 }
 
 /** Logs a fault in the user's code, and gives the failure that Temporal retries. Claude sees neither. */

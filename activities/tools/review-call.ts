@@ -8,8 +8,7 @@ import { retryElsewhere } from '../missing';
 import type { Services } from '../services';
 import { cut } from '../text';
 import {
-  gateOf,
-  openCall,
+  errorResultOf, gateOf, openCall,
   refusalIn,
   refuse,
   reportOf,
@@ -41,10 +40,10 @@ export async function reviewCall(services: Services, input: CallInput): Promise<
   let write: Write | undefined = tool.effect === 'read' ? undefined : {};
   try {
     const parsed = await withinTimeout(call, tool, () => tool.parse(block.input));
-    write = writeOf(tool, parsed);
+    write = writeOf(call, tool, parsed);
     return { write, ...((await abandonedTwin(call, write)) ?? (await review(call, tool, parsed))) };
   } catch (error) {
-    return { ...(await refuse(call, refusalIn(error, call))), write };
+    return { ...(await refuse(call, errorResultOf(error, call))), write };
   }
 }
 

@@ -11,8 +11,7 @@ import { retryElsewhere } from '../missing';
 import { save, type SaveInput } from '../save';
 import type { Services } from '../services';
 import {
-  gateOf,
-  openCall,
+  errorResultOf, gateOf, openCall,
   refusalIn,
   refuse,
   reportOf,
@@ -66,7 +65,7 @@ export async function runCall(services: Services, { approval, ...input }: RunInp
       return await finish(call, 'done', await tool.run(parsed, context));
     } catch (error) {
       if (!isToolError(error)) throw error;
-      return finish(call, 'failed', refusalIn(error, call));
+      return finish(call, 'failed', errorResultOf(error, call));
     }
   }).catch((error: unknown) => {
     throw toolFailure(error, call);
@@ -74,11 +73,12 @@ export async function runCall(services: Services, { approval, ...input }: RunInp
 }
 
 /** Marks the write as started, in one step with the check that this attempt may start it. */
-function claim({ store, scope, block }: OpenCall, tool: Tool, input: unknown, approval?: Approval): Promise<boolean> {
-  return fencedWrite(store, scope.id, async (locked) => {
+function claim(call: OpenCall, tool: Tool, input: unknown, approval?: Approval): Promise<boolean> {
+  const { store, scope, block } = call;
+return fencedWrite(store, scope.id, async (locked) => {
     const { started_at, doubted_at, outcome } = await readCall(locked, block.id);
     if (outcome ?? doubted_at ?? (started_at && tool.effect !== 'idempotent')) return false;
-    const write = writeOf(tool, input);
+    const write = writeOf(call, tool, input);
     await updateCall(locked, block.id, {
       edit: approval?.input ? JSON.stringify(approval.input) : null,
       ...(write && {

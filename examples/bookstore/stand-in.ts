@@ -4,7 +4,7 @@ import type { Book, Order } from './shop';
 
 const LABEL = '[scripted stand-in]';
 const HELP =
-  'I am a script, not Claude: set ANTHROPIC_API_KEY for the real thing. Try "Where is order 1042, and do you have a dragon book under 350 TRY?", "Refund order 1042" or, as Alan, "Cancel order 1043".';
+  'I am a script, not Claude: set ANTHROPIC_API_KEY for the real thing, which can also look up authors. Try "Where is order 1042, and do you have a dragon book under 350 TRY?", "Refund order 1042" or, as Alan, "Cancel order 1043".';
 const FILLER =
   /\b(a|an|the|any|some|me|i|you|do|have|find|want|need|show|recommend|good|is|are|there|for|looking|search|please|can|also|books?|about|by|on|(under|below) \d+|try|tl)\b/gi;
 

@@ -1,0 +1,41 @@
+import type { BetaRunnableTool } from '@anthropic-ai/sdk/lib/tools/BetaRunnableTool';
+import { z } from 'zod';
+import { customDefinition, invalidInput } from './custom-definition';
+import { DefinitionError } from './definition-error';
+import type { JsonSchema } from './json-schema';
+import { matchEnumCase } from './match-enum-case';
+import { makeTool, type Rules, type Tool, type ToolContext } from './tool';
+import { toolContent } from './tool-content';
+
+/**
+ * Takes over a tool that was written for the SDK's tool runner, such as one from `betaZodTool`.
+ * Its `run` finds the principal and the idempotency key in its second argument.
+ */
+export function adoptTool<Input>(runnable: BetaRunnableTool<Input>, rules: Rules<Input>): Tool {
+  const { run, parse, close, ...declared } = runnable as Partial<typeof runnable>;
+  if (!run || !parse) throw new DefinitionError("adoptTool takes a tool for the SDK's tool runner, with run and parse.");
+  const { name } = runnable;
+  const schema = ('input_schema' in declared ? declared.input_schema : {}) as JsonSchema;
+
+  return makeTool(
+    {
+      name,
+      definition: ('input_schema' in declared ? customDefinition({ ...declared, name }, schema) : declared) as Tool['definition'],
+      parse(raw) {
+        try {
+          return parse(matchEnumCase(raw, schema));
+        } catch (error) {
+          throw invalidInput(name, error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message);
+        }
+      },
+    },
+    {
+      ...rules,
+      async run(input: Input, context: ToolContext) {
+        const toolUse = { type: 'tool_use', id: context.toolUseId, name, input } as const;
+        const result = await run(input, { ...context, toolUse, toolUseBlock: toolUse, signal: context.abortSignal });
+        return Array.isArray(result) ? toolContent(result) : result;
+      },
+    },
+  );
+}

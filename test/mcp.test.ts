@@ -1,0 +1,68 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { mcpTools } from 'holdline';
+import { reply, toolUse } from 'holdline/testing';
+import { freePort } from '../worker/dev-server';
+import { resultsIn, useTemporal } from './support/harness';
+import { useProcesses } from './support/processes';
+
+const { start } = useTemporal();
+const shell = useProcesses();
+const everything = require.resolve('@modelcontextprotocol/server-everything/dist/index.js');
+const stdio = { command: process.execPath, args: [everything, 'stdio'] };
+let httpServer;
+afterAll(() => httpServer?.kill('SIGKILL'));
+
+async function http() {
+  const port = await freePort();
+  const args = ['--require', join(__dirname, 'support/loopback-only.cjs'), everything, 'streamableHttp'];
+  httpServer = spawn(process.execPath, args, { env: { PORT: `${port}` }, stdio: ['ignore', 'ignore', 'pipe'] });
+  await once(httpServer.stderr, 'data');
+  return { url: `http://127.0.0.1:${port}/mcp` };
+}
+
+test.each([
+  ['stdio', () => stdio],
+  ['streamable HTTP', http],
+])('over %s, classified tools run, input is validated, and the rest wait for staff', async (_name, server) => {
+  const tools = { 'get-sum': { effect: 'read' }, 'get-tiny-image': { effect: 'read' } };
+  const calls = [toolUse('get-sum', { a: 2, b: 3 }), toolUse('get-sum', { a: 'two' }), toolUse('get-tiny-image'), toolUse('echo', { message: 'hi' })];
+  const t = await start({ tools: [mcpTools({ server: await server(), tools })] }, [reply(...calls), reply('Done.')]);
+
+  expect((await t.say('Go')).pending).toMatchObject([{ tool: 'echo', from: 'staff' }]);
+  await t.decide('approve');
+
+  expect(t.requests[0].tools.filter(({ strict }) => strict)).toEqual([]);
+  expect(resultsIn(t.requests[1])).toMatchObject([
+    { content: [{ text: expect.stringContaining('5') }] },
+    { is_error: true, content: expect.stringContaining('Invalid input') },
+    { content: expect.arrayContaining([expect.objectContaining({ type: 'image' })]) },
+    { content: [{ text: 'Echo: hi' }] },
+  ]);
+});
+
+test('a server that dies mid-call leaves an unknown outcome, and is started again for the next call', async () => {
+  const payments = join(shell.folder, 'payments');
+  const server = { command: process.execPath, args: [join(__dirname, 'support/dying-mcp-server.mjs'), payments] };
+  const t = await start({ tools: [mcpTools({ server })] }, [
+    reply(toolUse('bank_pay', { die: true }, 'a')),
+    reply(toolUse('bank_pay', { die: false })),
+    reply('Both paid.'),
+  ]);
+  await t.say('Pay twice');
+
+  expect((await t.decide('approve')).state).toBe('awaiting_resolution');
+  await t.chat.resolve({ toolUseId: 'a', happened: true, by: 'sam' });
+  await t.settled();
+
+  expect((await t.decide('approve')).reply).toBe('Both paid.');
+  expect(readFileSync(payments, 'utf8')).toBe('paid\npaid\n');
+});
+
+test('a misspelt tool, a write without an approval and a missing server are named before any conversation', async () => {
+  expect(() => mcpTools({ server: stdio, tools: { echo: { effect: 'idempotent' } } })).toThrow(/"echo" writes/);
+  await expect(start({ tools: [mcpTools({ server: stdio, tools: { ehco: { effect: 'read' } } })] })).rejects.toThrow(/no tool "ehco". It has echo/);
+  await expect(start({ tools: [mcpTools({ server: { command: 'no-such-program' } })] })).rejects.toThrow(/MCP server "no-such-program"/);
+});

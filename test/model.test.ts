@@ -1,0 +1,107 @@
+import { setTimeout } from 'node:timers/promises';
+import fc from 'fast-check';
+import { apiError, reply, startTest, toolUse } from 'holdline/testing';
+import { agentWith, ofType, orderTool, useTemporal } from './support/harness';
+
+const temporal = useTemporal({ skipTime: false });
+const { SEED = 1042, RUNS = 12 } = process.env;
+
+const call = fc
+  .tuple(fc.constantFrom('status', 'refund', 'refund', 'email', 'missing'), fc.constantFrom('1', '2', 3))
+  .map(([tool, order]) => toolUse(tool, { order }));
+const calls = fc.array(call, { minLength: 1, maxLength: 3 });
+const oddStop = fc.constantFrom('max_tokens', 'refusal', 'end_turn', 'schema_enforcement_failed', 'brand_new');
+const response = fc.oneof(
+  { weight: 8, arbitrary: calls.map((blocks) => reply(...blocks)) },
+  { weight: 4, arbitrary: fc.constant(reply('Text.')) },
+  { weight: 2, arbitrary: fc.tuple(calls, oddStop).map(([blocks, stop_reason]) => ({ ...reply(...blocks), stop_reason })) },
+  { weight: 2, arbitrary: fc.constantFrom(reply(), apiError(529), apiError(401), { ...reply('Half'), fault: 'dropped' }) },
+  { weight: 2, arbitrary: fc.constantFrom('search and pause', 'search and refund') },
+);
+
+const oldest = async (t, kind) => (await t.chat.status()).pending.find((item) => item.kind === kind)?.toolUseId;
+const decide = (decision) => async (t) =>
+  t.chat.decide({ toolUseId: (await oldest(t, 'approval')) ?? 'none', decision, by: 'sam' }, { timeout: 1 });
+const ACTIONS = {
+  say: (t) => t.chat.send('Hello'),
+  approve: decide('approve'),
+  reject: decide('reject'),
+  resolve: async (t) => t.chat.resolve({ toolUseId: (await oldest(t, 'unknown_outcome')) ?? 'none', happened: true, by: 'sam' }, { timeout: 1 }),
+  interrupt: (t) => t.chat.interrupt(),
+  upgrade: (t) => t.chat.upgrade(),
+};
+/** An action, and whether to let the agent finish before the next, or for how many milliseconds. */
+const step = fc.tuple(fc.constantFrom('say', 'say', 'approve', 'approve', ...Object.keys(ACTIONS)), fc.constantFrom('settle', 'settle', 0, 15, 40));
+
+/** Plays `responses` as Claude would have to: an open server call gets its result first. */
+function scripted(responses) {
+  let searches = 0;
+  return ({ messages }) => {
+    const blocks = messages.flatMap(({ content }) => content);
+    const results = blocks
+      .filter(({ type, id }) => type === 'server_tool_use' && !blocks.some(({ tool_use_id }) => tool_use_id === id))
+      .map(({ id }) => ({ type: 'web_search_tool_result', tool_use_id: id, content: [] }));
+    const search = { type: 'server_tool_use', name: 'web_search', id: `search_${searches++}` };
+    let next = responses.shift() ?? reply('Done.');
+    if (next === 'search and pause') next = { ...reply(search), stop_reason: 'pause_turn' };
+    if (next === 'search and refund') next = reply(search, toolUse('refund', { order: '9' }));
+    return next.error ? next : { ...next, content: [...results, ...next.content] };
+  };
+}
+
+async function play(steps, responses, options) {
+  const effects = [];
+  const write = (name, rules) =>
+    orderTool(name, {
+      ...rules,
+      run({ order }, { toolUseId }) {
+        effects.push({ name, toolUseId });
+        if (name === 'email' && order === '2') throw new Error('The answer was lost.');
+      },
+    });
+  const tools = [
+    orderTool('status'),
+    write('refund', { effect: 'idempotent', approval: { from: 'staff' } }),
+    write('email', { effect: 'at-most-once', approval: 'none' }),
+    { type: 'web_search_20260318', name: 'web_search' },
+  ];
+  const { historyLimit, ...agentOptions } = options;
+  const agent = agentWith({ tools, budget: { roundsPerTurn: 4 }, ...agentOptions });
+  const t = await startTest({ agent, respond: scripted([...responses]), server: temporal.server, worker: { historyLimit } });
+  try {
+    for (const [action, pause] of [['say', 'settle'], ...steps]) {
+      await ACTIONS[action](t);
+      await (pause === 'settle' ? t.settled() : setTimeout(pause));
+    }
+    for (let status; (status = await t.settled()).state !== 'idle'; ) {
+      await ACTIONS[status.state === 'awaiting_approval' ? 'approve' : 'resolve'](t);
+    }
+    await t.say('Goodbye');
+    return { effects, events: await t.events() };
+  } finally {
+    // This fails if the fake Claude has answered 400.
+    await t.stop();
+  }
+}
+
+test('whatever happens, Claude accepts every request, no gated tool runs unapproved, and no write runs twice', async () => {
+  const seen = new Set();
+  const options = fc.record({ historyLimit: fc.constantFrom(30, 1_500) });
+  const long = { minLength: 12, maxLength: 20 };
+
+  await fc.assert(
+    fc.asyncProperty(fc.array(step, long), fc.array(response, long), options, async (...scenario) => {
+      const { effects, events } = await play(...scenario);
+
+      const ids = (list) => list.map(({ toolUseId }) => toolUseId).filter((id) => !id.startsWith('search'));
+      const approved = ofType(events, 'decision').filter(({ decision, verdict }) => decision === 'approve' && verdict === 'accepted');
+      expect(ids(approved)).toEqual(expect.arrayContaining(ids(effects.filter(({ name }) => name === 'refund'))));
+      expect([...new Set(ids(effects))]).toEqual(ids(effects));
+      expect(ids(ofType(events, 'tool_finished')).sort()).toEqual(ids(ofType(events, 'tool_called')).sort());
+      for (const { outcome, reason } of events) seen.add(outcome).add(reason);
+    }),
+    { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true },
+  );
+
+  expect([...seen]).toEqual(expect.arrayContaining(['done', 'failed', 'repeated', 'rejected', 'interrupted', 'error']));
+}, 20_000 * Number(RUNS));
