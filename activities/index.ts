@@ -1,4 +1,4 @@
-import { askClaude } from './claude/ask-claude';
+import { askClaude, stopRound } from './claude/ask-claude';
 import { heartbeating } from './heartbeating';
 import { load } from './load';
 import { save } from './save';
@@ -19,6 +19,7 @@ export function createActivities(services: Services) {
     load: bind(load),
     save: bind(save),
     askClaude: bind(askClaude),
+    stopRound: bind(stopRound),
     reviewCall: bind(reviewCall),
     reviewEdit: bind(reviewEdit),
     runCall: bind(runCall),

@@ -38,6 +38,8 @@ export async function startTest(options: TestOptions): Promise<AgentTest> {
       temporal: { address: server.address },
       databaseUrl: `sqlite:${join(folder, 'holdline.db')}`,
       taskQueue: randomUUID(),
+      // The time-skipping server never takes a cached conversation away from a worker that has gone.
+      ...(server.skipsTime && { maxCachedWorkflows: 0 }),
       ...options.worker,
     };
     const client = await connect(settings);

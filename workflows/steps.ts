@@ -1,3 +1,4 @@
+import { CancellationScope, isCancellation } from '@temporalio/workflow';
 import { bounded, local, persistent, unlessFailed } from './activities';
 import { applyAccount, isBudgetSpent } from './budget';
 import { applyReport } from './calls';
@@ -29,11 +30,20 @@ async function ask(journal: Journal, turn: Turn): Promise<void> {
   state.rounds.conversation++;
   const transcript = unread(state, turn);
   const { askClaude } = persistent(`Claude, round ${state.rounds.turn}`);
-  const { account, report } = await journal.ride('ask', (batch) =>
-    askClaude({ conversationId, transcript, cuts: turn.cuts, batch }),
-  );
+  let step = 0;
+  const { account, report } = await journal
+    .ride('ask', (batch) => {
+      step = batch.revision;
+      return askClaude({ conversationId, transcript, cuts: turn.cuts, batch });
+    })
+    .catch((error: unknown) => {
+      if (!isCancellation(error)) throw error;
+      return CancellationScope.nonCancellable(() =>
+        journal.ride('run', (batch) => persistent('Stop Claude').stopRound({ conversationId, step, batch })),
+      );
+    });
   applyAccount(state, account);
-  applyRound(state, turn, transcript, report);
+  if (report) applyRound(state, turn, transcript, report);
 }
 
 /** Runs the reads, and finds out what each other call needs. Reports apply in Claude's order, not as they come. */

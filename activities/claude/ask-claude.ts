@@ -7,9 +7,9 @@ import type { Cut, Transcript } from '../../workflows/state';
 import type { RoundReport } from '../../workflows/turn';
 import { failingFor } from '../heartbeating';
 import { retryElsewhere } from '../missing';
-import type { SaveInput } from '../save';
+import { save, type SaveInput } from '../save';
 import { accountOf, type LoadedAgent, type Services } from '../services';
-import { Attempt } from './attempt';
+import { Attempt, roundIdOf } from './attempt';
 import { buildRequest } from './build-request';
 import { classifyError } from './classify-error';
 import { extendTranscript } from './extend-transcript';
@@ -46,6 +46,16 @@ export async function askClaude(
     return answer(fail({ message: 'Every attempt at this round failed or timed out.' }));
   }
   return answer(await playRound(agent, attempt, input));
+}
+
+/** Shuts out a round that was given up. Its reply may have been stored and shown by then, and in that case it stands. */
+export async function stopRound(
+  services: Services,
+  input: SaveInput & { step: number },
+): Promise<{ account: Account; report?: RoundReport }> {
+  const account = await save(services, input);
+  const report = await readRound(services.store.scope(input.conversationId), roundIdOf(input.step));
+  return { account, report: report as RoundReport | undefined };
 }
 
 async function playRound(agent: LoadedAgent, attempt: Attempt, { transcript, cuts }: AskInput): Promise<RoundReport> {

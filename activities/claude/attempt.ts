@@ -8,6 +8,8 @@ import { currentRun, fencedWrite, superseded } from '../fence';
 import { saveBatch, type SaveInput } from '../save';
 import type { Services } from '../services';
 
+export const roundIdOf = (step: number) => `${hash('sha256', currentRun().runId, 'base64url').slice(0, 10)}.${step}`;
+
 /** One attempt at one round, and its right to write. A retry, an interrupt or a newer run takes that right away. */
 export class Attempt {
   readonly scope: Scope;
@@ -26,7 +28,7 @@ export class Attempt {
     private readonly number: number,
   ) {
     this.scope = store.scope(row.id);
-    this.roundId = `${hash('sha256', currentRun().runId, 'base64url').slice(0, 10)}.${step}`;
+    this.roundId = roundIdOf(step);
     this.replyId = `${this.roundId}.${number}`;
   }
 

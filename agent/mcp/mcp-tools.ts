@@ -5,6 +5,7 @@ import type { JsonSchema } from '../json-schema';
 import { matchEnumCase } from '../match-enum-case';
 import { makeTool, MAX_TIMEOUT, parseRules, type Rules, type Tool, type ToolContext, type ToolSource } from '../tool';
 import { McpConnection, type McpServer } from './connection';
+import { fromMcpResult } from './result';
 
 type Input = Record<string, unknown>;
 
@@ -26,14 +27,22 @@ const strings = z.record(z.string(), z.string()).optional();
 const optionsSchema = z.strictObject({
   server: z.union(
     [
-      z.strictObject({ command: z.string().min(1), args: z.array(z.string()).optional(), env: strings, cwd: z.string().optional() }),
+      z.strictObject({
+        command: z.string().min(1),
+        args: z.array(z.string()).optional(),
+        env: strings,
+        cwd: z.string().optional(),
+      }),
       z.strictObject({ url: z.url({ protocol: /^https?$/ }), headers: strings }),
     ],
     'use { command, args } or { url, headers }',
   ),
   tools: z.record(z.string(), z.looseObject({})).optional(),
   onlyListed: z.boolean().optional(),
-  prefix: z.string().regex(/^[\w-]{0,64}$/).optional(),
+  prefix: z
+    .string()
+    .regex(/^[\w-]{0,64}$/)
+    .optional(),
   deferLoading: z.boolean().optional(),
 });
 
@@ -41,7 +50,8 @@ const optionsSchema = z.strictObject({
 export function mcpTools(options: McpOptions): ToolSource {
   parseOptions('An MCP source', optionsSchema, options);
   const { server, tools = {} } = options;
-  for (const [name, { strict, ...rules }] of Object.entries(tools)) parseRules(name, { ...rules, run: () => undefined });
+  for (const [name, { strict, ...rules }] of Object.entries(tools))
+    parseRules(name, { ...rules, run: () => undefined });
   const label = `MCP server "${'url' in server ? new URL(server.url).host : server.command}"`;
 
   return {
@@ -61,7 +71,7 @@ async function listTools(connection: McpConnection, options: McpOptions): Promis
   const { onlyListed, prefix = '', deferLoading } = options;
   const classified = new Map(Object.entries(options.tools ?? {}));
   const { AjvJsonSchemaValidator } = await import('@modelcontextprotocol/client/validators/ajv');
-  const { fromMcpResult } = await import('./result.js');
+
   const validator = new AjvJsonSchemaValidator();
 
   const { tools: offered } = await (await connection.client()).listTools();
@@ -86,7 +96,11 @@ async function listTools(connection: McpConnection, options: McpOptions): Promis
       const run = async (input: Input, { abortSignal, idempotencyKey }: ToolContext) => {
         const params = { name: remoteName, arguments: input, _meta: { 'holdline/idempotencyKey': idempotencyKey } };
         const client = await connection.client();
-        return fromMcpResult((await client.callTool(params, { signal: abortSignal, timeout: MAX_TIMEOUT })) as Parameters<typeof fromMcpResult>[0]);
+        return fromMcpResult(
+          (await client.callTool(params, { signal: abortSignal, timeout: MAX_TIMEOUT })) as Parameters<
+            typeof fromMcpResult
+          >[0],
+        );
       };
       const definition = customDefinition({ name, description, strict, defer_loading: deferLoading }, schema);
       return makeTool({ name, definition, parse }, { ...rules, run });
