@@ -14,8 +14,14 @@ const oddStop = fc.constantFrom('max_tokens', 'refusal', 'end_turn', 'schema_enf
 const response = fc.oneof(
   { weight: 8, arbitrary: calls.map((blocks) => reply(...blocks)) },
   { weight: 4, arbitrary: fc.constant(reply('Text.')) },
-  { weight: 2, arbitrary: fc.tuple(calls, oddStop).map(([blocks, stop_reason]) => ({ ...reply(...blocks), stop_reason })) },
-  { weight: 2, arbitrary: fc.constantFrom(reply(), apiError(529), apiError(401), { ...reply('Half'), fault: 'dropped' }) },
+  {
+    weight: 2,
+    arbitrary: fc.tuple(calls, oddStop).map(([blocks, stop_reason]) => ({ ...reply(...blocks), stop_reason })),
+  },
+  {
+    weight: 2,
+    arbitrary: fc.constantFrom(reply(), apiError(529), apiError(401), { ...reply('Half'), fault: 'dropped' }),
+  },
   { weight: 2, arbitrary: fc.constantFrom('search and pause', 'search and refund') },
 );
 
@@ -26,12 +32,19 @@ const ACTIONS = {
   say: (t) => t.chat.send('Hello'),
   approve: decide('approve'),
   reject: decide('reject'),
-  resolve: async (t) => t.chat.resolve({ toolUseId: (await oldest(t, 'unknown_outcome')) ?? 'none', happened: true, by: 'sam' }, { timeout: 1 }),
+  resolve: async (t) =>
+    t.chat.resolve(
+      { toolUseId: (await oldest(t, 'unknown_outcome')) ?? 'none', happened: true, by: 'sam' },
+      { timeout: 1 },
+    ),
   interrupt: (t) => t.chat.interrupt(),
   upgrade: (t) => t.chat.upgrade(),
 };
 /** An action, and whether to let the agent finish before the next, or for how many milliseconds. */
-const step = fc.tuple(fc.constantFrom('say', 'say', 'approve', 'approve', ...Object.keys(ACTIONS)), fc.constantFrom('settle', 'settle', 0, 15, 40));
+const step = fc.tuple(
+  fc.constantFrom('say', 'say', 'approve', 'approve', ...Object.keys(ACTIONS)),
+  fc.constantFrom('settle', 'settle', 0, 15, 40),
+);
 
 /** Plays `responses` as Claude would have to: an open server call gets its result first. */
 function scripted(responses) {
@@ -67,15 +80,17 @@ async function play(steps, responses, options) {
   ];
   const { historyLimit, ...agentOptions } = options;
   const agent = agentWith({ tools, budget: { roundsPerTurn: 4 }, ...agentOptions });
-  const t = await startTest({ agent, respond: scripted([...responses]), server: temporal.server, worker: { historyLimit } });
+  const script = [...responses];
+  const t = await startTest({ agent, respond: scripted(script), server: temporal.server, worker: { historyLimit } });
   try {
     for (const [action, pause] of [['say', 'settle'], ...steps]) {
       await ACTIONS[action](t);
       await (pause === 'settle' ? t.settled() : setTimeout(pause));
     }
-    for (let status; (status = await t.settled()).state !== 'idle'; ) {
+    for (let status; (status = await t.settled()).state !== 'idle';) {
       await ACTIONS[status.state === 'awaiting_approval' ? 'approve' : 'resolve'](t);
     }
+    script.length = 0;
     await t.say('Goodbye');
     return { effects, events: await t.events() };
   } finally {
@@ -84,24 +99,32 @@ async function play(steps, responses, options) {
   }
 }
 
-test('whatever happens, Claude accepts every request, no gated tool runs unapproved, and no write runs twice', async () => {
-  const seen = new Set();
-  const options = fc.record({ historyLimit: fc.constantFrom(30, 1_500) });
-  const long = { minLength: 12, maxLength: 20 };
+test(
+  'whatever happens, Claude accepts every request, no gated tool runs unapproved, and no write runs twice',
+  async () => {
+    const seen = new Set();
+    const options = fc.record({ historyLimit: fc.constantFrom(30, 1_500) });
+    const long = { minLength: 12, maxLength: 20 };
 
-  await fc.assert(
-    fc.asyncProperty(fc.array(step, long), fc.array(response, long), options, async (...scenario) => {
-      const { effects, events } = await play(...scenario);
+    await fc.assert(
+      fc.asyncProperty(fc.array(step, long), fc.array(response, long), options, async (...scenario) => {
+        const { effects, events } = await play(...scenario);
 
-      const ids = (list) => list.map(({ toolUseId }) => toolUseId).filter((id) => !id.startsWith('search'));
-      const approved = ofType(events, 'decision').filter(({ decision, verdict }) => decision === 'approve' && verdict === 'accepted');
-      expect(ids(approved)).toEqual(expect.arrayContaining(ids(effects.filter(({ name }) => name === 'refund'))));
-      expect([...new Set(ids(effects))]).toEqual(ids(effects));
-      expect(ids(ofType(events, 'tool_finished')).sort()).toEqual(ids(ofType(events, 'tool_called')).sort());
-      for (const { outcome, reason } of events) seen.add(outcome).add(reason);
-    }),
-    { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true },
-  );
+        const ids = (list) => list.map(({ toolUseId }) => toolUseId).filter((id) => !id.startsWith('search'));
+        const approved = ofType(events, 'decision').filter(
+          ({ decision, verdict }) => decision === 'approve' && verdict === 'accepted',
+        );
+        expect(ids(approved)).toEqual(expect.arrayContaining(ids(effects.filter(({ name }) => name === 'refund'))));
+        expect([...new Set(ids(effects))]).toEqual(ids(effects));
+        expect(ids(ofType(events, 'tool_finished')).sort()).toEqual(ids(ofType(events, 'tool_called')).sort());
+        for (const { outcome, reason } of events) seen.add(outcome).add(reason);
+      }),
+      { seed: Number(SEED), numRuns: Number(RUNS), endOnFailure: true },
+    );
 
-  expect([...seen]).toEqual(expect.arrayContaining(['done', 'failed', 'repeated', 'rejected', 'interrupted', 'error']));
-}, 20_000 * Number(RUNS));
+    expect([...seen]).toEqual(
+      expect.arrayContaining(['done', 'failed', 'repeated', 'rejected', 'interrupted', 'error']),
+    );
+  },
+  20_000 * Number(RUNS),
+);
