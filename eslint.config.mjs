@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const folders = ['agent', 'workflows', 'activities', 'store', 'worker', 'client', 'cli', 'testing', 'examples'];
+const folders = ['agent', 'workflows', 'activities', 'store', 'worker', 'client', 'cli', 'http', 'web', 'testing', 'examples'];
 
 /** Lets `folder` import from the `allowed` folders only. */
 function layer(folder, allowed, { allowTypeImports = false } = {}) {
@@ -14,7 +14,7 @@ function layer(folder, allowed, { allowTypeImports = false } = {}) {
     allowTypeImports,
   };
   return {
-    files: [`${folder}/**/*.ts`],
+    files: [`${folder}/**/*.{ts,tsx}`],
     rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns: [pattern] }] },
   };
 }
@@ -24,7 +24,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -36,11 +36,13 @@ export default defineConfig(
     },
   },
   { files: ['test/**/*.ts', '**/*.test.ts'], extends: [ts.configs.disableTypeChecked] },
-  layer('agent', []),
+  layer('agent', [], { allowTypeImports: true }),
   layer('store', []),
   layer('workflows', [], { allowTypeImports: true }),
   layer('activities', ['agent', 'store', 'workflows']),
   layer('client', ['store', 'workflows']),
   layer('worker', ['agent', 'store', 'workflows', 'activities', 'client']),
-  layer('examples', []),
+  layer('http', ['client', 'workflows'], { allowTypeImports: true }),
+layer('web', [], { allowTypeImports: true }),
+layer('examples', []),
 );

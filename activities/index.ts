@@ -1,6 +1,7 @@
 import { askClaude, stopRound } from './claude/ask-claude';
 import { heartbeating } from './heartbeating';
 import { load } from './load';
+import { notify } from './notify';
 import { save } from './save';
 import type { Services } from './services';
 import { recoverCall, resolveCall } from './tools/recover-call';
@@ -18,6 +19,7 @@ export function createActivities(services: Services) {
   return {
     load: bind(load),
     save: bind(save),
+notify: bind(notify),
     askClaude: bind(askClaude),
     stopRound: bind(stopRound),
     reviewCall: bind(reviewCall),

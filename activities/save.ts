@@ -30,6 +30,7 @@ export async function saveBatch(services: Services, locked: Locked, batch: Batch
   const { row } = locked;
   if (batch.revision < row.revision) return;
   row.revision = batch.revision;
+if (services.agents.get(row.agent)?.notify) row.outbox ??= '[]';
 
   if (row.asking_step !== batch.asking) {
     Object.assign(row, { asking_step: batch.asking, asking_attempt: 0 });
@@ -41,6 +42,7 @@ export async function saveBatch(services: Services, locked: Locked, batch: Batch
     const status = statusOf(batch.snapshot);
     row.snapshot = JSON.stringify(batch.snapshot);
     row.status = JSON.stringify(status);
+row.handoff_since = status.handoff?.since ?? null;
     await replacePending(locked, status.pending);
   }
 }
@@ -54,7 +56,7 @@ async function saveEntry(services: Services, locked: Locked, entry: Entry): Prom
     const gateClosed = gateClosedBy(event);
     if (gateClosed && 'toolUseId' in event && event.toolUseId)
       await updateCall(locked, event.toolUseId, { gate_closed: gateClosed });
-    if (receipt && event.type === 'decision') receipt = { ...receipt, verdict: event.verdict };
+    if (receipt && 'verdict' in event) receipt = { ...receipt, verdict: event.verdict };
   }
   if (receipt) await saveReceipt(locked, receipt);
 }
@@ -69,7 +71,8 @@ async function complete({ agents }: Services, locked: Locked, draft: Draft): Pro
     }
     case 'approval_requested':
       return { ...draft, input: toolUseOf(await readCall(locked, draft.toolUseId)).input };
-    case 'decision': {
+    case 'withdrawal':
+case 'decision': {
       const closed = draft.verdict === 'unknown_call' && (await findCall(locked, draft.toolUseId))?.gate_closed;
       return closed ? { ...draft, verdict: closed } : draft;
     }
@@ -81,6 +84,6 @@ async function complete({ agents }: Services, locked: Locked, draft: Draft): Pro
 /** What later decisions on the event's call are told, if the event closes its gate. */
 function gateClosedBy(event: EventBody): Verdict | undefined {
   if (event.type === 'decision' && event.verdict === 'accepted') return 'already_decided';
-  if (event.type === 'tool_finished' && ['expired', 'interrupted'].includes(event.outcome)) return 'expired';
+  if (event.type === 'tool_finished' && ['expired', 'withdrawn', 'interrupted'].includes(event.outcome)) return 'expired';
   return undefined;
 }

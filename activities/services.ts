@@ -1,5 +1,6 @@
 import type { Agent, ClaudeClient } from '../agent/define-agent';
 import { usageOf } from '../store/conversations';
+import { outboxOf } from '../store/event-log';
 import type { ConversationRow } from '../store/schema';
 import type { Store } from '../store/store';
 import type { Account } from '../workflows/budget';
@@ -18,6 +19,7 @@ export function accountOf({ agents, historyLimit }: Services, row: ConversationR
   const agent = agents.get(row.agent);
   return {
     usage: usageOf(row),
+outbox: outboxOf(row),
     settings: agent ? { budget: agent.budget, idleTimeout: agent.idleTimeout, historyLimit } : null,
   };
 }

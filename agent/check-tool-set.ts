@@ -14,10 +14,13 @@ const STRICT_LIMITS = [
   { what: 'union parameters', most: 16, count: (schema: JsonSchema) => parts(schema).filter(isUnion).length },
 ];
 
-type ToolSet = Pick<Agent, 'name' | 'tools' | 'serverTools'>;
+export const WAIT_TOOL = { type: 'wait_20261101', name: 'wait' } as const;
 
-export function definitionsOf({ tools, serverTools }: ToolSet): Anthropic.Beta.BetaToolUnion[] {
-  return [...tools.map((tool) => tool.definition), ...serverTools];
+type ToolSet = Pick<Agent, 'name' | 'tools' | 'serverTools' | 'whileWaiting'>;
+
+export function definitionsOf({ tools, serverTools, whileWaiting }: ToolSet): Anthropic.Beta.BetaToolUnion[] {
+  const mayWait = whileWaiting === 'talk' && tools.some((tool) => tool.approval ?? tool.effect !== 'read');
+return [...tools.map((tool) => tool.definition), ...serverTools, ...(mayWait ? [WAIT_TOOL] : [])];
 }
 
 /** Checks the rules that no tool can break alone. */
@@ -25,6 +28,9 @@ export function checkToolSet(toolSet: ToolSet): void {
   const { name: agent, tools, serverTools } = toolSet;
   const definitions = definitionsOf(toolSet);
   const names = [...tools, ...serverTools].map(({ name }) => name);
+  if (names.includes(WAIT_TOOL.name)) {
+    throw new DefinitionError(`Agent "${agent}" has a tool named "wait", which is the name of Claude's own. Rename it.`);
+  }
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
   if (repeated) {
     throw new DefinitionError(`Agent "${agent}" has two tools named "${repeated}". Rename or remove one.`);

@@ -1,11 +1,13 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
+import type { ConversationEvent, NOTIFIED } from '../store/events';
 import { checkToolSet } from './check-tool-set';
 import { DefinitionError, parseOptions } from './definition-error';
+import { handOverTool } from './hand-over';
 import { NOTICES, type NoticeKind } from './notices';
-import { duration, name, type Duration } from './option-schemas';
+import { callback, duration, name, type Duration } from './option-schemas';
 import { PRICES, priceSchema, type Price } from './prices';
-import type { ServerTool, Tool, ToolSource } from './tool';
+import type { Principal, ServerTool, Tool, ToolSource } from './tool';
 
 /** Token budgets count input, output and cache writes. Dollars also count cache reads and web searches. */
 export interface Budget {
@@ -27,6 +29,14 @@ type RequestOptions = Partial<
   Omit<Anthropic.Beta.Messages.MessageCreateParams, (typeof OWN_FIELDS)[number] | 'tool_choice'>
 > & { tool_choice?: Anthropic.ToolChoiceAuto | Anthropic.ToolChoiceNone };
 
+export interface Notification {
+  /** The same on every attempt at this event. */
+  id: string;
+  conversationId: string;
+  principal: Principal;
+  event: Extract<ConversationEvent, { type: (typeof NOTIFIED)[number] }>;
+}
+
 export interface AgentOptions {
   name: string;
   model: Anthropic.Model;
@@ -36,7 +46,13 @@ export interface AgentOptions {
   /** Dollars by model id, over the built-in table. */
   prices?: Record<string, z.input<typeof priceSchema>>;
   notices?: Partial<Record<NoticeKind, string>>;
-  /** Further fields of the Messages request, such as `max_tokens`, `output_config` and `tool_choice`. */
+  /** Whether the customer is answered while a call waits. Default: `talk`, on models that have async tools. */
+whileWaiting?: 'talk' | 'queue';
+/** Gives Claude a tool with which to hand the conversation to staff. */
+canHandOver?: boolean;
+/** Hears of what a person may need to know, at least once. If it throws, it is retried, and nothing waits for it. */
+notify?: (notification: Notification) => unknown;
+/** Further fields of the Messages request, such as `max_tokens`, `output_config` and `tool_choice`. */
   request?: RequestOptions;
   /** A client, or a function that the worker calls once for one. Default: the SDK's, set up from the environment. */
   client?: ClaudeClient | (() => ClaudeClient | Promise<ClaudeClient>);
@@ -51,12 +67,13 @@ export interface AgentOptions {
 }
 
 /** An agent as the worker runs it. Treat it as opaque. */
-export interface Agent extends Pick<AgentOptions, 'name' | 'model' | 'system' | 'client'> {
+export interface Agent extends Pick<AgentOptions, 'name' | 'model' | 'system' | 'client' | 'notify'> {
   tools: Tool[];
 serverTools: ServerTool[];
 sources: ToolSource[];
- budget: Budget;
-  price: Price | undefined;
+ whileWaiting: 'talk' | 'queue';
+budget: Budget;
+ price: Price | undefined;
   notices: Record<NoticeKind, string>;
   request: RequestOptions;
   outageTimeout: number;
@@ -67,6 +84,8 @@ sources: ToolSource[];
 
 export const MIN_COMPACTION_TOKENS = 50_000;
 const WITHOUT_COMPACTION = /(haiku|opus|sonnet)-4-5/;
+
+const WITHOUT_ASYNC_TOOLS = /(haiku|opus|sonnet)-4-[5-7]/;
 
 const text = z.string().regex(/\S/, 'must not be blank');
 const count = z.int().positive();
@@ -100,7 +119,10 @@ const agentSchema = z.strictObject({
   notices: z
     .strictObject(Object.fromEntries(Object.entries(NOTICES).map(([kind, fixed]) => [kind, text.default(fixed)])))
     .prefault({}),
-  request: requestSchema.default({}),
+  whileWaiting: z.enum(['talk', 'queue']).optional(),
+canHandOver: z.boolean().optional(),
+notify: callback.optional(),
+request: requestSchema.default({}),
   client: z.custom<AgentOptions['client']>().optional(),
   outageTimeout: duration.prefault('10 minutes'),
   idleTimeout: duration.prefault('1 day'),
@@ -110,14 +132,16 @@ const agentSchema = z.strictObject({
 
 export function defineAgent(options: AgentOptions): Agent {
   const subject = `Agent "${options.name}"`;
-  const { prices, tools, ...agent } = parseOptions(subject, agentSchema, options);
+  const { prices, tools, canHandOver, ...agent } = parseOptions(subject, agentSchema, options);
   const price = prices[agent.model] ?? PRICES[agent.model];
   if (agent.budget.usdPerConversation && !price) {
     throw new DefinitionError(
       `${subject} has a dollar budget, but the price of "${agent.model}" is not known. Add it under prices, or use a token budget.`,
     );
   }
-  const toolSet = { tools: tools.filter(isTool), serverTools: tools.filter(isServerTool), sources: tools.filter(isSource) };
+  const toolSet = {
+whileWaiting: agent.whileWaiting ?? (WITHOUT_ASYNC_TOOLS.test(agent.model) ? 'queue' : 'talk'),
+tools: [...tools.filter(isTool), ...(canHandOver ? [handOverTool()] : [])], serverTools: tools.filter(isServerTool), sources: tools.filter(isSource) };
   checkToolSet({ ...agent, ...toolSet });
   const compactAtTokens = agent.compactAtTokens ?? (WITHOUT_COMPACTION.test(agent.model) ? false : 150_000);
   return { ...agent, ...toolSet, price, compactAtTokens } as Agent;

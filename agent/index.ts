@@ -1,5 +1,5 @@
 export { adoptTool } from './adopt-tool';
-export { defineAgent, type Agent, type AgentOptions } from './define-agent';
+export { defineAgent, type Agent, type AgentOptions, type Notification } from './define-agent';
 export { defineAnthropicTool } from './define-anthropic-tool';
 export { defineTool } from './define-tool';
 export { mcpTools } from './mcp/mcp-tools';

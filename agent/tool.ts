@@ -25,11 +25,15 @@ toolName: string;
 
 export interface Approval<Input> {
   from: 'staff' | 'customer';
-  /** Ask only when this does not return `false`. */
+  /** The role that a member of staff needs. Default: `staff`. */
+role?: string | ((input: Input, context: ToolContext) => Awaitable<string>);
+/** Ask only when this does not return `false`. */
   when?: (input: Input, context: ToolContext) => Awaitable<boolean>;
   /** The sentence that the approver reads. */
   summary?: (input: Input, context: ToolContext) => Awaitable<string>;
-  /** Default: 3 days. */
+  /** When to send `notify` a reminder. Default: never. */
+remindAfter?: Duration;
+/** Default: 3 days. */
   expiresAfter?: Duration;
 }
 
@@ -57,7 +61,7 @@ export interface Tool extends Pick<Rules<unknown>, 'effect' | 'check' | 'reconci
   /** Validates what Claude sent, or throws a `ToolError`. */
   parse: (input: unknown) => Awaitable<unknown>;
   run: (input: unknown, context: ToolContext) => unknown;
-  approval: (Omit<Approval<unknown>, 'expiresAfter'> & { expiresAfter: number }) | undefined;
+  approval: (Approval<unknown> & { expiresAfter: number; remindAfter?: number }) | undefined;
   timeout: number;
   repeatable: boolean;
 }
@@ -75,15 +79,21 @@ export type ServerTool = Extract<
 
 export const MAX_TIMEOUT = 3_600_000;
 
+export const role = z.string().min(1).max(128);
+
 const approvalSchema = z.strictObject(
   {
     from: z.enum(['staff', 'customer']),
-    when: callback.optional(),
+    role: z.union([role, callback], 'use a name, or a function that gives one').optional(),
+when: callback.optional(),
     summary: callback.optional(),
-    expiresAfter: duration.prefault('3 days'),
+    remindAfter: duration.optional(),
+expiresAfter: duration.prefault('3 days'),
   },
   { error: ({ code }) => (code === 'invalid_type' ? "use { from: 'staff' }, { from: 'customer' } or 'none'" : null) },
-);
+)
+.refine(({ from, role }) => from === 'staff' || !role, "a role goes with from: 'staff'")
+.refine(({ remindAfter = 0, expiresAfter }) => remindAfter < expiresAfter, 'remindAfter must be shorter than expiresAfter');
 
 const rulesSchema = z.strictObject({
   effect: z.enum(['read', 'idempotent', 'at-most-once']),

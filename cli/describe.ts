@@ -19,7 +19,7 @@ export function describeRuling({ verdict, problem }: Ruling): string {
 export function describePending(item: InboxItem): string {
   const what =
     item.kind === 'approval'
-      ? `waits for ${item.from} until ${item.expiresAt}: ${oneLine(item.summary)}`
+      ? `waits for ${item.role ?? item.from} until ${item.expiresAt}: ${oneLine(item.summary)}`
       : item.kind === 'unknown_outcome'
         ? 'has an unknown outcome. Check your backend, then use "holdline resolve".'
         : 'finished differently from how it was settled. Check your backend, then use "holdline resolve".';
@@ -53,6 +53,16 @@ export function describeEvent(event: ConversationEvent): string | undefined {
       return aside(
         `${event.by}: ${event.decision} (${event.verdict.replace('_', ' ')})${event.reason ? `: ${event.reason}` : ''}`,
       );
+    case 'approval_reminder':
+      return aside(`still waiting for ${event.role ?? event.from} (${event.toolUseId})`);
+    case 'handoff':
+      return aside(event.by ? `${event.by} took over` : `handed to staff by the ${event.cause}`);
+    case 'staff_message':
+      return speech(`${oneLine(event.by)} (staff)`, event.text);
+    case 'handback':
+      return aside(`${event.by} handed back${event.note ? `: ${event.note}` : ''}`);
+    case 'budget_raised':
+      return aside(`${event.by} raised the budget: ${JSON.stringify(event.budget)}`);
     case 'outcome_unknown':
       return aside(`the outcome of ${event.tool} is unknown (${event.toolUseId})`);
     case 'resolution':
@@ -66,9 +76,10 @@ export function describeEvent(event: ConversationEvent): string | undefined {
     case 'turn_ended': {
       const { reason, cause } = event;
       const why = cause ? `: ${cause.message}${cause.requestId ? ` (${cause.requestId})` : ''}` : '';
-      return reason === 'completed' ? undefined : aside(`turn ended, ${reason}${why}`);
+      return reason === 'completed' || reason === 'waiting' ? undefined : aside(`turn ended, ${reason}${why}`);
     }
-    case 'text_delta':
+    case 'withdrawal':
+case 'text_delta':
     case 'reply_discarded':
       return undefined;
   }

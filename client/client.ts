@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { Client as TemporalClient, Connection } from '@temporalio/client';
 import { z } from 'zod';
 import { listAgents } from '../store/agents';
-import { createConversation, listConversations, readConversation } from '../store/conversations';
-import { listPending, type InboxItem } from '../store/pending';
+import { createConversation, listConversations, readConversation, type ConversationFilter } from '../store/conversations';
+import { listPending, type InboxItem, type PendingFilter } from '../store/pending';
 import type { ConversationRow } from '../store/schema';
-import type { ConversationState } from '../store/status';
+import type { Status } from '../store/status';
 import { Store } from '../store/store';
 import { Conversation, savedStatus } from './conversation';
 import { InvalidInputError } from './errors';
@@ -14,12 +14,12 @@ import { Workflows } from './workflows';
 
 export type ConnectOptions = Settings;
 
-export interface ConversationSummary {
+export interface ConversationSummary extends Pick<Status, 'state' | 'handoff'> {
   id: string;
   agent: string;
   principalId: string;
   createdAt: string;
-  state: ConversationState;
+  
 }
 
 const name = z.string().regex(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-"');
@@ -73,15 +73,12 @@ export class Client {
   }
 
   /** Newest first. */
-  async conversations({
-    limit = 50,
-    ...filter
-  }: { agent?: string; principalId?: string; limit?: number } = {}): Promise<ConversationSummary[]> {
-    return (await listConversations(this.#store.db, { ...filter, limit })).map(summaryOf);
+  async conversations(filter: ConversationFilter = {}): Promise<ConversationSummary[]> {
+    return (await listConversations(this.#store.db, filter)).map(summaryOf);
   }
 
-  /** Everything that waits for a person, in all conversations, oldest first. */
-  approvals(filter: { toolUseId?: string } = {}): Promise<InboxItem[]> {
+/** Everything that waits for a person, in all conversations, oldest first. */
+  approvals(filter: PendingFilter = {}): Promise<InboxItem[]> {
     return listPending(this.#store.db, filter);
   }
 
@@ -97,11 +94,13 @@ export class Client {
 }
 
 function summaryOf(row: ConversationRow): ConversationSummary {
-  return {
+const { state, handoff } = savedStatus(row);
+ return {
     id: row.id,
     agent: row.agent,
     principalId: row.principal_id,
     createdAt: row.created_at,
-    state: savedStatus(row).state,
+    state,
+handoff,
   };
 }

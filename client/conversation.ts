@@ -70,6 +70,30 @@ export class Conversation {
     return this.#ask('resolution', resolution, patience);
   }
 
+  /** Takes a waiting request back, for the customer. */
+  withdraw(withdrawal: Payload<'withdrawal'>, patience: Patience = {}): Promise<Ruling> {
+    return this.#ask('withdrawal', withdrawal, patience);
+  }
+
+  /** Silences the agent until `handBack`. Waiting calls stay open. */
+  takeOver(takeover: Payload<'takeover'>, patience: Patience = {}): Promise<Ruling> {
+    return this.#ask('takeover', takeover, patience);
+  }
+
+  /** Writes to the customer as a member of staff, taking over if need be. */
+  reply(message: Payload<'staff_message'>, patience: Patience = {}): Promise<Ruling> {
+    return this.#ask('staff_message', message, patience);
+  }
+
+  /** Gives the conversation back to the agent, which reads what was said, and the note. */
+  handBack(handback: Payload<'handback'>, patience: Patience = {}): Promise<Ruling> {
+    return this.#ask('handback', handback, patience);
+  }
+
+  raiseBudget(raise: Payload<'budget'>, patience: Patience = {}): Promise<Ruling> {
+    return this.#ask('budget', raise, patience);
+  }
+
   /** Stops the turn under way. A write that was approved or has started is seen through. */
   interrupt(): Promise<void> {
     return this.#signal('interrupt', { id: randomUUID() });
@@ -90,7 +114,8 @@ export class Conversation {
       const status = savedStatus(row);
       if (row.status !== (await readConversation(scope)).status) continue;
       const state = unjudged.length > 0 ? 'working' : status.state;
-      return { ...status, state, pending, agent: row.agent, principalId: row.principal_id, offset: row.last_offset };
+      const queued = status.queued + unjudged.filter(({ signal }) => signal === 'message').length;
+return { ...status, state, queued, pending, agent: row.agent, principalId: row.principal_id, offset: row.last_offset };
     }
   }
 

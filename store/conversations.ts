@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
 import type { Usage } from './status';
 import { UnknownConversationError } from './store';
@@ -47,18 +48,23 @@ export function addUsage({ row }: Locked, now: Usage, reported: Usage): void {
   row.usage = JSON.stringify(total);
 }
 
+export interface ConversationFilter {
+  agent?: string;
+  principalId?: string;
+  /** Only those that staff have been asked for, or have taken. */
+  handedOff?: boolean;
+  /** The id of the last conversation on the page before. */
+  after?: string;
+  limit?: number;
+}
+
 /** Newest first. */
-export function listConversations(
-  db: Db,
-  filter: { agent?: string; principalId?: string; limit: number },
-): Promise<ConversationRow[]> {
-  let query = db
-    .selectFrom('holdline_conversations')
-    .selectAll()
-    .orderBy('created_at', 'desc')
-    .orderBy('id', 'desc')
-    .limit(filter.limit);
-  if (filter.agent !== undefined) query = query.where('agent', '=', filter.agent);
-  if (filter.principalId !== undefined) query = query.where('principal_id', '=', filter.principalId);
+export function listConversations(db: Db, filter: ConversationFilter): Promise<ConversationRow[]> {
+  const { agent, principalId, handedOff, after, limit = 50 } = filter;
+  let query = db.selectFrom('holdline_conversations').selectAll().orderBy('created_at', 'desc').orderBy('id', 'desc').limit(limit);
+  if (agent !== undefined) query = query.where('agent', '=', agent);
+  if (principalId !== undefined) query = query.where('principal_id', '=', principalId);
+  if (handedOff) query = query.where('handoff_since', 'is not', null);
+  if (after) query = query.where(sql<boolean>`(created_at, id) < (select created_at, id from holdline_conversations where id = ${after})`);
   return query.execute();
 }

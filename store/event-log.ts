@@ -1,23 +1,30 @@
-import type { ConversationEvent, EventBody } from './events';
-import type { Locked, Scope } from './schema';
+import { NOTIFIED, type ConversationEvent, type EventBody } from './events';
+import type { ConversationRow, Locked, Scope } from './schema';
 
-const messageKey = (messageId: string) => `message:${messageId}`;
+/** The events that Claude reads. Each is kept under `type:id`, which is how the workflow refers to it. */
+const READ_BY_CLAUDE = ['message', 'staff_message', 'handback'];
 
-/** Appends an event, unless one with the same key is there. A message's key is its id. */
+/** Appends an event, unless one with the same key is there.  */
 export async function appendEvent({ db, id, row }: Locked, event: EventBody, key?: string): Promise<void> {
   const added = await db
     .insertInto('holdline_events')
     .values({
       conversation_id: id,
       position: row.last_offset + 1,
-      key: event.type === 'message' ? messageKey(event.id) : key,
+      key: 'id' in event && READ_BY_CLAUDE.includes(event.type) ? `${event.type}:${event.id}` : key,
       at: new Date().toISOString(),
       json: JSON.stringify(event),
     })
     .onConflict((conflict) => conflict.doNothing())
     .returning('position')
     .executeTakeFirst();
-  if (added) row.last_offset = added.position;
+  if (!added) return;
+  row.last_offset = added.position;
+  if (row.outbox && NOTIFIED.some((type) => type === event.type)) row.outbox = JSON.stringify([...outboxOf(row), added.position]);
+}
+
+export function outboxOf({ outbox }: ConversationRow): number[] {
+  return JSON.parse(outbox ?? '[]') as number[];
 }
 
 export async function readEvents({ db, id }: Scope, after: number, limit: number): Promise<ConversationEvent[]> {
@@ -32,10 +39,9 @@ export async function readEvents({ db, id }: Scope, after: number, limit: number
   return rows.map(({ position, at, json }) => ({ offset: position, at, ...(JSON.parse(json) as EventBody) }));
 }
 
-/** The events of the given messages, in the order asked for. */
-export async function readMessages({ db, id }: Scope, messageIds: string[]): Promise<EventBody[]> {
-  if (messageIds.length === 0) return [];
-  const keys = messageIds.map(messageKey);
+/** The events with the given keys, in the order asked for. */
+export async function readMessages({ db, id }: Scope, keys: string[]): Promise<EventBody[]> {
+  if (keys.length === 0) return [];
   const rows = await db
     .selectFrom('holdline_events')
     .select(['key', 'json'])

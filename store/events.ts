@@ -1,11 +1,16 @@
+import type { Limits } from './status';
+
 /** How a call ended. */
-export type Outcome = 'done' | 'failed' | 'repeated' | 'rejected' | 'expired' | 'interrupted';
+export type Outcome = 'done' | 'failed' | 'repeated' | 'rejected' | 'expired' | 'withdrawn' | 'interrupted';
 
 /** What became of a decision, or of any other signal. */
 export type Verdict =
   'accepted' | 'already_decided' | 'expired' | 'unknown_call' | 'not_allowed' | 'invalid_input' | 'too_early';
 
-export type TurnEnding = 'completed' | 'budget' | 'error' | 'refusal' | 'interrupted';
+/** `waiting`: its calls wait for a person, and a new turn begins meanwhile. */
+export type TurnEnding = 'completed' | 'waiting' | 'budget' | 'error' | 'refusal' | 'interrupted' | 'handoff';
+
+export type HandoffCause = 'agent' | 'budget' | 'staff';
 
 export interface Citation {
   title: string;
@@ -38,18 +43,21 @@ export type EventBody =
   | ({
       type: 'approval_requested';
       from: 'staff' | 'customer';
+role?: string;
       summary: string;
       input: unknown;
       expiresAt: string;
     } & AboutCall)
-  | {
-      type: 'decision';
+  | ({ type: 'approval_reminder'; from: 'staff' | 'customer'; role?: string; summary: string; expiresAt: string } & AboutCall)
+| {
+ type: 'decision';
       id: string;
       toolUseId: string;
       decision: 'approve' | 'reject';
       by: string;
-      verdict: Verdict;
-      reason?: string;
+roles?: string[];
+ verdict: Verdict;
+ reason?: string;
       note?: string;
       input?: unknown;
       problem?: string;
@@ -66,8 +74,17 @@ export type EventBody =
     }
   /** A write that had been given up as unknown came back with an answer. */
   | ({ type: 'late_finish'; outcome: 'done' | 'failed' } & AboutCall)
-  | { type: 'signal_ignored'; id: string; signal: string; problem: string }
+  | { type: 'withdrawal'; id: string; toolUseId: string; verdict: Verdict }
+| { type: 'handoff'; cause: HandoffCause; by?: string }
+| { type: 'staff_message'; id: string; by: string; text: string }
+/** Claude reads the note, and the customer is not shown it. */
+| { type: 'handback'; id: string; by: string; note?: string }
+| { type: 'budget_raised'; id: string; by: string; budget: Limits }
+| { type: 'signal_ignored'; id: string; signal: string; problem: string }
   | { type: 'turn_ended'; reason: TurnEnding; cause?: Cause };
 
 /** Offsets start at 1 and have no gaps. */
 export type ConversationEvent = EventBody & { offset: number; at: string };
+
+/** The events that an agent's `notify` hook hears of. */
+export const NOTIFIED = ['approval_requested', 'approval_reminder', 'outcome_unknown', 'handoff', 'reply', 'notice', 'staff_message'] as const;

@@ -27,7 +27,7 @@ async function createConversationTables({ schema }: Kysely<unknown>): Promise<vo
     .addColumn('asking_attempt', 'integer', (column) => column.notNull())
     .addColumn('streaming_reply', 'text')
     .addColumn('snapshot', 'text')
-    .addColumn('status', 'text')
+    .addColumn('status', 'text').addColumn('handoff_since', 'text').addColumn('outbox', 'text')
     .execute();
 
   await schema
@@ -37,7 +37,9 @@ async function createConversationTables({ schema }: Kysely<unknown>): Promise<vo
     .execute();
   await schema.createIndex('holdline_conversations_by_age').on('holdline_conversations').column('created_at').execute();
 
-  const partOfConversation = (table: string, ...key: string[]) =>
+  await schema.createIndex('holdline_conversations_with_staff').on('holdline_conversations').column('handoff_since').where('handoff_since', 'is not', null).execute();
+
+const partOfConversation = (table: string, ...key: string[]) =>
     schema
       .createTable(table)
       .addColumn('conversation_id', 'text', (column) =>
@@ -111,7 +113,7 @@ async function createConversationTables({ schema }: Kysely<unknown>): Promise<vo
   await partOfConversation('holdline_pending', 'tool_use_id', 'kind')
     .addColumn('tool_use_id', 'text', (column) => column.notNull())
     .addColumn('kind', 'text', (column) => column.notNull())
-    .addColumn('since', 'text', (column) => column.notNull())
+    .addColumn('waits_for', 'text', (column) => column.notNull()).addColumn('since', 'text', (column) => column.notNull())
     .addColumn('json', 'text', (column) => column.notNull())
     .execute();
   await schema

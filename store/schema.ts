@@ -20,6 +20,9 @@ export interface ConversationRow {
   streaming_reply: string | null;
   snapshot: string | null;
   status: string | null;
+handoff_since: string | null;
+/** The offsets of the events that `notify` has yet to hear of. Null if the agent has no such hook. */
+outbox: string | null;
 }
 
 export interface EntryRow {
@@ -68,7 +71,7 @@ export interface Tables {
     verdict: Verdict | null;
     problem: string | null;
   }>;
-  holdline_pending: Part<{ tool_use_id: string; kind: Pending['kind']; since: string; json: string }>;
+  holdline_pending: Part<{ tool_use_id: string; kind: Pending['kind']; waits_for: 'staff' | 'customer'; since: string; json: string }>;
 }
 
 export type Db = Kysely<Tables>;

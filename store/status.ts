@@ -1,3 +1,5 @@
+import type { HandoffCause } from './events';
+
 export type ConversationState =
   'working' | 'awaiting_approval' | 'awaiting_resolution' | 'with_human' | 'idle' | 'closed';
 
@@ -16,7 +18,7 @@ export type Spending = Usage & { rounds: number; tokens: number };
 
 /** Something that waits for a person. */
 export type Pending = { toolUseId: string; tool: string; since: string } & (
-  | { kind: 'approval'; from: 'staff' | 'customer'; summary: string; expiresAt: string }
+  | { kind: 'approval'; from: 'staff' | 'customer'; role?: string; summary: string; expiresAt: string }
   /** "It did not happen" is accepted from `settledAt`, when the tool's timeout has passed. */
   | { kind: 'unknown_outcome'; settledAt: string }
   /** A write that was settled as not having happened, and then finished. Resolve it to acknowledge that. */
@@ -29,10 +31,25 @@ export interface Status {
   /** `turn` is the turn under way, or else the last one. */
   usage: { turn: Spending; conversation: Spending };
   /** Null until the first round. */
-  budget: {
-    roundsPerTurn: number;
-    tokensPerTurn?: number;
-    tokensPerConversation?: number;
-    usdPerConversation?: number;
-  } | null;
+  budget: Limits | null;
+  /** Set from when staff are asked for until they hand back. */
+  handoff: Handoff | null;
+  /** How many of the customer's messages wait for an answer. */
+  queued: number;
+}
+
+export interface Limits {
+  roundsPerTurn?: number;
+  tokensPerTurn?: number;
+  tokensPerConversation?: number;
+  usdPerConversation?: number;
+}
+
+export interface Handoff {
+  cause: HandoffCause;
+  since: string;
+  /** Who has taken it. */
+  by?: string;
+  /** Only one turn's budget was spent, so the agent answers the next message unless staff come first. */
+  agentGoesOn?: boolean;
 }

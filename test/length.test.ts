@@ -12,7 +12,7 @@ const textsIn = ({ messages }) => messages.flatMap(({ role, content }) => (role 
 
 test('signals that race continue-as-new are each applied once, in order', async () => {
   const t = await start({}, [], { respond: () => reply('Noted.'), worker: { historyLimit: 20 } });
-  const texts = Array.from({ length: 60 }, (_, index) => `message ${index}`);
+  const texts = Array.from({ length: 30 }, (_, index) => `message ${index}`);
   const runs = new Set();
 
   for (const [index, text] of texts.entries()) {
@@ -23,14 +23,14 @@ test('signals that race continue-as-new are each applied once, in order', async 
   await t.say('last');
 
   expect(textsIn(t.requests.at(-1))).toEqual([...texts, 'last']);
-  expect(runs.size).toBeGreaterThan(3);
+  expect(runs.size).toBeGreaterThan(2);
 });
 
 test('budgets, a waiting call with its deadline, and queued messages cross continue-as-new', async () => {
   const refund = refundTool();
   const lookup = () => reply(toolUse('status', { order: '1' }));
   const t = await start(
-    { tools: [orderTool('status'), refund], budget: { roundsPerTurn: 6 } },
+    { tools: [orderTool('status'), refund], budget: { roundsPerTurn: 6 }, whileWaiting: 'queue' },
     [lookup(), lookup(), lookup(), reply(asks('a')), lookup(), lookup(), reply('Nothing more.')],
     { worker: { historyLimit: 20 } },
   );

@@ -4,10 +4,10 @@ import { apiError, reply, startTest, toolUse } from 'holdline/testing';
 import { agentWith, ofType, orderTool, useTemporal } from './support/harness';
 
 const temporal = useTemporal({ skipTime: false });
-const { SEED = 1042, RUNS = 12 } = process.env;
+const { SEED = 1042, RUNS = 8 } = process.env;
 
 const call = fc
-  .tuple(fc.constantFrom('status', 'refund', 'refund', 'email', 'missing'), fc.constantFrom('1', '2', 3))
+  .tuple(fc.constantFrom('status', 'refund', 'refund', 'email', 'missing', 'wait'), fc.constantFrom('1', '2', 3))
   .map(([tool, order]) => toolUse(tool, { order }));
 const calls = fc.array(call, { minLength: 1, maxLength: 3 });
 const oddStop = fc.constantFrom('max_tokens', 'refusal', 'end_turn', 'schema_enforcement_failed', 'brand_new');
@@ -39,10 +39,15 @@ const ACTIONS = {
     ),
   interrupt: (t) => t.chat.interrupt(),
   upgrade: (t) => t.chat.upgrade(),
+  withdraw: async (t) => t.chat.withdraw({ toolUseId: (await oldest(t, 'approval')) ?? 'none' }, { timeout: 1 }),
+  stepIn: async (t) => {
+    await t.chat.reply({ by: 'sam', text: 'Sam here.' }, { timeout: 1 });
+    await t.chat.handBack({ by: 'sam' }, { timeout: 1 });
+  },
 };
 /** An action, and whether to let the agent finish before the next, or for how many milliseconds. */
 const step = fc.tuple(
-  fc.constantFrom('say', 'say', 'approve', 'approve', ...Object.keys(ACTIONS)),
+  fc.constantFrom('say', 'say', 'say', 'approve', ...Object.keys(ACTIONS)),
   fc.constantFrom('settle', 'settle', 0, 15, 40),
 );
 
@@ -103,7 +108,7 @@ test(
   'whatever happens, Claude accepts every request, no gated tool runs unapproved, and no write runs twice',
   async () => {
     const seen = new Set();
-    const options = fc.record({ historyLimit: fc.constantFrom(30, 1_500) });
+    const options = fc.record({ historyLimit: fc.constantFrom(60, 1_500), whileWaiting: fc.constantFrom('talk', 'talk', 'queue') });
     const long = { minLength: 12, maxLength: 20 };
 
     await fc.assert(

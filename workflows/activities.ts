@@ -25,6 +25,10 @@ export const bounded = (summary: string) =>
     retry: { ...UNTIL_IT_WORKS, maximumAttempts: TOOL_ATTEMPTS },
   });
 
+/** For the user's code that nothing waits for. */
+export const patient = (summary: string) =>
+  proxyActivities<Activities>({ ...HEARTBEATING, summary, retry: { maximumInterval: '5 minutes' } });
+
 /**
  * Runs inside the workflow task, which saves a round trip to the server. If that task is lost, its retry may
  * see more signals and choose differently, so nothing that a person relies on may be done this way.

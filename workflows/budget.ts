@@ -1,4 +1,4 @@
-import type { Spending, Status, Usage } from '../store/status';
+import type { Limits, Spending, Status, Usage } from '../store/status';
 import type { Settings, Snapshot } from './state';
 
 /** Comes back with every model call and every save. */
@@ -7,6 +7,8 @@ export interface Account {
   usage: Usage;
   /** Null from a worker that does not know the agent. */
   settings: Settings | null;
+/** The events that the agent's `notify` hook has yet to hear of. */
+outbox: number[];
 }
 
 export function applyAccount(state: Snapshot, { usage, settings }: Account): void {
@@ -22,17 +24,20 @@ export function spending({ usage: { total, beforeTurn }, rounds }: Snapshot): St
   return { turn: withCounts(turn, rounds.turn), conversation: withCounts(total, rounds.conversation) };
 }
 
+/** The agent's limits, with those that staff have raised. */
+export function limitsOf({ settings, raised }: Snapshot): Limits | null {
+  if (!settings) return null;
+  const limits = Object.entries(settings.budget) as [keyof Limits, number][];
+  return Object.fromEntries(limits.map(([name, limit]) => [name, Math.max(limit, raised[name] ?? 0)]));
+}
+
 /** Checked before each round, so the last round can take a turn past its limit. */
-export function isBudgetSpent(state: Snapshot): boolean {
-  if (!state.settings) return false;
-  const { budget } = state.settings;
+export function spentBudget(state: Snapshot): 'conversation' | 'turn' | undefined {
+  const limits = limitsOf(state);
   const { turn, conversation } = spending(state);
-  return (
-    turn.rounds >= budget.roundsPerTurn ||
-    turn.tokens >= (budget.tokensPerTurn ?? Infinity) ||
-    conversation.tokens >= (budget.tokensPerConversation ?? Infinity) ||
-    conversation.usd >= (budget.usdPerConversation ?? Infinity)
-  );
+  const reached = (used: number, name: keyof Limits) => used >= (limits?.[name] ?? Infinity);
+  if (reached(conversation.tokens, 'tokensPerConversation') || reached(conversation.usd, 'usdPerConversation')) return 'conversation';
+  return reached(turn.rounds, 'roundsPerTurn') || reached(turn.tokens, 'tokensPerTurn') ? 'turn' : undefined;
 }
 
 function tokens(usage: Usage): number {

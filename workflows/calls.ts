@@ -1,5 +1,17 @@
 import type { Outcome } from '../store/events';
-import { emit, type Call, type Gate, type Result, type State, type Write } from './state';
+import type { NoticeKind } from '../agent/notices';
+import { isWithHuman } from './handoff';
+import { emit, type Call, type Gate, type Result, type Stage, type State, type Write } from './state';
+
+const NOTICE_OF: Record<Outcome, NoticeKind> = {
+  done: 'done',
+  repeated: 'done',
+  failed: 'failed',
+  interrupted: 'failed',
+  rejected: 'rejected',
+  expired: 'expired',
+  withdrawn: 'withdrawn',
+};
 
 /** What a tool activity found. `write` is absent for a read. */
 export type CallReport = { write?: Write } & (
@@ -23,11 +35,10 @@ export function applyReport(state: State, call: Call, report: CallReport, now: n
       call.stage = { is: 'ready' };
       return;
     case 'needs_approval': {
-      const { from, summary, expiresAfter } = report.gate;
+      
       call.stage = { is: 'waiting', gate: report.gate, since: now };
       delete call.approval;
-      const expiresAt = new Date(now + expiresAfter).toISOString();
-      return emit(state, { type: 'approval_requested', toolUseId, tool, from, summary, expiresAt });
+      return emit(state, { type: 'approval_requested', toolUseId, tool, ...termsOf(call.stage) });
     }
     case 'unknown':
       if (call.stage.is === 'unknown') {
@@ -45,9 +56,24 @@ export function closeCall(state: State, call: Call, result: Omit<Result, 'toolUs
   const { toolUseId, tool } = call;
   const { outcome } = result;
   state.calls = state.calls.filter((open) => open !== call);
-  state.transcript.results.push({ toolUseId, ...result });
+  const late = !isWithHuman(state) && (!state.turn || call.running !== undefined);
+state.transcript.results.push({ toolUseId, ...result, ...(late && { late }) });
   if (call.write && !result.twin) state.writes.push({ toolUseId, tool, outcome, ...call.write, told: false });
   emit(state, { type: 'tool_finished', toolUseId, tool, outcome });
+  if (isWithHuman(state)) tellOutcomes(state);
+}
+
+/** Tells the customer, in fixed words, what Claude will not get to. */
+export function tellOutcomes(state: State): void {
+  for (const write of state.writes.filter(({ told }) => !told)) {
+    emit(state, { type: 'notice', kind: NOTICE_OF[write.outcome], toolUseId: write.toolUseId, tool: write.tool });
+    write.told = true;
+  }
+}
+
+/** What an approver is shown. */
+export function termsOf({ gate: { from, role, summary, expiresAfter }, since }: Extract<Stage, { is: 'waiting' }>) {
+  return { from, role, summary, expiresAt: new Date(since + expiresAfter).toISOString() };
 }
 
 /** Writes run one at a time, and never ahead of an earlier write of the same reply. */
@@ -60,20 +86,30 @@ export function nextToRun(calls: Call[]): Call | undefined {
   );
 }
 
-/** Whether nothing has been promised for this call: it has not been approved, and has not started. */
-export function canAbandon({ stage, approval }: Call): boolean {
-  return stage.is === 'new' || stage.is === 'waiting' || (stage.is === 'ready' && !approval);
+/** Closes those of `calls` for which nothing has been promised. What was approved or has started goes on. */
+export function abandonCalls(state: State, calls: Call[]): void {
+  for (const call of calls) {
+    const { stage, approval } = call;
+    if (stage.is === 'new' || stage.is === 'waiting' || (stage.is === 'ready' && !approval)) closeCall(state, call, { outcome: 'interrupted' });
+  }
 }
 
 export function deadlineOf({ stage }: Call): number {
-  if (stage.is === 'waiting') return stage.since + stage.gate.expiresAfter;
+  if (stage.is === 'waiting') {
+const { expiresAfter, remindAfter = expiresAfter } = stage.gate;
+return stage.since + (stage.reminded ? expiresAfter : remindAfter);
+}
   return stage.is === 'unknown' && stage.recheck === 'later' ? stage.settledAt : Infinity;
 }
 
 export function applyDeadlines(state: State, now: number): void {
   for (const call of state.calls.filter((open) => deadlineOf(open) <= now)) {
-    if (call.stage.is === 'unknown') call.stage.recheck = 'now';
-    else closeCall(state, call, { outcome: 'expired' });
+    const { stage, toolUseId, tool } = call;
+    if (stage.is === 'unknown') stage.recheck = 'now';
+    else if (stage.is === 'waiting' && now < stage.since + stage.gate.expiresAfter) {
+      stage.reminded = true;
+      emit(state, { type: 'approval_reminder', toolUseId, tool, ...termsOf(stage) });
+    } else closeCall(state, call, { outcome: 'expired' });
   }
 }
 

@@ -8,7 +8,7 @@ import { restore } from './restore';
 import { Runner } from './runner';
 import type { State } from './state';
 import { statusOf } from './status';
-import { abandonCalls } from './turn';
+import { windDown } from './turn';
 
 /** Until the agent's own settings are known. */
 const DEFAULTS = { idleTimeout: 24 * 3_600_000, historyLimit: 1_500 };
@@ -18,7 +18,7 @@ const CARRIED_SIGNALS = 5;
 export interface ConversationInput {
   conversationId: string;
   /** From the previous run, across continue-as-new. */
-  carried?: { state: State; inbox: Inbox };
+  carried?: { state: State; inbox: Inbox; notifying: boolean };
 }
 
 /** One conversation. It returns when it has been idle for long, and the next signal starts it again. */
@@ -29,7 +29,10 @@ export async function conversation({ conversationId, carried }: ConversationInpu
   const { state } = journal;
   setHandler(defineQuery('status'), () => statusOf(state), { description: 'State, waiting calls and budget use' });
 
-  const runner = new Runner(journal);
+  // A save fetches the outbox, and with it the notifications that the last run had not finished.
+if (carried?.notifying) await journal.save();
+
+const runner = new Runner(journal);
   const alarm = new Alarm();
   let lastWork = Date.now();
 
@@ -38,8 +41,8 @@ export async function conversation({ conversationId, carried }: ConversationInpu
     for (let signal; (signal = take(inbox));) await judge(signal, journal);
     await runner.collect();
     applyDeadlines(state, Date.now());
-    if (state.turn?.interrupted) {
-      abandonCalls(state);
+    if (state.turn?.stopping) {
+ windDown(state, state.turn);
       runner.interrupt();
     }
 
@@ -47,13 +50,14 @@ export async function conversation({ conversationId, carried }: ConversationInpu
     if (!runner.busy && isHistoryLong(historyLimit)) {
       await journal.flush();
       if (inbox.signals.length > CARRIED_SIGNALS) continue;
-      return continueAsNew<typeof conversation>({ conversationId, carried: { state, inbox } });
+      return continueAsNew<typeof conversation>({ conversationId, carried: { state, inbox, notifying: journal.notifier.busy } });
     }
 
     runner.startNext();
     await (runner.busy ? journal.flushEntries() : journal.flush());
 
-    const isIdle = !runner.busy && state.calls.length === 0 && inbox.signals.length === 0;
+    const isNotifying = journal.notifier.busy;
+const isIdle = !runner.busy && !isNotifying && state.calls.length === 0 && inbox.signals.length === 0;
     const dormantAt = isIdle ? lastWork + idleTimeout : Infinity;
     if (Date.now() >= dormantAt) return;
 
@@ -61,7 +65,7 @@ export async function conversation({ conversationId, carried }: ConversationInpu
       { at: dormantAt, summary: 'Close when idle' },
       ...state.calls.map((call) => ({ at: deadlineOf(call), summary: `Deadline of ${call.tool}` })),
     ]);
-    await condition(() => inbox.signals.length > 0 || runner.finished || alarm.rang);
+    await condition(() => inbox.signals.length > 0 || runner.finished || alarm.rang || isNotifying !== journal.notifier.busy);
   }
 }
 

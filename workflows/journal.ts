@@ -1,5 +1,6 @@
 import { local, persistent } from './activities';
-import { applyAccount } from './budget';
+import { applyAccount, type Account } from './budget';
+import { Notifier } from './notifier';
 import type { Entry, Snapshot, State } from './state';
 
 /** Keeps a batch far below Temporal's payload limit. */
@@ -17,7 +18,8 @@ export interface Batch {
 
 /** Gets events, verdicts and the snapshot into the store: inside an activity that runs anyway, when there is one. */
 export class Journal {
-  #revision = 0;
+  readonly notifier: Notifier;
+#revision = 0;
   #asking: number | null = null;
   #savedSnapshot: string;
   #riding: Entry[] = [];
@@ -27,9 +29,10 @@ export class Journal {
     readonly state: State,
   ) {
     this.#savedSnapshot = JSON.stringify(this.#snapshot());
-  }
+this.notifier = new Notifier(conversationId);
+ }
 
-  /** Runs an activity that saves a batch before it does its own work. */
+ /** Runs an activity that saves a batch before it does its own work. */
   async ride<T>(kind: 'ask' | 'run', activity: (batch: Batch) => Promise<T>): Promise<T> {
     while (this.#nextEntries().length < this.state.journal.length) await this.save();
     if (kind === 'ask') this.#asking = this.#revision + 1;
@@ -60,8 +63,13 @@ export class Journal {
     const isRoutine = batch.entries.every(({ event }) => event?.type === 'message' || event?.type === 'turn_ended');
     const account = await (isRoutine ? local : persistent)('Save').save({ conversationId: this.conversationId, batch });
     this.#confirm(batch);
-    applyAccount(this.state, account);
-  }
+    this.apply(account);
+}
+
+apply(account: Account): void {
+applyAccount(this.state, account);
+this.notifier.start(account.outbox);
+}
 
   #batch(): Batch {
     const entries = this.#nextEntries();

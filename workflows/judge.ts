@@ -1,12 +1,13 @@
 import type { Verdict } from '../store/events';
 import { bounded, persistent, unlessFailed } from './activities';
 import { closeCall } from './calls';
+import { addStaffMessage, handBack, handOff } from './handoff';
 import type { Signal } from './inbox';
 import type { Journal } from './journal';
 import { mayDecide } from './may-decide';
 import type { Payload } from './signals';
 import type { Draft } from './state';
-import { abandonCalls, beginTurn, canBeginTurn } from './turn';
+import { beginTurn, canBeginTurn, windDown } from './turn';
 
 interface Ruling {
   verdict: Verdict;
@@ -27,9 +28,24 @@ export async function judge(signal: Signal, journal: Journal): Promise<void> {
 function rule(signal: Signal, journal: Journal): Ruling | Promise<Ruling> {
   if ('problem' in signal) return { verdict: 'invalid_input', problem: signal.problem };
   const { state } = journal;
+  // Only a decision can be the customer's own. In all else, staff have no say in their own conversation.
+  if (signal.name !== 'approval' && 'by' in signal.payload && signal.payload.by === state.principalId) return { verdict: 'not_allowed' };
   switch (signal.name) {
     case 'message':
-      return accept(() => state.queue.push(signal.id));
+      return accept(() => state.queue.push(`message:${signal.id}`));
+    case 'withdrawal': {
+      const call = state.calls.find(({ toolUseId }) => toolUseId === signal.payload.toolUseId);
+      if (call?.stage.is !== 'waiting') return { verdict: 'unknown_call' };
+      return accept(() => closeCall(state, call, { outcome: 'withdrawn' }));
+    }
+    case 'takeover':
+      return accept(() => handOff(state, { cause: 'staff', by: signal.payload.by }));
+    case 'staff_message':
+      return accept(() => addStaffMessage(state, signal.id, signal.payload.by));
+    case 'handback':
+      return state.handoff ? accept(() => handBack(state, signal.id)) : { verdict: 'already_decided' };
+    case 'budget':
+      return accept(() => Object.assign(state.raised, signal.payload.budget));
     case 'approval':
       return ruleOnDecision(signal.payload, journal);
     case 'resolution':
@@ -40,8 +56,8 @@ function rule(signal: Signal, journal: Journal): Ruling | Promise<Ruling> {
       return accept(() => {
         if (canBeginTurn(state)) beginTurn(state);
         if (!state.turn) return;
-        state.turn.interrupted = true;
-        abandonCalls(state);
+        state.turn.stopping ??= 'interrupted';
+ windDown(state, state.turn);
       });
   }
 }
@@ -55,15 +71,17 @@ async function ruleOnDecision(decision: Payload<'approval'>, { conversationId, s
   if (!mayDecide(decision, gate, state.principalId)) return { verdict: 'not_allowed' };
   if (decision.decision === 'reject') return accept(() => closeCall(state, call, { outcome: 'rejected', reason }));
 
-  if (input) {
+  let approved = gate;
+if (input) {
     const edit = await unlessFailed(bounded(`Edit of ${call.tool}`).reviewEdit({ conversationId, toolUseId, input }));
     if (!edit)
       return { verdict: 'invalid_input', problem: "The edit could not be checked. The worker's log says why." };
     if ('problem' in edit) return { verdict: 'invalid_input', problem: edit.problem };
-    if (edit.gate && !mayDecide(decision, edit.gate, state.principalId)) return { verdict: 'not_allowed' };
+    approved = edit.gate ?? gate;
+if (!mayDecide(decision, approved, state.principalId)) return { verdict: 'not_allowed' };
   }
   return accept(() => {
-    call.approval = { from: gate.from, reason, input };
+    call.approval = { from: approved.from, role: approved.role, reason, input };
     call.stage = { is: 'ready' };
   });
 }
@@ -92,18 +110,26 @@ async function ruleOnResolution(
 
 function eventOf(signal: Signal, { verdict, problem }: Ruling): Draft | undefined {
   const { id } = signal;
+const ifAccepted = (event: Draft) => (verdict === 'accepted' ? event : undefined);
   if ('problem' in signal) return { type: 'signal_ignored', id, signal: signal.name, problem: signal.problem };
   switch (signal.name) {
     case 'message':
       return { type: 'message', ...signal.payload };
-    case 'approval': {
-      const { roles, ...decision } = signal.payload;
-      return { type: 'decision', ...decision, id, verdict, problem };
-    }
+    case 'approval':
+      return { type: 'decision', ...signal.payload, id, verdict, problem };
+    case 'withdrawal':
+      return { type: 'withdrawal', ...signal.payload, id, verdict };
+    case 'staff_message':
+      return ifAccepted({ type: 'staff_message', ...signal.payload, id });
+    case 'handback':
+      return ifAccepted({ type: 'handback', ...signal.payload, id });
+    case 'budget':
+      return ifAccepted({ type: 'budget_raised', ...signal.payload, id });
     case 'resolution':
       return { type: 'resolution', ...signal.payload, id, verdict };
-    case 'interrupt':
-    case 'upgrade':
+    case 'takeover':
+case 'interrupt':
+ case 'upgrade':
       return undefined;
   }
 }

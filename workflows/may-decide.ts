@@ -8,5 +8,5 @@ export function mayDecide(
   principalId: string,
 ): boolean {
   if (gate.from === 'customer') return by === principalId || !roles;
-  return by !== principalId && (!roles || roles.includes('staff'));
+  return by !== principalId && (!roles || roles.includes(gate.role ?? 'staff'));
 }

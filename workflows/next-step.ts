@@ -1,6 +1,6 @@
 import { nextToRun } from './calls';
 import type { Call, Snapshot, Turn } from './state';
-import { canBeginTurn } from './turn';
+import { canAsk, canBeginTurn } from './turn';
 
 export type ActivityStep =
   | { do: 'review'; calls: Call[] }
@@ -8,7 +8,7 @@ export type ActivityStep =
   | { do: 'run'; call: Call }
   | { do: 'ask'; turn: Turn };
 
-type Step = ActivityStep | { do: 'begin_turn' } | { do: 'stop_turn' };
+type Step = ActivityStep | { do: 'begin_turn' } | { do: 'stop_turn'; reason: NonNullable<Turn['stopping']> };
 
 /** The work that is due or under way, or nothing while the conversation waits for a person. */
 export function nextStep(state: Snapshot): Step | undefined {
@@ -23,7 +23,7 @@ export function nextStep(state: Snapshot): Step | undefined {
   const ready = nextToRun(calls);
   if (ready) return { do: 'run', call: ready };
 
-  if (turn?.interrupted) return { do: 'stop_turn' };
-  if (turn && calls.length === 0) return { do: 'ask', turn };
+  if (turn?.stopping) return { do: 'stop_turn', reason: turn.stopping };
+  if (turn && canAsk(calls)) return { do: 'ask', turn };
   return canBeginTurn(state) ? { do: 'begin_turn' } : undefined;
 }

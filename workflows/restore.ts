@@ -1,10 +1,11 @@
 import type { Receipt } from '../store/receipts';
 import type { Usage } from '../store/status';
 import { local } from './activities';
+import { abandonCalls } from './calls';
 import { remember, type Inbox } from './inbox';
 import { Journal } from './journal';
 import { initialState, type Snapshot } from './state';
-import { abandonCalls } from './turn';
+
 
 export interface Saved {
   principalId: string;
@@ -23,14 +24,14 @@ export async function restore(conversationId: string, inbox: Inbox): Promise<Jou
   const journal = new Journal(conversationId, state);
   state.usage.total = saved.usage;
 
-  if (state.turn) state.turn.interrupted = true;
-  abandonCalls(state);
+  if (state.turn) state.turn.stopping ??= 'interrupted';
+ abandonCalls(state, state.calls);
   for (const call of state.calls) if (call.stage.is !== 'unknown') call.stage = { is: 'lost' };
 
   for (const { signal, id } of saved.judged) remember(inbox, { name: signal, id });
   for (const { signal, id } of saved.stranded) {
     const isMessage = signal === 'message';
-    if (remember(inbox, { name: signal, id }) && isMessage) state.queue.push(id);
+    if (remember(inbox, { name: signal, id }) && isMessage) state.queue.push(`message:${id}`);
     state.journal.push({ turn: state.turns, receipt: { signal, id, verdict: isMessage ? 'accepted' : 'expired' } });
   }
   return journal;

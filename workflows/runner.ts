@@ -20,7 +20,7 @@ export class Runner {
     const { state } = this.journal;
     for (let step; !this.busy && (step = nextStep(state));) {
       if (step.do === 'begin_turn') beginTurn(state);
-      else if (step.do === 'stop_turn') endTurn(state, 'interrupted');
+      else if (step.do === 'stop_turn') endTurn(state, step.reason);
       else this.#start(step);
     }
   }

@@ -8,6 +8,8 @@ const id = z.string(ID).check(z.regex(/^[ -~]{1,128}$/, ID));
 
 const upTo = (most: number) => z.string('must be text').check(z.maxLength(most, `must be at most ${most} characters`));
 const filled = (most: number) => upTo(most).check(z.regex(/[^\s\p{Cc}]/u, 'must not be blank'));
+const by = filled(256);
+const limit = z.optional(z.number('must be a number').check(z.positive('must be above zero')));
 const remark = z.optional(upTo(1_000));
 
 // Strict, so that a misspelt `input` cannot approve the amount that it was meant to lower.
@@ -25,8 +27,8 @@ export const SIGNALS = {
     schema: payload({
       toolUseId: id,
       decision: z.enum(['approve', 'reject'], 'must be "approve" or "reject"'),
-      by: filled(256),
-      reason: remark,
+      by,
+ reason: remark,
       note: remark,
       input: z.optional(
         z
@@ -47,8 +49,32 @@ export const SIGNALS = {
     schema: payload({
       toolUseId: id,
       happened: z.boolean('must be true or false'),
-      by: filled(256),
-      note: remark,
+      by,
+ note: remark,
+      id: z.optional(id),
+    }),
+  },
+  withdrawal: {
+    description: 'Takes a waiting request back for the customer: {"toolUseId": "…"}',
+    schema: payload({ toolUseId: id, id: z.optional(id) }),
+  },
+  takeover: {
+    description: 'Silences the agent until a handback: {"by": "…"}',
+    schema: payload({ by, id: z.optional(id) }),
+  },
+  staff_message: {
+    description: 'Takes over and writes to the customer: {"by": "…", "text": "…"}',
+    schema: payload({ by, text: filled(MAX_MESSAGE_LENGTH), id: z.optional(id) }),
+  },
+  handback: {
+    description: 'Gives the conversation back to the agent, which reads the note: {"by": "…", "note": "…"}',
+    schema: payload({ by, note: remark, id: z.optional(id) }),
+  },
+  budget: {
+    description: 'Raises limits for this conversation: {"by": "…", "budget": {"usdPerConversation": 2}}',
+    schema: payload({
+      by,
+      budget: payload({ roundsPerTurn: limit, tokensPerTurn: limit, tokensPerConversation: limit, usdPerConversation: limit }),
       id: z.optional(id),
     }),
   },

@@ -2,7 +2,7 @@ import type { Budget } from '../agent/define-agent';
 import type { NoticeKind } from '../agent/notices';
 import type { EventBody, Outcome } from '../store/events';
 import type { Receipt } from '../store/receipts';
-import type { Usage } from '../store/status';
+import type { Handoff, Limits, Usage } from '../store/status';
 
 /** All that the workflow knows. It holds ids and counts; the content that they point to is in the store. */
 export interface State {
@@ -11,7 +11,7 @@ export interface State {
   /** Learnt from activity results, so null at first. */
   settings: Settings | null;
   transcript: Transcript;
-  /** Ids of the messages that wait for a turn. */
+  /** The messages that wait for a turn, by the keys of their events. */
   queue: string[];
   turn: Turn | null;
   turns: number;
@@ -43,14 +43,24 @@ export interface Transcript {
   container?: { id: string; expiresAt: string };
 }
 
+/** What a round adds to the transcript. */
+export interface Unread extends Transcript {
+  /** The open calls that Claude has yet to be told are still running. */
+  running: string[];
+  hasOpenCall: boolean;
+}
+
 export interface Turn {
-  /** The transcript without this turn, to go back to after a refusal. */
-  before: Transcript;
+  /** The transcript without this turn, to go back to after a refusal. Absent if calls were open. */
+ before?: Transcript;
   /** Why the last replies, in a row, were cut short. */
   cuts: Cut[];
   /** The last reply is unfinished, and goes back to Claude with nothing after it. */
   paused?: boolean;
-  interrupted?: true;
+  /** Claude has called `wait` with nothing to wait for. */
+waited?: true;
+/** The turn ends for this reason as soon as its started writes have. */
+stopping?: 'interrupted' | 'handoff';
 }
 
 export type Cut = 'max_tokens' | 'schema_enforcement_failed' | 'model_context_window_exceeded';
@@ -61,6 +71,10 @@ export interface Call {
   /** The round whose reply made the call. */
   round: number;
   stage: Stage;
+/** Whether the API lets the talk go on while this call is open. */
+isAsync: boolean;
+/** The talk has gone on. Claude is told once that the call is still running. */
+running?: 'due' | 'sent';
   write?: Write;
   approval?: Approval;
 }
@@ -72,7 +86,7 @@ export interface Write {
 
 export type Stage =
   | { is: 'new' }
-  | { is: 'waiting'; gate: Gate; since: number }
+  | { is: 'waiting'; gate: Gate; since: number; reminded?: true }
   | { is: 'ready' }
   | { is: 'running' }
   /** Its activity is lost. The ledger has to say what happened. */
@@ -82,12 +96,15 @@ export type Stage =
 
 export interface Gate {
   from: 'staff' | 'customer';
-  summary: string;
-  expiresAfter: number;
+  role?: string;
+summary: string;
+remindAfter?: number;
+ expiresAfter: number;
 }
 
 export interface Approval {
   from: Gate['from'];
+role?: string;
   reason?: string;
   input?: Record<string, unknown>;
 }
@@ -101,6 +118,10 @@ export interface Result {
   twin?: string;
   /** Claude refused a request that held this result's content, so only the outcome is sent. */
   withheld?: true;
+/** No turn is waiting for this result, so it prompts one. */
+late?: boolean;
+/** Answers a call to Claude's `wait` tool. */
+wait?: true;
 }
 
 export interface ClosedWrite extends Write {
@@ -138,6 +159,8 @@ export function initialState(principalId: string, usage: Usage): State {
     turns: 0,
     calls: [],
     writes: [],
+handoff: null,
+raised: {},
     rounds: { turn: 0, conversation: 0 },
     usage: { total: usage, beforeTurn: usage },
     journal: [],

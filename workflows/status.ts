@@ -1,15 +1,18 @@
 import type { ConversationState, Pending, Status } from '../store/status';
-import { spending } from './budget';
+import { limitsOf, spending } from './budget';
+import { termsOf } from './calls';
+import { isWithHuman } from './handoff';
 import { nextStep } from './next-step';
 import type { Call, Snapshot } from './state';
 
 export function statusOf(state: Snapshot): Status {
   const pending = state.calls.flatMap(pendingOf);
-  return { state: stateOf(state, pending), pending, usage: spending(state), budget: state.settings?.budget ?? null };
+  return { state: stateOf(state, pending), pending, usage: spending(state), budget: limitsOf(state), handoff: state.handoff, queued: state.queue.length };
 }
 
 function stateOf(state: Snapshot, pending: Pending[]): ConversationState {
   if (nextStep(state)) return 'working';
+if (isWithHuman(state)) return 'with_human';
   if (pending.some(({ kind }) => kind === 'unknown_outcome')) return 'awaiting_resolution';
   return pending.length > 0 ? 'awaiting_approval' : 'idle';
 }
@@ -20,8 +23,5 @@ function pendingOf({ toolUseId, tool, stage }: Call): Pending[] {
     return [{ kind: 'unknown_outcome', toolUseId, tool, since: iso(stage.since), settledAt: iso(stage.settledAt) }];
   }
   if (stage.is !== 'waiting') return [];
-  const { expiresAfter, ...gate } = stage.gate;
-  return [
-    { kind: 'approval', toolUseId, tool, ...gate, since: iso(stage.since), expiresAt: iso(stage.since + expiresAfter) },
-  ];
+  return [{ kind: 'approval', toolUseId, tool, since: iso(stage.since), ...termsOf(stage) }];
 }

@@ -1,11 +1,16 @@
 import { CancellationScope, isCancellation } from '@temporalio/workflow';
+import type { HAND_OVER as HandOver } from '../agent/hand-over';
 import { bounded, local, persistent, unlessFailed } from './activities';
-import { applyAccount, isBudgetSpent } from './budget';
+import { spentBudget } from './budget';
 import { applyReport } from './calls';
+import { handOff } from './handoff';
 import type { Journal } from './journal';
 import type { ActivityStep } from './next-step';
+import { applyRound, unread } from './round';
 import type { Call, Turn } from './state';
-import { applyRound, endTurn, unread } from './turn';
+import { endTurn } from './turn';
+
+const HAND_OVER: typeof HandOver = 'hand_over_to_staff';
 
 export function perform(step: ActivityStep, journal: Journal): Promise<void> {
   switch (step.do) {
@@ -23,8 +28,12 @@ export function perform(step: ActivityStep, journal: Journal): Promise<void> {
 async function ask(journal: Journal, turn: Turn): Promise<void> {
   const { conversationId, state } = journal;
   // A deploy may have raised the budget since the last turn, and a save brings the current one.
-  if (state.rounds.turn === 0 && isBudgetSpent(state)) await journal.save();
-  if (isBudgetSpent(state)) return endTurn(state, 'budget');
+  if (state.rounds.turn === 0 && spentBudget(state)) await journal.save();
+  const spent = spentBudget(state);
+  if (spent) {
+    handOff(state, { cause: 'budget', agentGoesOn: spent === 'turn' });
+    return endTurn(state, 'budget');
+  }
 
   state.rounds.turn++;
   state.rounds.conversation++;
@@ -42,7 +51,7 @@ async function ask(journal: Journal, turn: Turn): Promise<void> {
         journal.ride('run', (batch) => persistent('Stop Claude').stopRound({ conversationId, step, batch })),
       );
     });
-  applyAccount(state, account);
+  journal.apply(account);
   if (report) applyRound(state, turn, transcript, report);
 }
 
@@ -58,7 +67,8 @@ async function review({ conversationId, state }: Journal, calls: Call[]): Promis
   for (const { call, report } of await Promise.all(reviews)) {
     if (report) applyReport(state, call, report, Date.now());
     else call.stage = { is: 'lost' };
-  }
+if (call.tool === HAND_OVER && report?.kind === 'closed' && report.outcome === 'done') handOff(state, { cause: 'agent' });
+ }
 }
 
 async function run(journal: Journal, call: Call): Promise<void> {

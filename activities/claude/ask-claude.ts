@@ -3,8 +3,8 @@ import { appendEvent, discardStreamingReply } from '../../store/event-log';
 import type { Cause } from '../../store/events';
 import { readRound, saveRound } from '../../store/transcript';
 import type { Account } from '../../workflows/budget';
-import type { Cut, Transcript } from '../../workflows/state';
-import type { RoundReport } from '../../workflows/turn';
+import type { Cut, Unread } from '../../workflows/state';
+import type { RoundReport } from '../../workflows/round';
 import { failingFor } from '../heartbeating';
 import { retryElsewhere } from '../missing';
 import { save, type SaveInput } from '../save';
@@ -18,7 +18,7 @@ import { readReply } from './read-reply';
 import { streamReply } from './stream-reply';
 
 export interface AskInput extends SaveInput {
-  transcript: Transcript;
+  transcript: Unread;
   cuts: Cut[];
 }
 

@@ -1,7 +1,7 @@
 import type { Agent } from '../../agent/define-agent';
 import type { EntryRow, Scope } from '../../store/schema';
 import { nextEntry, readBranch } from '../../store/transcript';
-import type { Transcript } from '../../workflows/state';
+import type { Unread } from '../../workflows/state';
 import { freeze, readRoot, type Root } from './freeze';
 import { openServerCalls, withoutThinking, type Message } from './messages';
 import { userContent } from './user-content';
@@ -15,6 +15,7 @@ export interface ClaudeContext {
   unsaved: EntryRow[];
   hasSummary: boolean;
   hasOpenCall: boolean;
+talks: boolean;
 }
 
 /** Loads the transcript and adds what Claude has not read. Stores nothing. */
@@ -22,7 +23,7 @@ export async function extendTranscript(
   scope: Scope,
   roundId: string,
   agent: Agent,
-  transcript: Transcript,
+  transcript: Unread,
 ): Promise<ClaudeContext> {
   const branch = transcript.head ? await readBranch(scope, transcript.head, 'context') : [];
   const unsaved: EntryRow[] = [];
@@ -53,7 +54,8 @@ export async function extendTranscript(
   if (head && !transcript.upgrade) {
     root = await readRoot(scope, head.root_id);
   } else {
-    root = freeze(agent, head && { root: await readRoot(scope, head.root_id), messages: messagesOf(branch, head.root_id) });
+    const old = head && { root: await readRoot(scope, head.root_id), blocks: [...messagesOf(branch, head.root_id).flatMap((message) => message.content), ...content] };
+root = freeze(agent, old);
     head = add(nextEntry(head, `${roundId}:root`, 'root', root));
   }
   if (content.length > 0) head = add(nextEntry(head, `${roundId}:user`, 'message', { role: 'user', content }));
@@ -64,7 +66,8 @@ export async function extendTranscript(
     head,
     unsaved,
     hasSummary: branch[0]?.kind === 'summary',
-    hasOpenCall: serverCalls.length > 0,
+    hasOpenCall: transcript.hasOpenCall || serverCalls.length > 0,
+talks: agent.whileWaiting === 'talk',
   };
 }
 

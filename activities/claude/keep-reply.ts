@@ -1,11 +1,13 @@
+import { WAIT_TOOL } from '../../agent/check-tool-set';
 import { appendEvent } from '../../store/event-log';
 import type { EventBody } from '../../store/events';
 import { addCall } from '../../store/ledger';
 import type { Locked } from '../../store/schema';
 import { addEntries, nextEntry } from '../../store/transcript';
-import type { RoundReport } from '../../workflows/turn';
+import type { ReplyReport } from '../../workflows/round';
 import type { Attempt } from './attempt';
 import type { ClaudeContext } from './extend-transcript';
+import { openServerCalls } from './messages';
 import type { Reply } from './read-reply';
 
 /** Adds the round to the transcript, its calls to the ledger, and both to what people see. */
@@ -14,7 +16,7 @@ export async function keepReply(
   { roundId, replyId }: Attempt,
   context: ClaudeContext,
   reply: Reply,
-): Promise<Extract<RoundReport, { kind: 'reply' }>> {
+): Promise<ReplyReport> {
   const { content, text, citations, paused, container } = reply;
   const entry = nextEntry(context.head, `${roundId}:reply`, reply.summarises ? 'summary' : 'message', {
     role: 'assistant',
@@ -27,12 +29,22 @@ if (text) {
     locked.row.streaming_reply = null;
     await appendEvent(locked, { type: 'reply', replyId, text, citations });
   }
+  const { tools } = context.root;
+  const canWait = tools.some(({ type }) => type === WAIT_TOOL.type);
+  const canTalk = canWait && context.talks && openServerCalls({ role: 'assistant', content }).length === 0;
+  const report: ReplyReport = { kind: 'reply', head: entry.id, calls: [], waits: [], hasText: text !== '', paused, ...(container && { container }) };
   for (const block of reply.calls) {
+    const { id: toolUseId, name: tool, input, caller, toolset_name } = block;
     await addCall(locked, entry.id, block);
-    await appendEvent(locked, { type: 'tool_called', toolUseId: block.id, tool: block.name, input: block.input });
+    if (canWait && tool === WAIT_TOOL.name && !toolset_name) {
+      report.waits.push(toolUseId);
+      continue;
+    }
+    await appendEvent(locked, { type: 'tool_called', toolUseId, tool, input });
+    const isCustom = !toolset_name && tools.some((one) => 'input_schema' in one && one.name === tool);
+    report.calls.push({ toolUseId, tool, isAsync: canTalk && isCustom && (caller?.type ?? 'direct') === 'direct' });
   }
-  const calls = reply.calls.map(({ id, name }) => ({ toolUseId: id, tool: name }));
-  return { kind: 'reply', head: entry.id, calls, paused, ...(container && { container }) };
+  return report;
 }
 
 /** A server tool's failure comes inside a successful response, so this is where people get to see it. */

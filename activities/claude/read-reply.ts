@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Citation } from '../../store/events';
 import type { Transcript } from '../../workflows/state';
-import type { RoundReport } from '../../workflows/turn';
+import type { RoundReport } from '../../workflows/round';
 import { cut, isBlank } from '../text';
 
 type Block = Anthropic.Beta.BetaContentBlock;

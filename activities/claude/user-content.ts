@@ -1,20 +1,40 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { readMessages } from '../../store/event-log';
+import type { EventBody } from '../../store/events';
 import { readCall, toolUseOf } from '../../store/ledger';
 import type { CallRow, Scope } from '../../store/schema';
-import type { Result, Transcript } from '../../workflows/state';
+import type { Result, Unread } from '../../workflows/state';
 import type { Content } from '../tools/content';
 import type { Block } from './messages';
 
-/** The next user message: results first, then what the customer wrote. */
-export async function userContent(scope: Scope, { results, messages }: Transcript): Promise<Block[]> {
-  const calls = await Promise.all(
-    results.map(async (result) => resultBlock(result, await readCall(scope, result.toolUseId))),
-  );
-  const texts = (await readMessages(scope, messages)).flatMap((event): Block[] =>
-    event.type === 'message' ? [{ type: 'text', text: event.text.toWellFormed() }] : [],
-  );
-  return [...calls, ...texts];
+const STILL_RUNNING = 'Not done yet: it is waiting for a person. Its result will follow.';
+/** Older unread messages stay in the event log only, so that a flood cannot make a request that is too long. */
+const MAX_TEXT_LENGTH = 400_000;
+
+/** The next user message: results first, then what the customer and staff wrote. */
+export async function userContent(scope: Scope, { results, running, messages }: Unread): Promise<Block[]> {
+  const closed = await Promise.all(results.map(async (result) => resultBlock(result, await readCall(scope, result.toolUseId))));
+  const open = running.map((id): Block => ({ type: 'tool_result', tool_use_id: id, status: 'running', content: STILL_RUNNING }));
+  const texts = (await readMessages(scope, messages)).flatMap(textOf);
+  let length = texts.reduce((sum, text) => sum + text.length, 0);
+  while (length > MAX_TEXT_LENGTH) length -= texts.shift()?.length ?? 0;
+  return [...closed, ...open, ...texts.map((text): Block => ({ type: 'text', text: text.toWellFormed() }))];
+}
+
+/** Staff speak inside a tag that the customer cannot write. */
+function textOf(event: EventBody): string[] {
+  const escape = (text: string) => text.replace(/<(?=[\s/]*staff)/gi, '&lt;');
+  const fromStaff = (text: string) => [`<staff>${escape(text)}</staff>`];
+  switch (event.type) {
+    case 'message':
+      return [escape(event.text)];
+    case 'staff_message':
+      return fromStaff(`A member of staff wrote to the customer: ${event.text}`);
+    case 'handback':
+      return fromStaff(`Staff handed the conversation back to you.${event.note ? ` Their note to you: ${event.note}` : ''}`);
+    default:
+      return [];
+  }
 }
 
 function resultBlock(result: Result, call: CallRow): Anthropic.Beta.BetaToolResultBlockParam {
@@ -38,7 +58,8 @@ function resultBlock(result: Result, call: CallRow): Anthropic.Beta.BetaToolResu
   };
 }
 
-function contentOf({ outcome, twin, withheld }: Result, call: CallRow): Content {
+function contentOf({ outcome, twin, withheld, wait }: Result, call: CallRow): Content {
+if (wait) return 'The wait is over. Whatever is new is in this message. Answer the customer now.';
   if (twin) {
     return `Not run again: call ${twin} asked for the same thing, and is still open or has succeeded. Go by that call's result, and do not ask again.`;
   }
@@ -47,7 +68,9 @@ function contentOf({ outcome, twin, withheld }: Result, call: CallRow): Content 
       return 'The request was rejected, so it was not carried out. Tell the customer, and do not ask again.';
     case 'expired':
       return 'Nobody decided on the request in time, so it expired and was not carried out. Tell the customer.';
-    case 'interrupted':
+    case 'withdrawn':
+return 'The customer withdrew the request, so it was not carried out.';
+case 'interrupted':
       return 'The turn was interrupted, so this call was not carried out. Make it again only if the customer still wants it.';
     case 'done':
     case 'failed':

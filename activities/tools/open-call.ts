@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { ApplicationFailure, log } from '@temporalio/activity';
 import stringify from 'safe-stable-stringify';
-import type { Principal, Tool, ToolContext } from '../../agent/tool';
+import { role as roleSchema, type Principal, type Tool, type ToolContext } from '../../agent/tool';
 import { toolContent, type ContentBlock } from '../../agent/tool-content';
 import { isToolError } from '../../agent/tool-error';
 import { readConversation } from '../../store/conversations';
@@ -81,7 +81,10 @@ export async function gateOf(
   // Only a plain `false` opens the gate, so a `when` that forgets to return keeps it shut.
   if (!approval || (await approval.when?.(input, context)) === false) return undefined;
   const summary = (await approval.summary?.(input, context)) ?? `Run ${name}`;
-  return { from: approval.from, summary: cut(summary, MAX_SUMMARY_LENGTH), expiresAfter: approval.expiresAfter };
+  const { from, remindAfter, expiresAfter } = approval;
+  // A function that gives no role throws here, and does not fall back to any member of staff.
+  const role = typeof approval.role === 'function' ? roleSchema.parse(await approval.role(input, context)) : approval.role;
+  return { from, role, summary: cut(summary, MAX_SUMMARY_LENGTH), remindAfter, expiresAfter };
 }
 
 export function writeOf({ block }: OpenCall, tool: Tool, input: unknown): Write | undefined {

@@ -53,7 +53,7 @@ export async function runCall(services: Services, { approval, ...input }: RunInp
       return gateOf(tool, parsed, context);
     });
     // A deploy may have added or changed the gate since the call was reviewed.
-    if (gate && gate.from !== approval?.from) return { kind: 'needs_approval', gate };
+    if (gate && (gate.from !== approval?.from || gate.role !== approval.role)) return { kind: 'needs_approval', gate };
   } catch (error) {
     const why = refusalIn(error, call);
     return row.started_at ? recover(call, false) : refuse(call, why);

@@ -19,6 +19,7 @@ export function createBookstore(shop: Shop, client?: AgentOptions['client']): Ag
       { type: 'web_search_20260318', name: 'web_search', allowed_callers: ['direct'], max_uses: 3, allowed_domains: ['en.wikipedia.org'] },
     ],
     budget: { roundsPerTurn: 5 },
+canHandOver: true,
     client,
   });
 }

@@ -5,6 +5,7 @@ import type { Book, Order } from './shop';
 const LABEL = '[scripted stand-in]';
 const HELP =
   'I am a script, not Claude: set ANTHROPIC_API_KEY for the real thing, which can also look up authors. Try "Where is order 1042, and do you have a dragon book under 350 TRY?", "Refund order 1042" or, as Alan, "Cancel order 1043".';
+const NO_NEWS = 'Your request is **still waiting** for a decision. I will write here as soon as there is one.';
 const FILLER =
   /\b(a|an|the|any|some|me|i|you|do|have|find|want|need|show|recommend|good|is|are|there|for|looking|search|please|can|also|books?|about|by|on|(under|below) \d+|try|tl)\b/gi;
 
@@ -19,12 +20,15 @@ export const standIn: Responder = ({ messages }) => {
   const latest = messages.slice(-1).flatMap(blocksOf);
   const toolOf = (id: string) => all.filter((block) => block.type === 'tool_use').find((call) => call.id === id)?.name;
 
-  const said = latest.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('. ');
-  const calls = callsFor(said);
+  const said = latest.flatMap((block) => (block.type === 'text' && !block.text.startsWith('<staff>') ? [block.text] : []));
+  // With staff in the conversation, only what the customer wrote last is still open.
+  const hadStaff = latest.some((block) => block.type === 'text' && block.text.startsWith('<staff>'));
+  const calls = callsFor((hadStaff ? said.slice(-1) : said).join('. '));
   const answers = latest.flatMap((block) =>
-    block.type === 'tool_result' ? [describe(toolOf(block.tool_use_id), block)] : [],
+    block.type === 'tool_result' && block.status !== 'running' ? [describe(toolOf(block.tool_use_id), block)] : [],
   );
-  if (calls.length === 0 && answers.length === 0) answers.push(HELP);
+  const newest = new Map(all.filter((block) => block.type === 'tool_result').map((block) => [block.tool_use_id, block.status]));
+  if (calls.length === 0 && answers.length === 0) answers.push([...newest.values()].includes('running') ? NO_NEWS : HELP);
   return reply(...(answers.length > 0 ? [`${LABEL} ${answers.join(' ')}`] : []), ...calls);
 };
 
@@ -34,7 +38,8 @@ function callsFor(said: string) {
   const calls = said.split(/[?!,;]|\.\s| and /i).flatMap((clause) => {
     const isbn = /\b\d{13}\b/.exec(clause)?.[0];
     const order_id = (anyOrder.exec(clause) ?? anyOrder.exec(said))?.[0];
-    if (isbn) return [toolUse('get_book_details', { isbn })];
+    if (/\b(human|person)\b/i.test(clause)) return [toolUse('hand_over_to_staff', { reason: 'The customer asked for a person.' })];
+if (isbn) return [toolUse('get_book_details', { isbn })];
     if (order_id && /refund|money back|iade/i.test(clause)) {
       return [toolUse('refund_order', { order_id, amount: numberIn(clause, /([\d.]+) ?(try|tl)\b/i) })];
     }
@@ -51,7 +56,7 @@ function callsFor(said: string) {
 function describe(tool: string | undefined, result: Anthropic.Beta.BetaToolResultBlockParam): string {
   const [text = ''] = typeof result.content === 'string' ? result.content.split('\n\n') : [];
   // What follows the first sentence of an error is meant for the model.
-  if (!/^[[{]/.test(text)) return `${text.split(/\.\s/)[0] ?? ''}.`;
+  if (!/^[[{]/.test(text)) return text.split(/(?<=\.)\s/)[0] ?? '';
 
   const data: unknown = JSON.parse(text);
   const offer = ({ title, author, price_try }: Book) => `${title} by ${author} (${price_try} TRY)`;

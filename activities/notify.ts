@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { ApplicationFailure, Context, log } from '@temporalio/activity';
+import type { Notification, Principal } from '../agent';
+import { readConversation } from '../store/conversations';
+import { outboxOf, readEvents } from '../store/event-log';
+import { retryElsewhere } from './missing';
+import type { Services } from './services';
+import { describe } from './text';
+
+/** About an hour's worth. */
+const ATTEMPTS = 20;
+const TIMEOUT_MS = 30_000;
+
+/** Passes one event to the agent's hook, and gives what is left in the outbox. */
+export async function notify({ store, agents }: Services, { conversationId, offset }: { conversationId: string; offset: number }): Promise<number[]> {
+  const scope = store.scope(conversationId);
+  const row = await readConversation(scope);
+  const agent = agents.get(row.agent);
+  if (!agent) retryElsewhere(`agent "${row.agent}"`);
+
+  if (outboxOf(row).includes(offset)) {
+    const [event] = (await readEvents(scope, offset - 1, 1)) as [Notification['event']];
+    const notification = { id: `${conversationId}:${offset}`, conversationId, principal: JSON.parse(row.principal) as Principal, event };
+    try {
+      await Promise.race([agent?.notify?.(notification), timeout()]);
+    } catch (error) {
+      const isLast = Context.current().info.attempt >= ATTEMPTS;
+      log.error(isLast ? 'The notify hook failed, and is given up' : 'The notify hook failed', { offset, error });
+      if (!isLast) throw ApplicationFailure.retryable(describe(error), 'NotifyFailure');
+    }
+  }
+  return store.write(conversationId, ({ row }) => {
+    const rest = outboxOf(row).filter((other) => other !== offset);
+    row.outbox &&= JSON.stringify(rest);
+    return Promise.resolve(rest);
+  });
+}
+
+async function timeout(): Promise<never> {
+  await once(AbortSignal.timeout(TIMEOUT_MS), 'abort');
+  throw new Error(`The notify hook did not finish within ${TIMEOUT_MS} ms.`);
+}

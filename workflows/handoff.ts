@@ -1,0 +1,38 @@
+import type { Handoff } from '../store/status';
+import { emit, type Snapshot, type State } from './state';
+
+/** Claude reads at most this many messages at once. If there are more, the oldest stay in the event log only. */
+const UNREAD_MESSAGES = 200;
+
+export function isWithHuman({ handoff }: Snapshot): boolean {
+  return handoff !== null && !handoff.agentGoesOn;
+}
+
+export function handOff(state: State, handoff: Omit<Handoff, 'since'>): void {
+  const { cause, by } = handoff;
+  const before = state.handoff;
+  // Staff who have been asked for are not asked again, and whoever has taken the conversation keeps it.
+  if (by ? by === before?.by : isWithHuman(state) || (before && handoff.agentGoesOn)) return;
+  state.handoff = { ...handoff, since: before?.since ?? new Date().toISOString() };
+  emit(state, { type: 'handoff', cause, by });
+  if (cause === 'agent') emit(state, { type: 'notice', kind: 'handoff' });
+  if (state.turn && isWithHuman(state)) state.turn.stopping = 'handoff';
+}
+
+/** Staff have answered the waiting messages, so Claude will read those but not be prompted by them. */
+export function addStaffMessage(state: State, id: string, by: string): void {
+  handOff(state, { cause: 'staff', by });
+  addUnread(state, [...state.queue.splice(0), `staff_message:${id}`]);
+}
+
+/** The agent speaks at once only if the customer had the last word. */
+export function handBack(state: State, id: string): void {
+  state.handoff = null;
+  const isUnanswered = state.queue.length > 0 || state.transcript.messages.at(-1)?.startsWith('message:');
+if (isUnanswered) state.queue.push(`handback:${id}`);
+  else addUnread(state, [`handback:${id}`]);
+}
+
+export function addUnread({ transcript }: State, messages: string[]): void {
+  transcript.messages = [...transcript.messages, ...messages].slice(-UNREAD_MESSAGES);
+}
