@@ -19,6 +19,9 @@ export interface State {
   calls: Call[];
   /** Closed writes that belong to the turn under way, or to the next. */
   writes: ClosedWrite[];
+  handoff: Handoff | null;
+  /** Limits that staff have raised above the agent's. */
+  raised: Limits;
   rounds: { turn: number; conversation: number };
   usage: { total: Usage; beforeTurn: Usage };
   /** What the store has not confirmed yet. */
@@ -52,15 +55,15 @@ export interface Unread extends Transcript {
 
 export interface Turn {
   /** The transcript without this turn, to go back to after a refusal. Absent if calls were open. */
- before?: Transcript;
+  before?: Transcript;
   /** Why the last replies, in a row, were cut short. */
   cuts: Cut[];
   /** The last reply is unfinished, and goes back to Claude with nothing after it. */
   paused?: boolean;
   /** Claude has called `wait` with nothing to wait for. */
-waited?: true;
-/** The turn ends for this reason as soon as its started writes have. */
-stopping?: 'interrupted' | 'handoff';
+  waited?: true;
+  /** The turn ends for this reason as soon as its started writes have. */
+  stopping?: 'interrupted' | 'handoff';
 }
 
 export type Cut = 'max_tokens' | 'schema_enforcement_failed' | 'model_context_window_exceeded';
@@ -71,10 +74,10 @@ export interface Call {
   /** The round whose reply made the call. */
   round: number;
   stage: Stage;
-/** Whether the API lets the talk go on while this call is open. */
-isAsync: boolean;
-/** The talk has gone on. Claude is told once that the call is still running. */
-running?: 'due' | 'sent';
+  /** Whether the API lets the talk go on while this call is open. */
+  isAsync: boolean;
+  /** The talk has gone on. Claude is told once that the call is still running. */
+  running?: 'due' | 'sent';
   write?: Write;
   approval?: Approval;
 }
@@ -97,14 +100,14 @@ export type Stage =
 export interface Gate {
   from: 'staff' | 'customer';
   role?: string;
-summary: string;
-remindAfter?: number;
- expiresAfter: number;
+  summary: string;
+  remindAfter?: number;
+  expiresAfter: number;
 }
 
 export interface Approval {
   from: Gate['from'];
-role?: string;
+  role?: string;
   reason?: string;
   input?: Record<string, unknown>;
 }
@@ -118,10 +121,10 @@ export interface Result {
   twin?: string;
   /** Claude refused a request that held this result's content, so only the outcome is sent. */
   withheld?: true;
-/** No turn is waiting for this result, so it prompts one. */
-late?: boolean;
-/** Answers a call to Claude's `wait` tool. */
-wait?: true;
+  /** No turn is waiting for this result, so it prompts one. */
+  late?: boolean;
+  /** Answers a call to Claude's `wait` tool. */
+  wait?: true;
 }
 
 export interface ClosedWrite extends Write {
@@ -159,8 +162,8 @@ export function initialState(principalId: string, usage: Usage): State {
     turns: 0,
     calls: [],
     writes: [],
-handoff: null,
-raised: {},
+    handoff: null,
+    raised: {},
     rounds: { turn: 0, conversation: 0 },
     usage: { total: usage, beforeTurn: usage },
     journal: [],
