@@ -4,7 +4,7 @@ export default {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   moduleNameMapper: {
     '^holdline$': '<rootDir>/agent',
-    '^holdline/(client|worker|testing)$': '<rootDir>/$1',
+    '^holdline/(client|worker|http|testing)$': '<rootDir>/$1',
   },
   globalSetup: '<rootDir>/test/support/global-setup.mjs',
   setupFiles: ['<rootDir>/test/support/clean-environment.ts'],

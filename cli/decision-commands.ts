@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Conversation, Decision, Ruling } from '../client';
-import { describeRuling } from './describe';
+import { explain } from '../client/rulings';
 import { print, printError, printJson } from './print';
 import { withClient } from './with-client';
 
@@ -62,7 +62,7 @@ function rule(
     const ruling: Ruling = item ? await act(client.conversation(item.conversationId)) : { verdict: 'unknown_call' };
     process.exitCode = { accepted: 0, queued: 3 }[ruling.verdict as string] ?? 1;
     if (json) printJson(ruling);
-    else (process.exitCode === 1 ? printError : print)(describeRuling(ruling));
+    else (process.exitCode === 1 ? printError : print)(explain(ruling));
   });
 }
 

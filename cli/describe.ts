@@ -1,20 +1,5 @@
-import type { ConversationEvent, InboxItem, Ruling } from '../client';
+import type { ConversationEvent, InboxItem } from '../client';
 import { oneLine } from './print';
-
-const VERDICTS: Record<Ruling['verdict'], string> = {
-  accepted: 'Accepted.',
-  queued: 'Queued. No worker answered, and the first that runs will act on it.',
-  already_decided: 'That call has already been decided.',
-  expired: 'That call no longer waits: it expired or was given up.',
-  unknown_call: 'No such call is waiting.',
-  not_allowed: 'That is not yours to decide. Nobody approves a staff request in their own conversation.',
-  invalid_input: 'Not accepted:',
-  too_early: "The tool's timeout has not passed, so the write may still get through. Try again after it.",
-};
-
-export function describeRuling({ verdict, problem }: Ruling): string {
-  return [VERDICTS[verdict], problem].filter(Boolean).join(' ');
-}
 
 export function describePending(item: InboxItem): string {
   const what =

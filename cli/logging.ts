@@ -1,13 +1,18 @@
-import { Runtime, type LogLevel, type LogMetadata } from '@temporalio/worker';
-import { destination, pino, stdSerializers } from 'pino';
+import type { LogLevel, LogMetadata } from '@temporalio/worker';
+import { destination, pino, stdSerializers, type Logger } from 'pino';
 
-/** Sends the worker's log, and Temporal's, to a file or to standard error, as lines of JSON. */
-export function installLogging(file?: string): void {
-  const sink = pino(
+/** Lines of JSON, to a file or to standard error. */
+export function createLogger(file?: string): Logger {
+return pino(
     { serializers: { error: stdSerializers.err } },
     destination({ dest: file ?? 2, mkdir: true, sync: true }),
   );
-  const log = (level: LogLevel, message: string, { taskToken, ...fields }: LogMetadata = {}) =>
+  }
+
+/** Sends the worker's log, and Temporal's, to `sink`. */
+export async function installLogging(sink: Logger): Promise<void> {
+const { Runtime } = await import('@temporalio/worker');
+const log = (level: LogLevel, message: string, { taskToken, ...fields }: LogMetadata = {}) =>
     sink[level.toLowerCase() as Lowercase<LogLevel>](fields, message);
   const at = (level: LogLevel) => (message: string, fields?: LogMetadata) => log(level, message, fields);
 

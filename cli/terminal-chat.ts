@@ -1,8 +1,9 @@
 import { createInterface } from 'node:readline';
 import { InvalidInputError, type Client, type Conversation } from '../client';
+import { explain } from '../client/rulings';
 import { ChatScreen } from './chat-screen';
 import { OPERATOR } from './decision-commands';
-import { describeRuling } from './describe';
+
 
 export interface ChatOptions {
   agent?: string;
@@ -63,7 +64,7 @@ export async function terminalChat(client: Client, options: ChatOptions): Promis
       by,
       reason: words.slice(named ? 1 : 0).join(' ') || undefined,
     });
-    if (ruling.verdict !== 'accepted') screen.say(describeRuling(ruling));
+    if (ruling.verdict !== 'accepted') screen.say(explain(ruling));
   }
 
   async function obey(line: string): Promise<unknown> {

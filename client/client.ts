@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Client as TemporalClient, Connection } from '@temporalio/client';
 import { z } from 'zod';
 import { listAgents } from '../store/agents';
-import { createConversation, listConversations, readConversation, type ConversationFilter } from '../store/conversations';
+import { createConversation, listConversations, NAME, readConversation, type ConversationFilter } from '../store/conversations';
 import { listPending, type InboxItem, type PendingFilter } from '../store/pending';
 import type { ConversationRow } from '../store/schema';
 import type { Status } from '../store/status';
@@ -22,7 +22,7 @@ export interface ConversationSummary extends Pick<Status, 'state' | 'handoff'> {
   
 }
 
-const name = z.string().regex(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-"');
+const name = z.string().regex(NAME, 'use 1 to 128 letters, digits, "_" or "-"');
 const startSchema = z.strictObject({
   agent: name,
   principal: z
@@ -87,7 +87,12 @@ export class Client {
     return listAgents(this.#store.db);
   }
 
-  async close(): Promise<void> {
+  /** Resolves if both the store and Temporal answer. */
+async ping(): Promise<void> {
+await Promise.all([this.agents(), this.#workflows.ping()]);
+}
+
+async close(): Promise<void> {
     await this.#store.close();
     await this.#workflows.close();
   }

@@ -175,7 +175,7 @@ return { ...status, state, queued, pending, agent: row.agent, principalId: row.p
   /** The signal is what counts. The receipt and the event only let readers see it before a worker has. */
   async #signal(signal: SignalName, payload: { id: string }, event?: EventBody): Promise<void> {
     const scope = this.#store.scope(this.id);
-    await readConversation(scope);
+        await readConversation(scope);
     if (await readReceipt(scope, signal, payload.id)) return;
     const run_id = await this.#workflows.signal(this.id, signal, payload);
     await this.#store.write(this.id, async (locked) => {

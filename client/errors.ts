@@ -3,9 +3,10 @@ export class InvalidInputError extends Error {
   override name = 'InvalidInputError';
 }
 
-export function unreachable(address: string | undefined, cause: unknown): Error {
-  const where = address ?? 'localhost:7233';
-  return new Error(`Temporal does not answer at ${where}. Start it with "holdline dev", or set TEMPORAL_ADDRESS.`, {
-    cause,
-  });
+export class UnreachableError extends Error {
+  override name = 'UnreachableError';
+
+  constructor(address = 'localhost:7233', cause?: unknown) {
+    super(`Temporal does not answer at ${address}. Start it with "holdline dev", or set TEMPORAL_ADDRESS.`, { cause });
+  }
 }

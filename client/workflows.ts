@@ -1,7 +1,7 @@
 import { isGrpcServiceError, WorkflowExecutionAlreadyStartedError, type Client } from '@temporalio/client';
 import type { ConversationInput } from '../workflows/conversation';
 import type { SignalName } from '../workflows/signals';
-import { unreachable } from './errors';
+import { UnreachableError } from './errors';
 
 const PATIENCE_MS = 5_000;
 /** gRPC's DEADLINE_EXCEEDED and UNAVAILABLE. */
@@ -31,7 +31,11 @@ export class Workflows {
     return (await this.#call(() => this.temporal.workflow.signalWithStart('conversation', options))).signaledRunId;
   }
 
-  close(): Promise<void> {
+  async ping(): Promise<void> {
+await this.#call(() => this.temporal.workflowService.getSystemInfo({}));
+}
+
+close(): Promise<void> {
     return this.temporal.connection.close();
   }
 
@@ -45,7 +49,7 @@ export class Workflows {
       return await this.temporal.withDeadline(Date.now() + PATIENCE_MS, request);
     } catch (error) {
       const { cause = error } = error as Error;
-      throw isGrpcServiceError(cause) && NO_ANSWER.includes(cause.code) ? unreachable(this.address, error) : error;
+      throw isGrpcServiceError(cause) && NO_ANSWER.includes(cause.code) ? new UnreachableError(this.address, error) : error;
     }
   }
 }

@@ -162,7 +162,7 @@ describe('budgets', () => {
 
     expect((await t.say('One')).usage.turn).toMatchObject({ rounds: 2, tokens: 2_220, usd: 0.0656 });
     expect((await t.say('Two')).usage).toMatchObject({ turn: { rounds: 1 }, conversation: { rounds: 3, usd: 0.0984 } });
-    expect((await t.say('Three')).reply).toMatch(/team member will help/);
+    expect(await t.say('Three')).toMatchObject({ state: 'with_human', queued: 1 });
     expect(t.requests).toHaveLength(3);
   });
 });

@@ -1,7 +1,7 @@
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities } from '../activities';
 import type { Agent } from '../agent';
-import { unreachable } from '../client/errors';
+import { UnreachableError } from '../client/errors';
 import { resolveSettings, type Settings } from '../client/settings';
 import { registerAgents } from '../store/agents';
 import { Store } from '../store/store';
@@ -41,7 +41,7 @@ export async function startWorker({
     cleanups.push(() => store.close());
     await registerAgents(store.db, [...loaded.keys()]);
     const connection = await NativeConnection.connect(connectionOptions).catch((error: unknown) => {
-      throw unreachable(connectionOptions.address, error);
+      throw new UnreachableError(connectionOptions.address, error);
     });
     cleanups.push(() => connection.close());
 

@@ -1,13 +1,19 @@
+import which from 'which';
 import { prepareTestServer } from '../../dist/testing/index.js';
 import { temporalCli } from '../../dist/worker/programs.js';
 
-/** Gets both of Temporal's servers before any test's clock starts. */
+/** Gets the servers, and finds the browser, before any test's clock starts. */
 export default async function globalSetup() {
   const { skipsTime } = await prepareTestServer();
   process.env.TEMPORAL_CLI = await temporalCli();
   process.env.SKIPS_TIME = String(skipsTime);
-  if (skipsTime) return;
-  const missing = "Temporal's time-skipping server could not be downloaded, nor fetched with Maven.";
-  if (process.env.CI) throw new Error(`${missing} CI has to use it.`);
-  console.warn(`\n${missing} The tests run on the development server, with short durations.\n`);
+  if (!skipsTime) lack("Temporal's time-skipping server", 'Tests use the development server and short durations.');
+
+  process.env.CHROMIUM ||= ['chromium', 'chromium-browser', 'google-chrome'].map((name) => which.sync(name, { nothrow: true })).find(Boolean) ?? '';
+  if (!process.env.CHROMIUM) lack('Chromium', 'The browser tests are skipped. Set CHROMIUM to its path to run them.');
+}
+
+function lack(what, consequence) {
+  if (process.env.CI) throw new Error(`${what} is not available, and CI has to use it.`);
+  console.warn(`\n${what} is not available. ${consequence}`);
 }

@@ -1,0 +1,17 @@
+import type { Ruling } from './conversation';
+
+const VERDICTS: Record<Ruling['verdict'], string> = {
+  accepted: 'Accepted.',
+  queued: 'Queued. No worker answered, and the first that runs will act on it.',
+  already_decided: 'That call has already been decided.',
+  expired: 'That call no longer waits: it expired or was given up.',
+  unknown_call: 'No such call is waiting.',
+  not_allowed: 'That is not yours to decide. It needs another person or another role.',
+  invalid_input: 'Not accepted:',
+  too_early: "The tool's timeout has not passed, so the write may still get through. Try again after it.",
+};
+
+export function explain({ verdict, problem }: Ruling): string {
+  return [VERDICTS[verdict], problem].filter(Boolean).join(' ');
+}
+

@@ -1,0 +1,74 @@
+import cors from '@fastify/cors';
+import rateLimiting from '@fastify/rate-limit';
+import swagger from '@fastify/swagger';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import type { Client } from '../client';
+import { isStaff, type Caller } from './access';
+import { addConversationRoutes } from './conversation-routes';
+import { addDecisionRoutes } from './decision-routes';
+import { HttpError, sendError } from './errors';
+import { LIMITS, rateLimit, type Limits } from './limits';
+import { route } from './route';
+
+export interface ApiOptions {
+  client: Client;
+  /** Says who makes the request. Nothing means 401. */
+  authenticate: (request: FastifyRequest) => Caller | undefined | Promise<Caller | undefined>;
+  /** The origins whose pages may call the API. Default: none. */
+  origins?: string[];
+  limits?: Partial<Limits>;
+  /** Where Temporal UI shows the namespace, for links on the staff desk. */
+  temporalUiUrl?: string;
+}
+
+/** A Fastify plugin with Holdline's routes. It needs Temporal and the store, and not your agent module. */
+export async function holdlineApi(app: FastifyInstance, options: ApiOptions): Promise<void> {
+  const { client, authenticate, origins = [], temporalUiUrl } = options;
+  const limits = { ...LIMITS, ...options.limits };
+  app.setErrorHandler(sendError);
+  app.addHook('onRoute', (added) => void (added.bodyLimit = limits.bodyBytes));
+  if (origins.length > 0) await app.register(cors, { origin: origins, credentials: true });
+  await app.register(swagger, {
+    decorator: 'holdlineOpenApi',
+    openapi: {
+      info: { title: 'Holdline', version: '1' },
+      components: { securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } } },
+      security: [{ bearer: [] }],
+    },
+  });
+
+  const unlisted = { schema: { hide: true } };
+  app.get('/health', unlisted, () => ({ ok: true }));
+  app.get('/ready', unlisted, () => client.ping().then(() => ({ ok: true })));
+  app.get('/v1/openapi.json', unlisted, () => app.getDecorator<() => unknown>('holdlineOpenApi')());
+
+  await app.register(
+    async (v1) => {
+      await v1.register(rateLimiting, { global: false });
+      const limitWrites = rateLimit(v1, limits.writesPerMinute, 'minute', 'messages and other writes');
+      v1.decorateRequest('holdlineCaller', null);
+      v1.addHook('onRequest', async (request, reply) => {
+        reply.header('cache-control', 'no-store');
+        const caller = await authenticate(request);
+        if (!caller?.id) throw new HttpError(401, 'Sign in first: the token is missing, wrong or out of date.');
+        request.setDecorator('holdlineCaller', caller);
+        if (request.method === 'POST') await limitWrites(request, reply);
+      });
+
+      route(v1, 'GET /me', {
+        summary: 'Who the caller is, and which agents there are',
+        responses: { 200: z.looseObject({ id: z.string(), roles: z.array(z.string()), agents: z.array(z.string()) }) },
+        handle: async ({ caller }) => ({
+          id: caller.id,
+          roles: caller.roles ?? [],
+          agents: await client.agents(),
+          ...(isStaff(caller) && { temporalUiUrl }),
+        }),
+      });
+      addConversationRoutes(v1, client, limits);
+      addDecisionRoutes(v1, client);
+    },
+    { prefix: '/v1' },
+  );
+}

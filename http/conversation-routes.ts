@@ -1,0 +1,88 @@
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import type { Client } from '../client';
+import { access, isStaff } from './access';
+import { statusForCustomer } from './customer-view';
+import { HttpError } from './errors';
+import { EventStreams } from './event-stream';
+import { rateLimit, type Limits } from './limits';
+import { route } from './route';
+import * as schemas from './schemas';
+
+const offset = z.string().regex(/^\d{1,9}$/, 'must be the id of an event').optional();
+
+export function addConversationRoutes(app: FastifyInstance, client: Client, limits: Limits): void {
+  const limitStarts = rateLimit(app, limits.conversationsPerHour, 'hour', 'new conversations');
+  const streams = new EventStreams(limits.openStreams);
+  app.addHook('preClose', (done) => {
+    streams.closeAll();
+    done();
+  });
+
+  route(app, 'POST /conversations', {
+    summary: 'Start a conversation as the caller',
+    body: z.strictObject({ agent: z.string().max(128) }),
+    responses: { 201: schemas.created },
+    async handle({ caller, body: { agent }, request, reply }) {
+      if (!(await client.agents()).includes(agent)) throw new HttpError(400, `There is no agent named "${agent}".`);
+      await limitStarts(request, reply);
+      const { id } = await client.start({ agent, principal: caller });
+      return reply.code(201).send({ id });
+    },
+  });
+
+  route(app, 'GET /conversations', {
+    summary: "List conversations, newest first: the caller's own, or for staff everyone's",
+    query: schemas.page.extend({ only: z.enum(['mine', 'handed_off']).optional() }),
+    responses: { 200: schemas.pageOf(schemas.summary) },
+    async handle({ caller, query: { only, ...page } }) {
+      const principalId = only === 'mine' || !isStaff(caller) ? caller.id : undefined;
+      const found = await client.conversations({ ...page, principalId, handedOff: only === 'handed_off' });
+      const items = found.map(({ handoff, ...own }) => (own.principalId === caller.id ? own : { ...own, handoff }));
+      return { items, next: found[page.limit - 1]?.id ?? null };
+    },
+  });
+
+  route(app, 'GET /conversations/:id', {
+    summary: 'The state of a conversation, and what waits in it',
+    responses: { 200: schemas.status },
+    async handle({ caller, params: { id } }) {
+      const { chat, status, as } = await access(client, caller, id);
+      return { id, ...(as === 'staff' ? { ...status, workflowId: chat.workflowId } : statusForCustomer(status)) };
+    },
+  });
+
+  route(app, 'POST /conversations/:id/messages', {
+    summary: 'Send a message as the customer',
+    headers: schemas.idempotent,
+    body: z.strictObject({ text: z.string() }),
+    responses: { 202: schemas.created },
+    async handle({ caller, params, body, request, reply }) {
+      const { chat, status } = await access(client, caller, params.id, 'customer');
+      if (status.queued >= limits.queuedMessages) {
+        throw new HttpError(429, `The limit is ${limits.queuedMessages} unanswered messages. Wait for an answer.`);
+      }
+      return reply.code(202).send(await chat.send(body.text, { id: request.headers['idempotency-key'] as string | undefined }));
+    },
+  });
+
+  route(app, 'GET /conversations/:id/events', {
+    summary: 'Follow the events of a conversation',
+    headers: z.looseObject({ 'last-event-id': offset }),
+    query: z.object({ after: offset }),
+    responses: { 200: z.string().describe('Server-sent events: each id is an offset, and each data an event as JSON') },
+    async handle({ caller, params, query, request, reply }) {
+      const after = Number(request.headers['last-event-id'] ?? query.after ?? 0);
+      return streams.send(reply, caller.id, await access(client, caller, params.id), after);
+    },
+  });
+
+  route(app, 'POST /conversations/:id/interrupt', {
+    summary: 'Stop the turn under way',
+    responses: { 202: z.object({}) },
+    async handle({ caller, params, reply }) {
+      await (await access(client, caller, params.id)).chat.interrupt();
+      return reply.code(202).send({});
+    },
+  });
+}

@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import type { FastifyReply } from 'fastify';
+import type { Access } from './access';
+import { eventForCustomer } from './customer-view';
+import { HttpError } from './errors';
+
+const KEEP_ALIVE_MS = 15_000;
+/** After this the reader has to connect again, and so to show a token that is still good. */
+const LIFETIME_MS = 600_000;
+
+/** Server-sent events. The store is read only as fast as each reader takes them. */
+export class EventStreams {
+  readonly #open = new Map<AbortController, string>();
+
+  constructor(private readonly mostPerCaller: number) {}
+
+  send(reply: FastifyReply, callerId: string, { chat, as }: Access, after: number): FastifyReply {
+    if ([...this.#open.values()].filter((id) => id === callerId).length >= this.mostPerCaller) {
+      throw new HttpError(429, `The limit is ${this.mostPerCaller} open event streams. Close one first.`);
+    }
+    const ending = new AbortController();
+    const { signal } = ending;
+    const body = new PassThrough();
+    this.#open.set(ending, callerId);
+
+    const expiry = setTimeout(() => ending.abort(), LIFETIME_MS);
+    let wasStalled = false;
+    const keepAlive = setInterval(() => {
+      if (wasStalled && body.writableNeedDrain) ending.abort();
+      else if (!(wasStalled = body.writableNeedDrain)) body.write(':\n\n');
+    }, KEEP_ALIVE_MS);
+    body.on('drain', () => (wasStalled = false)).on('close', () => ending.abort());
+
+    const pump = async () => {
+      body.write('retry: 1000\n\n');
+      for await (const event of chat.events({ after, signal })) {
+        const shown = as === 'staff' ? event : eventForCustomer(event);
+        if (shown && !body.write(`id: ${event.offset}\ndata: ${JSON.stringify(shown)}\n\n`)) await once(body, 'drain', { signal });
+      }
+    };
+    void pump()
+      .catch((error: unknown) => {
+        if (!signal.aborted) reply.log.error({ error, conversationId: chat.id }, 'An event stream failed');
+      })
+      .finally(() => {
+        clearTimeout(expiry);
+        clearInterval(keepAlive);
+        this.#open.delete(ending);
+        if (body.writableNeedDrain) reply.raw.destroy();
+        else body.end();
+      });
+    return reply.type('text/event-stream').header('x-accel-buffering', 'no').send(body);
+  }
+
+  closeAll(): void {
+    for (const ending of this.#open.keys()) ending.abort();
+  }
+}

@@ -1,0 +1,2 @@
+export type { Caller } from './access';
+export { holdlineApi, type ApiOptions } from './api';

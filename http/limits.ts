@@ -1,0 +1,28 @@
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { Caller } from './access';
+import { HttpError } from './errors';
+
+/** Rates and streams are counted for each caller, by each server. */
+export const LIMITS = {
+  bodyBytes: 131_072,
+  /** Messages, decisions and every other POST. */
+  writesPerMinute: 60,
+  conversationsPerHour: 20,
+  /** Unanswered messages in one conversation. */
+  queuedMessages: 20,
+  openStreams: 10,
+};
+
+export type Limits = typeof LIMITS;
+
+export type RateLimit = (request: FastifyRequest, reply: FastifyReply) => Promise<void>;
+
+export function rateLimit(app: FastifyInstance, max: number, per: 'minute' | 'hour', what: string): RateLimit {
+  const count = app.createRateLimit({ max, timeWindow: `1 ${per}`, keyGenerator: (request) => request.getDecorator<Caller>('holdlineCaller').id });
+  return async (request, reply) => {
+    const usage = await count(request);
+    if (usage.isAllowed || !usage.isExceeded) return;
+    reply.header('retry-after', usage.ttlInSeconds);
+    throw new HttpError(429, `The limit is ${max} ${what} per ${per}. Try again in ${usage.ttlInSeconds} seconds.`);
+  };
+}

@@ -1,0 +1,62 @@
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import type { Caller } from './access';
+import { HttpError } from './errors';
+
+interface Route<Body, Query> {
+  summary: string;
+  body?: z.ZodType<Body>;
+  query?: z.ZodType<Query>;
+  headers?: z.ZodType;
+  responses: Record<number, z.ZodType>;
+  handle: (input: {
+    caller: Caller;
+    params: Record<'id' | 'toolUseId', string>;
+    body: Body;
+    query: Query;
+    request: FastifyRequest;
+    reply: FastifyReply;
+  }) => Promise<unknown>;
+}
+
+const refusal = z.object({ error: z.string() }).describe('A refusal, with its reason');
+const toOpenApi = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input', target: 'openapi-3.0' });
+
+/** Adds a route, such as `'GET /approvals'`. Its zod schemas both check the request and describe it in OpenAPI. */
+export function route<Body, Query>(app: FastifyInstance, line: `${'GET' | 'POST'} /${string}`, definition: Route<Body, Query>): void {
+  const [method, url] = line.split(' ') as ['GET' | 'POST', string];
+  const { summary, body, query, headers, responses, handle } = definition;
+  const described = Object.entries({ ...responses, '4xx': refusal }).map(([status, schema]) => [status, toOpenApi(schema)] as const);
+  app.route({
+    method,
+    url,
+    exposeHeadRoute: false,
+    schema: {
+      summary,
+      response: Object.fromEntries(described),
+      ...(body && { body: toOpenApi(body) }),
+      ...(query && { querystring: toOpenApi(query) }),
+      ...(headers && { headers: toOpenApi(headers) }),
+    },
+    validatorCompiler: () => () => true,
+    serializerCompiler: () => (data) => JSON.stringify(data),
+    handler(request, reply) {
+      parse(headers, request.headers);
+      return handle({
+        caller: request.getDecorator<Caller>('holdlineCaller'),
+        params: request.params as Record<'id' | 'toolUseId', string>,
+        body: parse(body, request.body ?? {}),
+        query: parse(query, request.query),
+        request,
+        reply,
+      });
+    },
+  });
+}
+
+function parse<T>(schema: z.ZodType<T> | undefined, value: unknown): T {
+  const parsed = schema?.safeParse(value);
+  if (!parsed?.error) return parsed?.data as T;
+  const faults = parsed.error.issues.slice(0, 5).map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+  throw new HttpError(400, faults.join('; '));
+}

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+
+/** Printable ASCII, as ids and cursors are. */
+export const token = (most: number) => z.string().regex(/^[ -~]+$/, 'must be printable ASCII').max(most);
+
+export const idempotent = z.looseObject({
+  'idempotency-key': token(128).optional().describe('A second request with the same key is dropped'),
+});
+
+export const page = z.object({
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+  after: token(400).optional().describe('`next` of the page before'),
+});
+
+export const pageOf = (item: z.ZodType) => z.object({ items: z.array(item), next: z.string().nullable() });
+
+export const created = z.object({ id: z.string() });
+
+const state = z.enum(['working', 'awaiting_approval', 'awaiting_resolution', 'with_human', 'idle', 'closed']);
+
+export const pending = z.looseObject({
+  kind: z.enum(['approval', 'unknown_outcome', 'late_finish']),
+  toolUseId: z.string(),
+  tool: z.string(),
+  since: z.iso.datetime(),
+  from: z.enum(['staff', 'customer']).optional(),
+  summary: z.string().optional(),
+  expiresAt: z.iso.datetime().optional(),
+});
+
+export const summary = z.looseObject({ id: z.string(), agent: z.string(), createdAt: z.iso.datetime(), state });
+
+export const status = z
+  .looseObject({ id: z.string(), agent: z.string(), state, pending: z.array(pending), queued: z.int(), offset: z.int() })
+  .describe("Staff also get the calls' inputs, usage, budget, handoff, principalId and workflowId");
+
+const ruling = z.object({ verdict: z.string() });
+
+export const rulings = { 200: ruling.describe('Accepted'), 202: ruling.describe('Queued until a worker runs') };

@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import helmet from '@fastify/helmet';
+import files from '@fastify/static';
+import fastify, { type FastifyBaseLogger, type FastifyInstance } from 'fastify';
+import { holdlineApi, type ApiOptions } from './api';
+import { HttpError, sendError } from './errors';
+import { bearerOf } from './jwt';
+
+/** Sample people for the sign-in picker of `holdline dev`. */
+const DEV_CALLERS = [{ id: 'ada' }, { id: 'alan' }, { id: 'staff', roles: ['staff'] }];
+const LOOPBACK = ['127.0.0.1', 'localhost'];
+
+export interface ServerOptions extends Omit<ApiOptions, 'authenticate'> {
+  /** `picker` lets anyone on this machine be anyone. */
+  authenticate: ApiOptions['authenticate'] | 'picker';
+  logger: FastifyBaseLogger;
+}
+
+/** The API with the web console. */
+export async function createServer({ authenticate, logger, ...options }: ServerOptions): Promise<FastifyInstance> {
+  const { origins = [] } = options;
+  const isDev = authenticate === 'picker';
+  const app = fastify({ loggerInstance: logger, disableRequestLogging: true, requestTimeout: 30_000, routerOptions: { maxParamLength: 400 } });
+  app.setErrorHandler(sendError);
+
+  const [none, self] = [["'none'"], ["'self'"]];
+  await app.register(helmet, {
+    frameguard: false,
+    hsts: false,
+    contentSecurityPolicy: {
+      useDefaults: false,
+      directives: {
+        ...{ defaultSrc: none, baseUri: none, formAction: none },
+        ...{ scriptSrc: self, styleSrc: self, connectSrc: self, imgSrc: self },
+        frameAncestors: origins.length > 0 ? origins : none,
+      },
+    },
+  });
+  // A page from elsewhere can reach loopback under its own name, by having that name resolve to it.
+  app.addHook('onRequest', ({ hostname }, _reply, done) =>
+    done(isDev && !LOOPBACK.includes(hostname) ? new HttpError(403, 'Open this page as 127.0.0.1 or localhost.') : undefined),
+  );
+
+  await app.register(files, { root: join(__dirname, '../web') });
+  app.get('/console.json', () => ({ picker: isDev ? DEV_CALLERS.map(({ id }) => id) : null, origins }));
+  await app.register(holdlineApi, {
+    ...options,
+    authenticate: isDev ? (request) => DEV_CALLERS.find(({ id }) => id === bearerOf(request)) : authenticate,
+  });
+  return app;
+}

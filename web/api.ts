@@ -1,0 +1,47 @@
+import type { ConversationStatus } from '../client';
+
+/** Customers get only `state` and a part of each pending item. */
+export type Status = ConversationStatus & { id: string; workflowId: string };
+
+export interface Me {
+  id: string;
+  roles: string[];
+  agents: string[];
+  temporalUiUrl?: string;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+/** Kept for the tab, so that a reload stays signed in and two windows can be two people. */
+export const token = {
+  get: () => sessionStorage.getItem('token'),
+  set(value: string | null): void {
+    if (value) sessionStorage.setItem('token', value);
+    else sessionStorage.removeItem('token');
+    dispatchEvent(new Event('token'));
+  },
+};
+
+export async function request(url: string | URL, init: RequestInit & { headers?: Record<string, string> } = {}): Promise<Response> {
+  const sent = token.get();
+  const response = await fetch(url, { ...init, headers: { ...init.headers, authorization: `Bearer ${sent ?? ''}` } });
+  if (response.status === 401 && sent === token.get()) token.set(null);
+  return response;
+}
+
+export const get = <T>(path: string) => read<T>(request(`v1/${path}`));
+
+export function post<T>(path: string, body: object = {}, key?: string): Promise<T> {
+  const headers = { 'content-type': 'application/json', ...(key && { 'idempotency-key': key }) };
+  return read(request(`v1/${path}`, { method: 'POST', headers, body: JSON.stringify(body) }));
+}
+
+async function read<T>(sent: Promise<Response>): Promise<T> {
+  const response = await sent.catch(() => undefined);
+  const body = (await response?.json().catch(() => undefined)) as (T & { error?: string }) | undefined;
+  if (response?.ok && body) return body;
+  throw new Error(body?.error ?? 'The server cannot be reached. Check your connection and try again.');
+}

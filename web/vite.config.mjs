@@ -1,0 +1,1 @@
+export default { base: './', build: { outDir: '../dist/web', emptyOutDir: true, assetsInlineLimit: 0 } };
