@@ -4,7 +4,12 @@ import { apiError, reply, toolUse } from 'holdline/testing';
 import { eventually, latch, orderTool, refundTool, useTemporal } from './support/harness';
 
 const { start } = useTemporal();
-const CALLERS = { ada: { id: 'ada' }, alan: { id: 'alan' }, sam: { id: 'sam', roles: ['staff'] }, staffAda: { id: 'ada', roles: ['staff'] } };
+const CALLERS = {
+  ada: { id: 'ada' },
+  alan: { id: 'alan' },
+  sam: { id: 'sam', roles: ['staff'] },
+  staffAda: { id: 'ada', roles: ['staff'] },
+};
 const asks = (id = 'a', order = 'SECRET-INPUT') => toolUse('refund', { order }, id);
 let app, url;
 afterEach(() => app.close());
@@ -12,21 +17,30 @@ afterEach(() => app.close());
 async function serve(agent, fixtures, options = {}) {
   const t = await start(agent, fixtures);
   app = fastify({ forceCloseConnections: true });
-  await app.register(holdlineApi, { client: t.client, authenticate: ({ headers }) => CALLERS[headers.authorization], ...options });
+  await app.register(holdlineApi, {
+    client: t.client,
+    authenticate: ({ headers }) => CALLERS[headers.authorization],
+    ...options,
+  });
   url = await app.listen({ host: '127.0.0.1', port: 0 });
   return Object.assign(t, { path: `/conversations/${t.chat.id}` });
 }
 
 /** A GET, or with a body a POST. */
 async function call(who, path, payload, headers) {
-  const response = await app.inject({ method: payload ? 'POST' : 'GET', url: `/v1${path}`, payload, headers: { authorization: who, ...headers } });
-  return { code: response.statusCode, ...response.json() };
+  const response = await fetch(`${url}/v1${path}`, {
+    method: payload ? 'POST' : 'GET',
+    body: JSON.stringify(payload),
+    headers: { authorization: who, 'content-type': 'application/json', ...headers },
+  });
+  return { code: response.status, ...(await response.json()) };
 }
 
 async function readUntil(who, path, text, headers) {
   const response = await fetch(`${url}/v1${path}/events`, { headers: { authorization: who, ...headers } });
   let stream = '';
-  for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) if ((stream += chunk).includes(text)) break;
+  for await (const chunk of response.body.pipeThrough(new TextDecoderStream()))
+    if ((stream += chunk).includes(text)) break;
   return stream;
 }
 
@@ -36,7 +50,10 @@ test('a customer starts a conversation, sends once for each key, and resumes the
   const path = `/conversations/${id}`;
 
   for (let times = 0; times < 2; times++) {
-    expect(await call('alan', `${path}/messages`, { text: 'Hi\n\ndata: x' }, { 'idempotency-key': 'k' })).toEqual({ code: 202, id: 'k' });
+    expect(await call('alan', `${path}/messages`, { text: 'Hi\n\ndata: x' }, { 'idempotency-key': 'k' })).toEqual({
+      code: 202,
+      id: 'k',
+    });
   }
 
   const ids = (stream) => stream.match(/^id: \d+/gm);
@@ -50,11 +67,16 @@ test('a customer starts a conversation, sends once for each key, and resumes the
 test('each refusal has its status', async () => {
   const t = await serve({ tools: [refundTool()] }, [reply(asks()), reply('Refunded.')]);
   await t.say('Refund');
-  const approve = async (who, extra) => (await call(who, `${t.path}/approvals/a`, { decision: 'approve', ...extra })).code;
+  const approve = async (who, extra) =>
+    (await call(who, `${t.path}/approvals/a`, { decision: 'approve', ...extra })).code;
 
   expect((await call('nobody', t.path)).code).toBe(401);
-  expect(await call('ada', '/conversations', { agent: 'nope' })).toEqual({ code: 400, error: 'There is no agent named "nope".' });
-  for (const path of [t.path, `${t.path}/events`, '/conversations/%00']) expect((await call('alan', path)).code).toBe(404);
+  expect(await call('ada', '/conversations', { agent: 'nope' })).toEqual({
+    code: 400,
+    error: 'There is no agent named "nope".',
+  });
+  for (const path of [t.path, `${t.path}/events`, '/conversations/%00'])
+    expect((await call('alan', path)).code).toBe(404);
   expect((await call('ada', '/approvals')).code).toBe(403);
   expect((await call('sam', `${t.path}/messages`, { text: 'Hi' })).code).toBe(403);
   expect((await call('staffAda', `${t.path}/takeover`, {})).code).toBe(403);
@@ -66,8 +88,14 @@ test('each refusal has its status', async () => {
 });
 
 test('customers never get thinking, tool input or output, notes or causes, and staff get all but thinking', async () => {
-  const refund = refundTool({ approval: { from: 'staff', summary: () => 'SECRET-SUMMARY' }, run: () => 'SECRET-OUTPUT' });
-  const t = await serve({ tools: [refund] }, [reply({ type: 'thinking', thinking: 'SECRET-THOUGHT' }, asks()), apiError(401, 'SECRET-CAUSE')]);
+  const refund = refundTool({
+    approval: { from: 'staff', summary: () => 'SECRET-SUMMARY' },
+    run: () => 'SECRET-OUTPUT',
+  });
+  const t = await serve({ tools: [refund] }, [
+    reply({ type: 'thinking', thinking: 'SECRET-THOUGHT' }, asks()),
+    apiError(401, 'SECRET-CAUSE'),
+  ]);
   await t.say('Refund');
   const status = await call('ada', t.path);
   await call('sam', `${t.path}/approvals/a`, { decision: 'approve', note: 'SECRET-NOTE' });
@@ -78,13 +106,18 @@ test('customers never get thinking, tool input or output, notes or causes, and s
 
   expect(status.pending).toMatchObject([{ tool: 'refund', from: 'staff' }]);
   expect(JSON.stringify(status) + (await readUntil('staffAda', t.path, 'handback'))).not.toContain('SECRET');
-  expect(new Set((await readUntil('sam', t.path, 'handback')).match(/(?<=SECRET-)\w+/g))).toEqual(new Set(['INPUT', 'SUMMARY', 'NOTE', 'CAUSE', 'HANDBACK']));
+  expect(new Set((await readUntil('sam', t.path, 'handback')).match(/(?<=SECRET-)\w+/g))).toEqual(
+    new Set(['INPUT', 'SUMMARY', 'NOTE', 'CAUSE', 'HANDBACK']),
+  );
   expect((await call('sam', t.path)).budget.roundsPerTurn).toBe(20);
 });
 
 test("the inbox is paged oldest first, without the customer's own confirmations", async () => {
   const tools = [refundTool(), orderTool('cancel', { approval: { from: 'customer' } })];
-  const t = await serve({ tools }, [reply(asks('z', '1'), toolUse('cancel', { order: '1' })), reply(asks('a', '2'), asks('b', '3'))]);
+  const t = await serve({ tools }, [
+    reply(asks('z', '1'), toolUse('cancel', { order: '1' })),
+    reply(asks('a', '2'), asks('b', '3')),
+  ]);
   await t.say('Refund one');
   await t.say('And two more');
 
@@ -108,7 +141,9 @@ test('each limit refuses with its number, and a reader who leaves frees their st
   await say('One');
   expect(await say('Two')).toEqual(refused(429, '1 unanswered'));
   await call('ada', '/conversations', { agent: 'support' });
-  expect(await call('ada', '/conversations', { agent: 'support' })).toEqual(refused(429, '1 new conversations per hour'));
+  expect(await call('ada', '/conversations', { agent: 'support' })).toEqual(
+    refused(429, '1 new conversations per hour'),
+  );
   expect(await say('Three')).toEqual(refused(429, '6 messages'));
 
   const open = () => fetch(`${url}/v1${t.path}/events`, { headers: { authorization: 'ada' } });
@@ -119,17 +154,23 @@ test('each limit refuses with its number, and a reader who leaves frees their st
   expect((await call('sam', `${t.path}/takeover`, {})).code).toBe(200);
 });
 
-test.each([[[], undefined], [['https://shop.example'], 'https://shop.example']])('with origins %j, CORS allows %s', async (origins, allowed) => {
+test.each([
+  [[], null],
+  [['https://shop.example'], 'https://shop.example'],
+])('with origins %j, CORS allows %s', async (origins, allowed) => {
   await serve({}, [], { origins });
-  const allow = async (origin) => (await app.inject({ url: '/v1/me', headers: { origin } })).headers['access-control-allow-origin'];
+  const allow = async (origin) =>
+    (await fetch(`${url}/v1/me`, { headers: { origin } })).headers.get('access-control-allow-origin');
 
-  expect([await allow('https://shop.example'), await allow('https://other.example')]).toEqual([allowed, undefined]);
+  expect([await allow('https://shop.example'), await allow('https://other.example')]).toEqual([allowed, null]);
 });
 
 test('health, readiness and OpenAPI need no token', async () => {
   await serve({}, []);
 
-  expect([(await app.inject('/health')).statusCode, (await app.inject('/ready')).statusCode]).toEqual([200, 200]);
-  const { paths } = (await app.inject('/v1/openapi.json')).json();
-  expect(paths['/v1/conversations/{id}/approvals/{toolUseId}'].post.requestBody.content['application/json'].schema.required).toEqual(['decision']);
+  expect([(await fetch(`${url}/health`)).status, (await fetch(`${url}/ready`)).status]).toEqual([200, 200]);
+  const { paths } = await (await fetch(`${url}/v1/openapi.json`)).json();
+  expect(
+    paths['/v1/conversations/{id}/approvals/{toolUseId}'].post.requestBody.content['application/json'].schema.required,
+  ).toEqual(['decision']);
 });

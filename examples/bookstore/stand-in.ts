@@ -20,15 +20,20 @@ export const standIn: Responder = ({ messages }) => {
   const latest = messages.slice(-1).flatMap(blocksOf);
   const toolOf = (id: string) => all.filter((block) => block.type === 'tool_use').find((call) => call.id === id)?.name;
 
-  const said = latest.flatMap((block) => (block.type === 'text' && !block.text.startsWith('<staff>') ? [block.text] : []));
+  const said = latest.flatMap((block) =>
+    block.type === 'text' && !block.text.startsWith('<staff>') ? [block.text] : [],
+  );
   // With staff in the conversation, only what the customer wrote last is still open.
   const hadStaff = latest.some((block) => block.type === 'text' && block.text.startsWith('<staff>'));
   const calls = callsFor((hadStaff ? said.slice(-1) : said).join('. '));
   const answers = latest.flatMap((block) =>
     block.type === 'tool_result' && block.status !== 'running' ? [describe(toolOf(block.tool_use_id), block)] : [],
   );
-  const newest = new Map(all.filter((block) => block.type === 'tool_result').map((block) => [block.tool_use_id, block.status]));
-  if (calls.length === 0 && answers.length === 0) answers.push([...newest.values()].includes('running') ? NO_NEWS : HELP);
+  const newest = new Map(
+    all.filter((block) => block.type === 'tool_result').map((block) => [block.tool_use_id, block.status]),
+  );
+  if (calls.length === 0 && said.length > 0 && [...newest.values()].includes('running')) answers.push(NO_NEWS);
+  if (calls.length === 0 && answers.length === 0) answers.push(HELP);
   return reply(...(answers.length > 0 ? [`${LABEL} ${answers.join(' ')}`] : []), ...calls);
 };
 
@@ -38,8 +43,9 @@ function callsFor(said: string) {
   const calls = said.split(/[?!,;]|\.\s| and /i).flatMap((clause) => {
     const isbn = /\b\d{13}\b/.exec(clause)?.[0];
     const order_id = (anyOrder.exec(clause) ?? anyOrder.exec(said))?.[0];
-    if (/\b(human|person)\b/i.test(clause)) return [toolUse('hand_over_to_staff', { reason: 'The customer asked for a person.' })];
-if (isbn) return [toolUse('get_book_details', { isbn })];
+    if (/\b(human|person)\b/i.test(clause))
+      return [toolUse('hand_over_to_staff', { reason: 'The customer asked for a person.' })];
+    if (isbn) return [toolUse('get_book_details', { isbn })];
     if (order_id && /refund|money back|iade/i.test(clause)) {
       return [toolUse('refund_order', { order_id, amount: numberIn(clause, /([\d.]+) ?(try|tl)\b/i) })];
     }
