@@ -1,13 +1,14 @@
 export default {
   testMatch: ['**/*.test.ts'],
-  modulePathIgnorePatterns: ['<rootDir>/dist/(?!workflow-bundle)'],
+  testPathIgnorePatterns: ['/node_modules/', '/dist/', '/templates/'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   moduleNameMapper: {
     '^holdline$': '<rootDir>/agent',
     '^holdline/(client|worker|http|testing)$': '<rootDir>/$1',
   },
   globalSetup: '<rootDir>/test/support/global-setup.mjs',
-  setupFiles: ['<rootDir>/test/support/clean-environment.ts'],
+  globalTeardown: '<rootDir>/test/support/global-teardown.mjs',
+setupFiles: ['<rootDir>/test/support/clean-environment.ts'],
   testTimeout: 60_000,
   // Most tests wait on a server, so even a small machine can run two files at once.
   maxWorkers: 2,

@@ -1,4 +1,5 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
+import { addRun } from '../store/erasures';
 import { discardStreamingReply } from '../store/event-log';
 import type { Locked } from '../store/schema';
 import type { Store } from '../store/store';
@@ -27,7 +28,8 @@ export async function fencedWrite<T>(store: Store, id: string, work: (locked: Lo
       if (row.run_id !== runId) {
         if (row.run_id !== replaced) return { rival: row.run_id };
         Object.assign(row, { run_id: runId, revision: 0, asking_step: null });
-        await discardStreamingReply(locked);
+        await addRun(locked, runId);
+await discardStreamingReply(locked);
       }
       return { result: await work(locked) };
     });

@@ -10,11 +10,14 @@ import { runCall } from './tools/run-call';
 
 export type Activities = ReturnType<typeof createActivities>;
 
-export function createActivities(services: Services) {
+/** Runs an activity, and may do something before or after it. */
+export type Around = <T>(name: string, conversationId: string, run: () => Promise<T>) => Promise<T>;
+
+export function createActivities(services: Services, around: Around) {
   const bind =
-    <Input, Output>(activity: (services: Services, input: Input) => Promise<Output>) =>
+    <Input extends { conversationId: string }, Output>(activity: (services: Services, input: Input) => Promise<Output>) =>
     (input: Input) =>
-      heartbeating(() => activity(services, input));
+      heartbeating(() => around(activity.name, input.conversationId, () => activity(services, input)));
 
   return {
     load: bind(load),

@@ -1,5 +1,5 @@
 import { ApplicationFailure } from '@temporalio/activity';
-import { UnknownConversationError } from '../store/store';
+import { UnknownConversationError } from '../store/errors';
 import { usageOf } from '../store/conversations';
 import { recentReceipts, unjudgedReceipts, type Receipt } from '../store/receipts';
 import { REMEMBERED_IDS } from '../workflows/inbox';

@@ -43,22 +43,30 @@ if (services.agents.get(row.agent)?.notify) row.outbox ??= '[]';
     row.snapshot = JSON.stringify(batch.snapshot);
     row.status = JSON.stringify(status);
 row.handoff_since = status.handoff?.since ?? null;
-    await replacePending(locked, status.pending);
+    for (const { kind, tool, since } of await replacePending(locked, status.pending)) {
+      const waited = Math.max(0, Date.now() - Date.parse(since)) / 1_000;
+      if (kind === 'approval') services.metrics.approvalWait.observe({ agent: row.agent, tool }, waited);
+    }
   }
 }
 
-async function saveEntry(services: Services, locked: Locked, entry: Entry): Promise<void> {
+async function saveEntry(services: Services, locked: Locked, { took, ...entry }: Entry): Promise<void> {
   let { receipt } = entry;
   if (entry.event) {
     const event = await complete(services, locked, entry.event);
     const key = hash('sha256', JSON.stringify([currentRun().runId, entry]), 'base64url').slice(0, 22);
-    await appendEvent(locked, event, key);
+    if (await appendEvent(locked, event, key)) measure(services, locked.row.agent, event, took);
     const gateClosed = gateClosedBy(event);
     if (gateClosed && 'toolUseId' in event && event.toolUseId)
       await updateCall(locked, event.toolUseId, { gate_closed: gateClosed });
     if (receipt && 'verdict' in event) receipt = { ...receipt, verdict: event.verdict };
   }
   if (receipt) await saveReceipt(locked, receipt);
+}
+
+function measure({ metrics }: Services, agent: string, event: EventBody, took: number | undefined): void {
+  if (event.type === 'outcome_unknown') metrics.unknownOutcomes.inc({ agent, tool: event.tool });
+  if (event.type === 'turn_ended' && took !== undefined) metrics.turn.observe({ agent, ending: event.reason }, took / 1_000);
 }
 
 /** Fills in what the workflow does not hold. */

@@ -1,9 +1,11 @@
+import { hash } from 'node:crypto';
 import type { Agent, ClaudeClient } from '../agent/define-agent';
 import { usageOf } from '../store/conversations';
 import { outboxOf } from '../store/event-log';
 import type { ConversationRow } from '../store/schema';
 import type { Store } from '../store/store';
 import type { Account } from '../workflows/budget';
+import type { Metrics } from './metrics';
 
 /** An agent whose client has been made. */
 export type LoadedAgent = Agent & { client: ClaudeClient };
@@ -13,13 +15,17 @@ export interface Services {
   agents: Map<string, LoadedAgent>;
   /** The number of history events after which a workflow continues as new. */
   historyLimit: number;
+/** Whether the namespace has Holdline's search attributes. */
+isIndexed: boolean;
+metrics: Metrics;
 }
 
-export function accountOf({ agents, historyLimit }: Services, row: ConversationRow): Account {
+export function accountOf({ agents, historyLimit, isIndexed }: Services, row: ConversationRow): Account {
   const agent = agents.get(row.agent);
-  return {
-    usage: usageOf(row),
+  const labels = isIndexed ? { agent: row.agent, principal: hash('sha256', row.principal_id).slice(0, 16) } : undefined;
+return {
+ usage: usageOf(row),
 outbox: outboxOf(row),
-    settings: agent ? { budget: agent.budget, idleTimeout: agent.idleTimeout, historyLimit } : null,
+    settings: agent ? { budget: agent.budget, idleTimeout: agent.idleTimeout, historyLimit, labels } : null,
   };
 }

@@ -54,7 +54,9 @@ export function describeEvent(event: ConversationEvent): string | undefined {
       return aside(
         `${event.by}: it ${event.happened ? 'happened' : 'did not happen'} (${event.verdict.replace('_', ' ')})`,
       );
-    case 'late_finish':
+    case 'closed':
+return aside('the conversation was closed');
+case 'late_finish':
       return aside(`${event.tool} finished late: ${event.outcome}`);
     case 'signal_ignored':
       return aside(`ignored a malformed ${event.signal} signal: ${event.problem}`);

@@ -1,10 +1,17 @@
 import type { LogLevel, LogMetadata } from '@temporalio/worker';
-import { destination, pino, stdSerializers, type Logger } from 'pino';
+import { destination, pino,  type Logger } from 'pino';
+import { conversationIdOf } from '../client/workflows';
+
+/** An error's other fields can hold whole requests, with customers' text and keys in them. */
+function describeError(error: unknown): unknown {
+  if (!(error instanceof Error)) return String(error);
+  return { type: error.name, message: error.message, stack: error.stack };
+}
 
 /** Lines of JSON, to a file or to standard error. */
 export function createLogger(file?: string): Logger {
 return pino(
-    { serializers: { error: stdSerializers.err } },
+    { serializers: { error: describeError } },
     destination({ dest: file ?? 2, mkdir: true, sync: true }),
   );
   }
@@ -13,7 +20,10 @@ return pino(
 export async function installLogging(sink: Logger): Promise<void> {
 const { Runtime } = await import('@temporalio/worker');
 const log = (level: LogLevel, message: string, { taskToken, ...fields }: LogMetadata = {}) =>
-    sink[level.toLowerCase() as Lowercase<LogLevel>](fields, message);
+    {
+const conversationId = typeof fields.workflowId === 'string' ? conversationIdOf(fields.workflowId) : undefined;
+sink[level.toLowerCase() as Lowercase<LogLevel>]({ conversationId, ...fields }, message);
+};
   const at = (level: LogLevel) => (message: string, fields?: LogMetadata) => log(level, message, fields);
 
   Runtime.install({

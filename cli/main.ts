@@ -2,10 +2,13 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { addChatCommand } from './chat-command';
+import { addDataCommands } from './data-commands';
 import { addDecisionCommands } from './decision-commands';
+import { addDevCommand } from './dev-command';
 import { printError } from './print';
-import { addRunCommands } from './run-commands';
+import { addServeCommand } from './serve-command';
 import { addShowCommands } from './show-commands';
+import { addWorkerCommands } from './worker-commands';
 
 const { version, description } = JSON.parse(readFileSync(require.resolve('#package'), 'utf8')) as Record<
   'version' | 'description',
@@ -18,10 +21,13 @@ const program = new Command('holdline')
   .showHelpAfterError('Add --help to see how it is used.')
   .addHelpText('after', '\nExit codes: 0 done, 1 failed or refused, 3 queued because no worker answered.');
 
-addRunCommands(program);
+addDevCommand(program);
+addWorkerCommands(program);
+addServeCommand(program);
 addChatCommand(program);
 addShowCommands(program);
 addDecisionCommands(program);
+addDataCommands(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit());

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Client, ConversationEvent } from '../client';
+import type { Client } from '../client';
 import { describeEvent, describePending } from './describe';
 import { print, printJson } from './print';
 import { withClient } from './with-client';
@@ -39,15 +39,12 @@ async function list(client: Client, { json }: Output): Promise<void> {
 }
 
 async function show(client: Client, id: string, { json }: Output): Promise<void> {
-  const chat = client.conversation(id);
-  const status = await chat.status();
-  const events: ConversationEvent[] = [];
-  for await (const event of chat.events({ follow: false })) events.push(event);
-  if (json) return printJson({ id, workflowId: chat.workflowId, ...status, events });
+  const { transcript, definitions, calls, ...status } = await client.conversation(id).export();
+if (json) return printJson(status);
 
-  const { rounds, tokens, usd } = status.usage.conversation;
-  print(`${status.agent} with ${status.principalId}, workflow ${chat.workflowId}\n`);
-  for (const line of events.map(describeEvent)) if (line) print(line);
+const { rounds, tokens, usd } = status.usage.conversation;
+  print(`${status.agent} with ${status.principalId}, workflow ${status.workflowId}\n`);
+  for (const line of status.events.map(describeEvent)) if (line) print(line);
   print(`\n${status.state}: ${rounds} rounds, ${tokens} tokens, $${usd.toFixed(4)}`);
   for (const item of status.pending) print(describePending(item));
 }

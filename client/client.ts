@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { Client as TemporalClient, Connection } from '@temporalio/client';
+
 import { z } from 'zod';
 import { listAgents } from '../store/agents';
 import { createConversation, listConversations, NAME, readConversation, type ConversationFilter } from '../store/conversations';
+import { isErased } from '../store/erasures';
 import { listPending, type InboxItem, type PendingFilter } from '../store/pending';
 import type { ConversationRow } from '../store/schema';
 import type { Status } from '../store/status';
 import { Store } from '../store/store';
 import { Conversation, savedStatus } from './conversation';
+import { erase, noteRun, type Erasure } from './erase';
 import { InvalidInputError } from './errors';
 import { resolveSettings, type Settings } from './settings';
 import { Workflows } from './workflows';
@@ -34,9 +36,8 @@ const startSchema = z.strictObject({
 
 /** Opens the store. Temporal is first contacted when something is sent. */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
-  const { databaseUrl, taskQueue, namespace, connection } = resolveSettings(options);
-  const temporal = new TemporalClient({ connection: Connection.lazy(connection), namespace });
-  return new Client(await Store.open(databaseUrl), new Workflows(temporal, taskQueue, connection.address));
+  const settings = resolveSettings(options);
+return new Client(await Store.open(settings.databaseUrl), Workflows.connect(settings));
 }
 
 export class Client {
@@ -59,12 +60,14 @@ export class Client {
       throw new InvalidInputError(`The conversation was not started.\n${z.prettifyError(parsed.error)}`);
     const { agent, principal, id = randomUUID() } = parsed.data;
 
-    await createConversation(this.#store.db, id, agent, principal);
+    if (await isErased(this.#store.scope(id))) throw new InvalidInputError(`Conversation ${id} was erased. Choose another id.`);
+await createConversation(this.#store.db, id, agent, principal);
     const row = await readConversation(this.#store.scope(id));
     if (row.agent !== agent || row.principal_id !== principal.id) {
       throw new InvalidInputError(`Conversation ${id} belongs to another agent or principal. Choose another id.`);
     }
-    await this.#workflows.start(id);
+    const runId = await this.#workflows.start(id);
+if (runId) await noteRun(this.#store, this.#workflows, id, runId);
     return this.conversation(id);
   }
 
@@ -87,7 +90,12 @@ export class Client {
     return listAgents(this.#store.db);
   }
 
-  /** Resolves if both the store and Temporal answer. */
+  /** Removes a conversation, or all of a principal's, from the store and from Temporal. Returns their ids. */
+erase(erasure: Erasure): Promise<string[]> {
+return erase(this.#store, this.#workflows, erasure);
+}
+
+/** Resolves if both the store and Temporal answer. */
 async ping(): Promise<void> {
 await Promise.all([this.agents(), this.#workflows.ping()]);
 }

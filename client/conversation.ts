@@ -10,7 +10,9 @@ import type { Store } from '../store/store';
 import { parsePayload, type Payload, type SignalName } from '../workflows/signals';
 import { initialState } from '../workflows/state';
 import { statusOf } from '../workflows/status';
-import { InvalidInputError } from './errors';
+import { noteRun } from './erase';
+import { ClosedError, InvalidInputError } from './errors';
+import { readRecord } from './export';
 import { workflowIdOf, type Workflows } from './workflows';
 
 export type Decision = Payload<'approval'>;
@@ -139,15 +141,22 @@ return { ...status, state, queued, pending, agent: row.agent, principalId: row.p
     if (!Number.isInteger(after) || after < 0)
       throw new InvalidInputError('"after" must be the offset of an event, or 0.');
     const scope = this.#store.scope(this.id);
-    await readConversation(scope);
     const look = async () => {
-      const page = await readEvents(scope, after, PAGE);
-      return page.length > 0 ? page : undefined;
+if ((await readConversation(scope)).last_offset <= after) return undefined;
+return readEvents(scope, after, PAGE);
     };
     for (let page; (page = await (follow ? this.#store.waitFor(this.id, look, signal) : look()));) {
       yield* page;
       after += page.length;
     }
+  }
+
+  /** All that the store holds of the conversation, as plain data. */
+  async export() {
+    const status = await this.status();
+    const events: ConversationEvent[] = [];
+    for await (const event of this.events({ follow: false })) events.push(event);
+    return { id: this.id, workflowId: this.workflowId, ...status, ...(await readRecord(this.#store.scope(this.id))), events };
   }
 
   async #ask(name: SignalName, raw: unknown, { timeout = 5_000 }: Patience): Promise<Ruling> {
@@ -175,10 +184,11 @@ return { ...status, state, queued, pending, agent: row.agent, principalId: row.p
   /** The signal is what counts. The receipt and the event only let readers see it before a worker has. */
   async #signal(signal: SignalName, payload: { id: string }, event?: EventBody): Promise<void> {
     const scope = this.#store.scope(this.id);
-        await readConversation(scope);
-    if (await readReceipt(scope, signal, payload.id)) return;
+        const row = await readConversation(scope);
+ if (await readReceipt(scope, signal, payload.id)) return;
+if (signal === 'message' && savedStatus(row).state === 'closed') throw new ClosedError(`Conversation ${this.id} is closed. Start a new one.`);
     const run_id = await this.#workflows.signal(this.id, signal, payload);
-    await this.#store.write(this.id, async (locked) => {
+    await noteRun(this.#store, this.#workflows, this.id, run_id, async (locked) => {
       if (event) await appendEvent(locked, event);
       await saveReceipt(locked, { signal, id: payload.id, verdict: null, run_id });
     });

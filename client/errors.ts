@@ -3,6 +3,10 @@ export class InvalidInputError extends Error {
   override name = 'InvalidInputError';
 }
 
+export class ClosedError extends InvalidInputError {
+override name = 'ClosedError';
+}
+
 export class UnreachableError extends Error {
   override name = 'UnreachableError';
 

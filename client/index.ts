@@ -3,4 +3,4 @@ export type { Conversation, ConversationStatus, Decision, Resolution, Ruling } f
 export { InvalidInputError } from './errors';
 export type { ConversationEvent } from '../store/events';
 export type { InboxItem } from '../store/pending';
-export { UnknownConversationError } from '../store/store';
+export { UnknownConversationError } from '../store/errors';

@@ -7,7 +7,8 @@ const VERDICTS: Record<Ruling['verdict'], string> = {
   expired: 'That call no longer waits: it expired or was given up.',
   unknown_call: 'No such call is waiting.',
   not_allowed: 'That is not yours to decide. It needs another person or another role.',
-  invalid_input: 'Not accepted:',
+  closed: 'The conversation is closed.',
+invalid_input: 'Not accepted:',
   too_early: "The tool's timeout has not passed, so the write may still get through. Try again after it.",
 };
 

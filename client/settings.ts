@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
+import { dataConverterFor } from './codec';
 
 /** Where `holdline dev` keeps its files, in the working directory. */
 export const DEV_FOLDER = '.holdline';
@@ -20,11 +21,13 @@ export interface Settings {
   databaseUrl?: string;
   /** `HOLDLINE_TASK_QUEUE` */
   taskQueue?: string;
-  /** Replaces all of Temporal's own settings, such as `TEMPORAL_ADDRESS`. */
+  /** `HOLDLINE_PAYLOAD_KEYS` */
+payloadKeys?: string;
+/** Replaces all of Temporal's own settings, such as `TEMPORAL_ADDRESS`. */
   temporal?: { address: string; namespace?: string };
 }
 
-export function resolveSettings({ databaseUrl, taskQueue, temporal }: Settings) {
+export function resolveSettings({ databaseUrl, taskQueue, payloadKeys, temporal }: Settings) {
   const { connectionOptions, namespace = 'default' } = temporal
     ? { connectionOptions: { address: temporal.address }, namespace: temporal.namespace }
     : loadClientConnectConfig();
@@ -33,7 +36,8 @@ export function resolveSettings({ databaseUrl, taskQueue, temporal }: Settings) 
     databaseUrl: databaseUrl ?? (process.env.HOLDLINE_DATABASE_URL || DEV_DATABASE_URL),
     taskQueue: taskQueue ?? (process.env.HOLDLINE_TASK_QUEUE || DEFAULT_TASK_QUEUE),
     namespace,
-    connection: { address, tls, apiKey, metadata },
+dataConverter: dataConverterFor(payloadKeys ?? process.env.HOLDLINE_PAYLOAD_KEYS),
+ connection: { address, tls, apiKey, metadata },
   };
 }
 

@@ -1,13 +1,18 @@
-import { isGrpcServiceError, WorkflowExecutionAlreadyStartedError, type Client } from '@temporalio/client';
+import { Client, Connection, isGrpcServiceError, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { ConversationInput } from '../workflows/conversation';
 import type { SignalName } from '../workflows/signals';
 import { UnreachableError } from './errors';
+import type { resolveSettings } from './settings';
+import { traced } from './traced';
 
 const PATIENCE_MS = 5_000;
 /** gRPC's DEADLINE_EXCEEDED and UNAVAILABLE. */
 const NO_ANSWER: number[] = [4, 14];
+const NOT_FOUND = 5;
 
-export const workflowIdOf = (conversationId: string) => `holdline-${conversationId}`;
+const PREFIX = 'holdline-';
+export const workflowIdOf = (conversationId: string) => PREFIX + conversationId;
+export const conversationIdOf = (workflowId: string) => workflowId.slice(PREFIX.length);
 
 /** The client's side of Temporal. */
 export class Workflows {
@@ -17,18 +22,52 @@ export class Workflows {
     private readonly address: string | undefined,
   ) {}
 
-  async start(conversationId: string): Promise<void> {
+  static connect({ connection, namespace, dataConverter, taskQueue }: ReturnType<typeof resolveSettings>): Workflows {
+    // gRPC's own pause between attempts grows to two minutes, long after a restarted server is back.
+    const lazy = Connection.lazy({ ...connection, channelArgs: { 'grpc.max_reconnect_backoff_ms': 2_000 } });
+    return new Workflows(new Client({ connection: lazy, namespace, dataConverter }), taskQueue, connection.address);
+  }
+
+  /** Returns the id of the run, if this call began one. */
+  async start(conversationId: string): Promise<string | undefined> {
+    const start = () => this.temporal.workflow.start('conversation', this.#options(conversationId));
     try {
-      await this.#call(() => this.temporal.workflow.start('conversation', this.#options(conversationId)));
+      return (await traced('start', conversationId, () => this.#call(start))).firstExecutionRunId;
     } catch (error) {
-      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+      if (error instanceof WorkflowExecutionAlreadyStartedError) return undefined;
+      throw error;
     }
   }
 
   /** Wakes a dormant conversation if need be. Returns the id of the run that took the signal. */
   async signal(conversationId: string, signal: SignalName, payload: unknown): Promise<string> {
     const options = { ...this.#options(conversationId), signal, signalArgs: [payload] };
-    return (await this.#call(() => this.temporal.workflow.signalWithStart('conversation', options))).signaledRunId;
+    const send = () => this.temporal.workflow.signalWithStart('conversation', options);
+    return (await traced(signal, conversationId, () => this.#call(send))).signaledRunId;
+  }
+
+  /** The conversations on this task queue whose runs match a visibility query. */
+  async *list(query: string): AsyncGenerator<string> {
+    const ours = `WorkflowType = 'conversation' AND TaskQueue = ${JSON.stringify(this.taskQueue)} AND ${query}`;
+    for await (const { workflowId } of this.temporal.workflow.list({ query: ours })) yield conversationIdOf(workflowId);
+  }
+
+  async isRunning(conversationId: string): Promise<boolean> {
+    const run = await this.#unlessGone(() => this.temporal.workflow.getHandle(workflowIdOf(conversationId)).describe());
+    return run?.status.name === 'RUNNING';
+  }
+
+  /** Deletes the newest run, those given, and any others that Temporal lists. */
+  async delete(conversationId: string, knownRuns: string[]): Promise<void> {
+    const { workflow, workflowService, options } = this.temporal;
+    const workflowId = workflowIdOf(conversationId);
+    const newest = await this.#unlessGone(() => workflow.getHandle(workflowId).describe());
+    if (newest?.status.name === 'RUNNING') await this.#unlessGone(() => workflow.getHandle(workflowId).terminate('Erased'));
+    const runs = new Set([...knownRuns, ...(newest ? [newest.runId] : [])]);
+    for await (const { runId } of workflow.list({ query: `WorkflowId = "${workflowId}"` })) runs.add(runId);
+    for (const runId of runs) {
+      await this.#unlessGone(() => workflowService.deleteWorkflowExecution({ namespace: options.namespace, workflowExecution: { workflowId, runId } }));
+    }
   }
 
   async ping(): Promise<void> {
@@ -42,6 +81,14 @@ close(): Promise<void> {
   #options(conversationId: string) {
     const input: ConversationInput = { conversationId };
     return { workflowId: workflowIdOf(conversationId), taskQueue: this.taskQueue, args: [input] };
+  }
+
+  #unlessGone<T>(request: () => Promise<T>): Promise<T | undefined> {
+    return this.#call(request).catch((error: unknown) => {
+      const isGone = error instanceof WorkflowNotFoundError || (isGrpcServiceError(error) && (error.code as number) === NOT_FOUND);
+      if (isGone) return undefined;
+      throw error;
+    });
   }
 
   async #call<T>(request: () => Promise<T>): Promise<T> {

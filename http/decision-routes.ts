@@ -17,6 +17,7 @@ const STATUS_OF: Record<Ruling['verdict'], number> = {
   already_decided: 409,
   expired: 409,
   too_early: 409,
+closed: 409,
 };
 
 const text = z.string().optional();

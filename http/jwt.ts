@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { ApiOptions } from './api';
 
 const MIN_SECRET_BYTES = 32;
-const claimsSchema = z.object({ sub: z.string().min(1).max(256), roles: z.array(z.string()).optional() });
+const claimsSchema = z.object({ sub: z.string().regex(/^\P{Cc}{1,256}$/u), roles: z.array(z.string()).optional() });
 
 export function bearerOf({ headers }: FastifyRequest): string | undefined {
   return /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];

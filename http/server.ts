@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import helmet from '@fastify/helmet';
 import files from '@fastify/static';
+import type { PayloadCodec } from '@temporalio/common';
 import fastify, { type FastifyBaseLogger, type FastifyInstance } from 'fastify';
 import { holdlineApi, type ApiOptions } from './api';
+import { codecRoutes } from './codec-routes';
 import { HttpError, sendError } from './errors';
 import { bearerOf } from './jwt';
 
@@ -14,10 +16,11 @@ export interface ServerOptions extends Omit<ApiOptions, 'authenticate'> {
   /** `picker` lets anyone on this machine be anyone. */
   authenticate: ApiOptions['authenticate'] | 'picker';
   logger: FastifyBaseLogger;
+codec?: PayloadCodec;
 }
 
 /** The API with the web console. */
-export async function createServer({ authenticate, logger, ...options }: ServerOptions): Promise<FastifyInstance> {
+export async function createServer({ authenticate, logger, codec, ...options }: ServerOptions): Promise<FastifyInstance> {
   const { origins = [] } = options;
   const isDev = authenticate === 'picker';
   const app = fastify({ loggerInstance: logger, disableRequestLogging: true, requestTimeout: 30_000, routerOptions: { maxParamLength: 400 } });
@@ -47,5 +50,6 @@ export async function createServer({ authenticate, logger, ...options }: ServerO
     ...options,
     authenticate: isDev ? (request) => DEV_CALLERS.find(({ id }) => id === bearerOf(request)) : authenticate,
   });
-  return app;
+  if (codec && !isDev) await app.register(codecRoutes, { codec, authenticate, origins, prefix: '/codec' });
+return app;
 }

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
 import type { Usage } from './status';
-import { UnknownConversationError } from './store';
+import { UnknownConversationError } from './errors';
 
 /** What the id of a conversation and the name of an agent look like. */
 export const NAME = /^[\w-]{1,128}$/;

@@ -4,8 +4,8 @@ import type { ConversationRow, Locked, Scope } from './schema';
 /** The events that Claude reads. Each is kept under `type:id`, which is how the workflow refers to it. */
 const READ_BY_CLAUDE = ['message', 'staff_message', 'handback'];
 
-/** Appends an event, unless one with the same key is there.  */
-export async function appendEvent({ db, id, row }: Locked, event: EventBody, key?: string): Promise<void> {
+/** Appends an event, unless one with the same key is there. Returns whether it did.  */
+export async function appendEvent({ db, id, row }: Locked, event: EventBody, key?: string): Promise<boolean> {
   const added = await db
     .insertInto('holdline_events')
     .values({
@@ -18,9 +18,10 @@ export async function appendEvent({ db, id, row }: Locked, event: EventBody, key
     .onConflict((conflict) => conflict.doNothing())
     .returning('position')
     .executeTakeFirst();
-  if (!added) return;
+  if (!added) return false;
   row.last_offset = added.position;
   if (row.outbox && NOTIFIED.some((type) => type === event.type)) row.outbox = JSON.stringify([...outboxOf(row), added.position]);
+return true;
 }
 
 export function outboxOf({ outbox }: ConversationRow): number[] {

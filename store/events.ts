@@ -5,7 +5,7 @@ export type Outcome = 'done' | 'failed' | 'repeated' | 'rejected' | 'expired' | 
 
 /** What became of a decision, or of any other signal. */
 export type Verdict =
-  'accepted' | 'already_decided' | 'expired' | 'unknown_call' | 'not_allowed' | 'invalid_input' | 'too_early';
+  'accepted' | 'already_decided' | 'expired' | 'unknown_call' | 'not_allowed' | 'invalid_input' | 'too_early' | 'closed';
 
 /** `waiting`: its calls wait for a person, and a new turn begins meanwhile. */
 export type TurnEnding = 'completed' | 'waiting' | 'budget' | 'error' | 'refusal' | 'interrupted' | 'handoff';
@@ -75,11 +75,12 @@ roles?: string[];
   /** A write that had been given up as unknown came back with an answer. */
   | ({ type: 'late_finish'; outcome: 'done' | 'failed' } & AboutCall)
   | { type: 'withdrawal'; id: string; toolUseId: string; verdict: Verdict }
-| { type: 'handoff'; cause: HandoffCause; by?: string }
+| { type: 'handoff'; cause: HandoffCause; since: string; by?: string }
 | { type: 'staff_message'; id: string; by: string; text: string }
 /** Claude reads the note, and the customer is not shown it. */
 | { type: 'handback'; id: string; by: string; note?: string }
 | { type: 'budget_raised'; id: string; by: string; budget: Limits }
+| { type: 'closed' }
 | { type: 'signal_ignored'; id: string; signal: string; problem: string }
   | { type: 'turn_ended'; reason: TurnEnding; cause?: Cause };
 

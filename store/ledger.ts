@@ -24,6 +24,10 @@ function calls({ db, id }: Scope) {
   return db.selectFrom('holdline_calls').selectAll().where('conversation_id', '=', id);
 }
 
+export function listCalls(scope: Scope): Promise<CallRow[]> {
+return calls(scope).execute();
+}
+
 export function findCall(scope: Scope, toolUseId: string): Promise<CallRow | undefined> {
   return calls(scope).where('tool_use_id', '=', toolUseId).executeTakeFirst();
 }

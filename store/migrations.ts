@@ -47,7 +47,11 @@ const partOfConversation = (table: string, ...key: string[]) =>
       )
       .addPrimaryKeyConstraint(`${table}_pk`, ['conversation_id', ...key] as never[]);
 
-  await partOfConversation('holdline_entries', 'id')
+  await partOfConversation('holdline_runs', 'run_id').addColumn('run_id', 'text', (column) => column.notNull()).execute();
+
+await schema.createTable('holdline_erasures').addColumn('id', 'text', (column) => column.primaryKey()).addColumn('at', 'text', (column) => column.notNull()).addColumn('erased_by', 'text', (column) => column.notNull()).addColumn('runs', 'text').execute();
+
+await partOfConversation('holdline_entries', 'id')
     .addColumn('id', 'text', (column) => column.notNull())
     .addColumn('parent_id', 'text')
     .addColumn('root_id', 'text', (column) => column.notNull())

@@ -27,15 +27,19 @@ waits_for: item.kind === 'approval' ? item.from : 'staff',
     .execute();
 }
 
-/** Replaces what the workflow holds open. Late finishes are not the workflow's, and stay. */
-export async function replacePending(locked: Locked, items: Pending[]): Promise<void> {
+/** Replaces what the workflow holds open, and gives what no longer waits. Late finishes are not the workflow's, and stay. */
+export async function replacePending(locked: Locked, items: Pending[]): Promise<Pending[]> {
   const { db, id } = locked;
-  await db
+  const before = await db
     .deleteFrom('holdline_pending')
     .where('conversation_id', '=', id)
     .where('kind', '<>', 'late_finish')
+    .returning('json')
     .execute();
   for (const item of items) await addPending(locked, item);
+  return before
+    .map(({ json }) => JSON.parse(json) as Pending)
+    .filter((old) => !items.some(({ toolUseId, kind }) => toolUseId === old.toolUseId && kind === old.kind));
 }
 
 /** Returns whether there was one. */

@@ -57,7 +57,11 @@ export interface CallRow {
 type Part<Row> = Row & { conversation_id: string };
 
 export interface Tables {
-  holdline_agents: { name: string };
+  holdline_migrations: { name: string };
+holdline_agents: { name: string };
+/** All that stays of an erased conversation. `runs` lists the Temporal runs that are still to be deleted. */
+holdline_erasures: { id: string; at: string; erased_by: string; runs: string | null };
+holdline_runs: Part<{ run_id: string }>;
   holdline_conversations: ConversationRow;
   holdline_entries: Part<EntryRow>;
   holdline_rounds: Part<{ id: string; report: string }>;

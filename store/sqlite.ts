@@ -28,14 +28,19 @@ export function openSqlite(path: string): Backend {
   // The ledger's "started" must outlive a power cut.
   database.pragma('synchronous = FULL');
 
-  const dialect = new SqliteDialect({ database });
+  // Erased text must not stay behind in free pages.
+database.pragma('secure_delete = ON');
+
+const dialect = new SqliteDialect({ database });
   dialect.createDriver = () => new ImmediateDriver({ database });
   dialect.createAdapter = () => new TransactionalAdapter();
   const db = new Kysely<Tables>({ dialect });
 
   return {
     db,
-    watch(onChange) {
+lock: (transaction, id) => transaction.selectFrom('holdline_conversations').selectAll().where('id', '=', id).executeTakeFirst(),
+close: () => db.destroy(),
+ watch(onChange) {
       const dataVersion = database.prepare('pragma data_version').pluck();
       let seen = dataVersion.get();
       const timer = setInterval(() => {

@@ -44,14 +44,15 @@ browserTest('Ada is answered while her refund waits, and sees it lowered and pai
   await sees(ada, 'A colleague is reviewing this');
   await write(ada, 'Any news?');
   await sees(ada, 'still waiting');
-  await worker.end('SIGKILL');
-  await startWorker();
+  
 
   await desk.getByRole('link', { name: /Refund 400 TRY of order 1042/ }).click();
   await desk.getByLabel('Amount').fill('240');
   await desk.getByLabel('Reason').fill('Half, as the book can still be read');
-  await screenshot(desk, 'desk');
-  await screenshot(ada, 'chat');
+  await desk.getByText('Awaiting approval').nth(1).waitFor();
+await screenshot(desk, 'desk');
+await worker.end('SIGKILL');
+await startWorker();
   await click(desk, 'Approve with changes');
 
   await sees(ada, '240 TRY of order 1042 has been refunded');
@@ -83,7 +84,7 @@ browserTest('text stays text, a reload loses nothing, and staff settle a doubt, 
   await desk.setViewportSize(PHONE);
   await desk.getByRole('link', { name: /Did this happen/ }).click();
   await sees(desk, 'unknown');
-  await screenshot(desk, 'desk-phone');
+  
   await click(desk, 'It happened');
   await sees(ada, 'It went');
   await click(ada, 'Stop');

@@ -20,7 +20,7 @@ export class AgentTest {
     readonly client: Client,
     readonly claude: FakeClaude,
     readonly server: TestServer,
-    /** Replaces the worker with one that runs `agent`. */
+    /** Has the worker run `agent` from now on, as after a deploy. */
     readonly deploy: (agent: Agent) => Promise<void>,
     /** Ends all that the test started. Fails if a fixture is left over, or Claude would have refused a request. */
     readonly stop: () => Promise<void>,

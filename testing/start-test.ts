@@ -2,9 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Around } from '../activities';
 import type { Agent, Principal } from '../agent';
 import { connect } from '../client';
-import { startWorker, type WorkerOptions } from '../worker';
+import { traced } from '../client/traced';
+import { Cleanups } from '../worker/cleanups';
+import { launchWorker, type WorkerOptions } from '../worker/start-worker';
 import { AgentTest, failOnProblems } from './agent-test';
 import { endWorkflow } from './end-workflow';
 import { startFakeClaude, type FakeClaude, type FakeClaudeOptions } from './fake-claude/server';
@@ -20,51 +23,42 @@ export interface TestOptions extends FakeClaudeOptions {
 }
 
 /** Starts Temporal, a store, a worker and the fake Claude, and a conversation with `agent`. */
-export async function startTest(options: TestOptions): Promise<AgentTest> {
-  const { agent, principal = { id: 'customer' } } = options;
-  const cleanups: (() => unknown)[] = [];
-  const cleanUp = async () => {
-    for (let cleanup; (cleanup = cleanups.pop());) await cleanup();
-  };
+export function startTest(options: TestOptions): Promise<AgentTest> {
+  return launchTest(options, traced);
+}
 
-  try {
+export function launchTest(options: TestOptions, around: Around): Promise<AgentTest> {
+  const { agent, principal = { id: 'customer' } } = options;
+  const cleanups = new Cleanups();
+
+  return cleanups.guard(async () => {
     const claude = await startFakeClaude(options);
     const server = options.server ?? (await startTestServer());
-    if (!options.server) cleanups.push(server.stop);
+    if (!options.server) cleanups.add(server.stop);
     const folder = mkdtempSync(join(tmpdir(), 'holdline-test-'));
-    cleanups.push(() => rmSync(folder, { recursive: true }));
+    cleanups.add(() => rmSync(folder, { recursive: true }));
 
     const settings = {
       temporal: { address: server.address },
       databaseUrl: `sqlite:${join(folder, 'holdline.db')}`,
       taskQueue: randomUUID(),
-      // The time-skipping server never takes a cached conversation away from a worker that has gone.
-      ...(server.skipsTime && { maxCachedWorkflows: 0 }),
+      payloadKeys: '',
       ...options.worker,
     };
     const client = await connect(settings);
-    cleanups.push(() => client.close());
-    const run = (agent: Agent) => startWorker({ ...settings, agents: { ...agent, client: claude.client } });
-    let worker = await run(agent);
-    const deploy = async (next: Agent) => {
-      await worker.stop();
-      worker = await run(next);
-    };
-    cleanups.push(() => worker.stop(), claude.close);
-    cleanups.push(async () => {
+    cleanups.add(() => client.close());
+    const withFakeClaude = (real: Agent) => [{ ...real, client: claude.client }];
+    const worker = await launchWorker({ ...settings, agents: withFakeClaude(agent) }, around);
+    cleanups.add(worker.stop, claude.close, async () => {
       for (const { id } of options.server ? await client.conversations({ limit: 10_000 }) : []) {
-        await endWorkflow(server.temporal.workflow.getHandle(client.conversation(id).workflowId)).catch(
-          () => undefined,
-        );
+        await endWorkflow(server.temporal.workflow.getHandle(client.conversation(id).workflowId)).catch(() => undefined);
       }
     });
 
     const chat = await client.start({ agent: agent.name, principal });
-    return new AgentTest(chat, client, claude, server, deploy, () => cleanUp().then(() => checkAllPlayed(claude)));
-  } catch (error) {
-    await cleanUp();
-    throw error;
-  }
+    const deploy = (next: Agent) => worker.load(withFakeClaude(next));
+    return new AgentTest(chat, client, claude, server, deploy, () => cleanups.run().then(() => checkAllPlayed(claude)));
+  });
 }
 
 function checkAllPlayed(claude: FakeClaude): void {

@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Connection } from '@temporalio/client';
 import { run, temporalCli } from './programs';
+import { ATTRIBUTE_FLAGS } from './search-attributes';
 
 export interface DevServer {
   address: string;
@@ -34,7 +35,8 @@ export async function startDevServer(folder: string, ports: { grpc?: number; ui?
     [
       ...['server', 'start-dev', '--ip', HOST, '--port', `${port}`, '--ui-port', `${uiPort}`],
       ...['--db-filename', databaseIn(folder), '--sqlite-pragma', 'journal_mode=wal'],
-      ...['--dynamic-config-value', 'system.enableActivityEagerExecution=true'],
+      ...ATTRIBUTE_FLAGS.flatMap((attribute) => ['--search-attribute', attribute]),
+...['--dynamic-config-value', 'system.enableActivityEagerExecution=true'],
     ],
     // In a process group of its own, so that Ctrl-C does not end it before the worker has drained.
     { detached: true, stdio: ['ignore', log, log] },

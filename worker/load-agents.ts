@@ -1,25 +1,30 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { LoadedAgent } from '../activities/services';
-import type { Agent } from '../agent';
+import type { Agent, Tool } from '../agent';
 import { checkToolSet } from '../agent/check-tool-set';
+import type { Cleanups } from './cleanups';
 
-/** Makes each agent's client and opens its tool sources, leaving what closes them in `cleanups`. */
-export async function loadAgents(agents: Agent[], cleanups: (() => Promise<unknown>)[]): Promise<Map<string, LoadedAgent>> {
+/** Makes each agent's client and opens its tool sources. */
+export async function loadAgents(agents: Agent[], cleanups: Cleanups): Promise<Map<string, LoadedAgent>> {
   if (agents.length === 0) throw new Error('A worker needs at least one agent.');
   const loaded = new Map<string, LoadedAgent>();
   for (const agent of agents) {
     if (loaded.has(agent.name)) throw new Error(`Two agents are named "${agent.name}". Rename one.`);
     const client = typeof agent.client === 'function' ? await agent.client() : agent.client;
-    const tools = [...agent.tools];
-    for (const source of agent.sources) {
-      const opened = await source.open();
-      cleanups.push(opened.close);
-      tools.push(...opened.tools);
-    }
-    checkToolSet({ ...agent, tools });
-    loaded.set(agent.name, { ...agent, tools, client: client ?? (await defaultClient(agent.name)) });
+    loaded.set(agent.name, { ...agent, client: client ?? (await defaultClient(agent.name)), tools: await loadTools(agent, cleanups) });
   }
   return loaded;
+}
+
+export async function loadTools(agent: Agent, cleanups: Cleanups): Promise<Tool[]> {
+  const tools = [...agent.tools];
+  for (const source of agent.sources) {
+    const opened = await source.open();
+    cleanups.add(opened.close);
+    tools.push(...opened.tools);
+  }
+  checkToolSet({ ...agent, tools });
+  return tools;
 }
 
 /** The SDK looks for credentials at its first request, so one is made that goes nowhere. */

@@ -1,11 +1,19 @@
+import { setTimeout } from 'node:timers/promises';
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { createActivities } from '../activities';
+import { createActivities, type Around } from '../activities';
+import { Metrics } from '../activities/metrics';
+import type { Services } from '../activities/services';
 import type { Agent } from '../agent';
 import { UnreachableError } from '../client/errors';
 import { resolveSettings, type Settings } from '../client/settings';
+import { traced } from '../client/traced';
+import { Workflows } from '../client/workflows';
 import { registerAgents } from '../store/agents';
 import { Store } from '../store/store';
+import { Cleanups } from './cleanups';
 import { loadAgents } from './load-agents';
+import { ensureSearchAttributes } from './search-attributes';
+import { sweepTerminated } from './sweep';
 
 export interface WorkerOptions extends Settings {
   agents: Agent | Agent[];
@@ -20,38 +28,40 @@ export interface RunningWorker {
   done: Promise<void>;
   /** Takes no new work, and waits for running writes to finish. */
   stop: () => Promise<void>;
+  /** In Prometheus's text format. */
+  metrics: () => Promise<string>;
 }
 
-export async function startWorker({
-  agents,
-  historyLimit = 1_500,
-  maxCachedWorkflows = 300,
-  ...settings
-}: WorkerOptions): Promise<RunningWorker> {
-  if (!(historyLimit >= 20)) throw new Error('historyLimit must be at least 20.');
-  const { databaseUrl, taskQueue, namespace, connection: connectionOptions } = resolveSettings(settings);
-  const cleanups: (() => Promise<unknown>)[] = [];
-  const cleanUp = async () => {
-    for (const cleanup of cleanups.reverse()) await cleanup();
-  };
+export const workflowBundle = () => ({ codePath: require.resolve('#workflow-bundle') });
 
-  try {
+export async function startWorker(options: WorkerOptions): Promise<RunningWorker> {
+  const { done, stop, metrics } = await launchWorker(options, traced);
+  return { done, stop, metrics };
+}
+
+/** The test kit also needs to wrap the activities, and to swap the agents. */
+export function launchWorker(options: WorkerOptions, around: Around): Promise<RunningWorker & { load: (agents: Agent[]) => Promise<void> }> {
+  const { agents, historyLimit = 1_500, maxCachedWorkflows = 300 } = options;
+  const cleanups = new Cleanups();
+
+  return cleanups.guard(async () => {
+    if (!(historyLimit >= 20)) throw new Error('historyLimit must be at least 20.');
+    const settings = resolveSettings(options);
+    const { taskQueue, namespace, dataConverter } = settings;
     const loaded = await loadAgents([agents].flat(), cleanups);
-    const store = await Store.open(databaseUrl);
-    cleanups.push(() => store.close());
+    const store = await Store.open(settings.databaseUrl);
+    cleanups.add(() => store.close());
     await registerAgents(store.db, [...loaded.keys()]);
-    const connection = await NativeConnection.connect(connectionOptions).catch((error: unknown) => {
-      throw new UnreachableError(connectionOptions.address, error);
+    const connection = await NativeConnection.connect(settings.connection).catch((error: unknown) => {
+      throw new UnreachableError(settings.connection.address, error);
     });
-    cleanups.push(() => connection.close());
+    cleanups.add(() => connection.close());
 
+    const services: Services = { store, agents: loaded, historyLimit, isIndexed: false, metrics: new Metrics() };
     const worker = await Worker.create({
-      connection,
-      namespace,
-      taskQueue,
-      workflowBundle: { codePath: require.resolve('#workflow-bundle') },
-      activities: createActivities({ store, agents: loaded, historyLimit }),
-      maxCachedWorkflows,
+      ...{ connection, namespace, taskQueue, dataConverter, maxCachedWorkflows },
+      workflowBundle: workflowBundle(),
+      activities: createActivities(services, around),
       // These two decide how soon another worker takes over from one that died.
       stickyQueueScheduleToStartTimeout: '1 second',
       maxHeartbeatThrottleInterval: '500 ms',
@@ -60,16 +70,30 @@ export async function startWorker({
       // After this a model call is given up, for another worker to make again. A write ignores it.
       shutdownGraceTime: '5 seconds',
     });
-    const done = worker.run().finally(cleanUp);
+
+    const workflows = Workflows.connect(settings);
+    const stopping = new AbortController();
+    const indexing = ensureSearchAttributes(workflows.temporal, stopping.signal).then((isIndexed) => (services.isIndexed = isIndexed));
+    const sweeping = sweepTerminated(store, workflows, [...loaded.keys()], stopping.signal);
+    cleanups.add(async () => {
+      stopping.abort();
+      await Promise.all([indexing, sweeping]);
+      await workflows.close();
+    });
+    // Where the attributes exist, one query says so, and the first conversation should not miss them.
+    await Promise.race([indexing, setTimeout(500, undefined, { ref: false })]);
+
+    const done = worker.run().finally(() => cleanups.run());
     return {
       done,
       stop() {
         if (worker.getState() === 'RUNNING') worker.shutdown();
         return done;
       },
+      metrics: () => services.metrics.registry.metrics(),
+      async load(next: Agent[]) {
+        services.agents = await loadAgents(next, cleanups);
+      },
     };
-  } catch (error) {
-    await cleanUp();
-    throw error;
-  }
+  });
 }

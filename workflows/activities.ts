@@ -11,23 +11,27 @@ import type { Activities } from '../activities';
 const HEARTBEATING = { startToCloseTimeout: '3 hours', heartbeatTimeout: '4 seconds' } satisfies ActivityOptions;
 const UNTIL_IT_WORKS = { initialInterval: '250 ms', maximumInterval: '30 seconds' } satisfies ActivityOptions['retry'];
 
-const TOOL_ATTEMPTS = 5;
+/** Enough to outlast a restart of the store. A tool's own failures end the attempts sooner. */
+const TOOL_ATTEMPTS = 15;
+
+/** Temporal UI shows a summary as Markdown, and the name of a tool comes from Claude. */
+const asText = (summary: string) => summary.replace(/[^\w ,-]/g, '?');
 
 /** Retried without end. Each of these gives up by itself when waiting cannot help. */
 export const persistent = (summary: string) =>
-  proxyActivities<Activities>({ ...HEARTBEATING, summary, retry: UNTIL_IT_WORKS });
+  proxyActivities<Activities>({ ...HEARTBEATING, summary: asText(summary), retry: UNTIL_IT_WORKS });
 
 /** For the user's code, which may never succeed. */
 export const bounded = (summary: string) =>
   proxyActivities<Activities>({
     ...HEARTBEATING,
-    summary,
+    summary: asText(summary),
     retry: { ...UNTIL_IT_WORKS, maximumAttempts: TOOL_ATTEMPTS },
   });
 
 /** For the user's code that nothing waits for. */
 export const patient = (summary: string) =>
-  proxyActivities<Activities>({ ...HEARTBEATING, summary, retry: { maximumInterval: '5 minutes' } });
+  proxyActivities<Activities>({ ...HEARTBEATING, summary: asText(summary), retry: { maximumInterval: '5 minutes' } });
 
 /**
  * Runs inside the workflow task, which saves a round trip to the server. If that task is lost, its retry may
@@ -36,7 +40,7 @@ export const patient = (summary: string) =>
 export const local = (summary: string, maximumAttempts?: number) =>
   proxyLocalActivities<Activities>({
     startToCloseTimeout: '3 hours',
-    summary,
+    summary: asText(summary),
     retry: { ...UNTIL_IT_WORKS, maximumAttempts },
   });
 

@@ -1,6 +1,6 @@
 import type { Outcome } from '../store/events';
 import type { NoticeKind } from '../agent/notices';
-import { isWithHuman } from './handoff';
+import { isSilenced } from './handoff';
 import { emit, type Call, type Gate, type Result, type Stage, type State, type Write } from './state';
 
 const NOTICE_OF: Record<Outcome, NoticeKind> = {
@@ -56,11 +56,11 @@ export function closeCall(state: State, call: Call, result: Omit<Result, 'toolUs
   const { toolUseId, tool } = call;
   const { outcome } = result;
   state.calls = state.calls.filter((open) => open !== call);
-  const late = !isWithHuman(state) && (!state.turn || call.running !== undefined);
+  const late = !isSilenced(state) && (!state.turn || call.running !== undefined);
 state.transcript.results.push({ toolUseId, ...result, ...(late && { late }) });
   if (call.write && !result.twin) state.writes.push({ toolUseId, tool, outcome, ...call.write, told: false });
   emit(state, { type: 'tool_finished', toolUseId, tool, outcome });
-  if (isWithHuman(state)) tellOutcomes(state);
+  if (isSilenced(state)) tellOutcomes(state);
 }
 
 /** Tells the customer, in fixed words, what Claude will not get to. */

@@ -1,6 +1,7 @@
-import { condition, continueAsNew, defineQuery, setHandler, workflowInfo } from '@temporalio/workflow';
+import { CancellationScope, condition, continueAsNew, defineQuery, setHandler, workflowInfo } from '@temporalio/workflow';
 import { Alarm } from './alarm';
 import { applyDeadlines, deadlineOf } from './calls';
+import { Dashboard } from './dashboard';
 import { listen, take, type Inbox } from './inbox';
 import { Journal } from './journal';
 import { judge } from './judge';
@@ -8,7 +9,7 @@ import { restore } from './restore';
 import { Runner } from './runner';
 import type { State } from './state';
 import { statusOf } from './status';
-import { windDown } from './turn';
+import { close, windDown } from './turn';
 
 /** Until the agent's own settings are known. */
 const DEFAULTS = { idleTimeout: 24 * 3_600_000, historyLimit: 1_500 };
@@ -22,50 +23,66 @@ export interface ConversationInput {
 }
 
 /** One conversation. It returns when it has been idle for long, and the next signal starts it again. */
-export async function conversation({ conversationId, carried }: ConversationInput): Promise<void> {
+export async function conversation(input: ConversationInput): Promise<void> {
+  const cancellation: Cancellation = {};
+  CancellationScope.current().cancelRequested.catch((failure: unknown) => (cancellation.failure = failure as Error));
+  const carried = await CancellationScope.nonCancellable(() => converse(input, cancellation));
+  if (cancellation.failure) throw cancellation.failure;
+  if (carried) await continueAsNew<typeof conversation>({ conversationId: input.conversationId, carried });
+}
+
+/** Cancelling closes the conversation, in good order: no activity is cut off by it. */
+interface Cancellation {
+  failure?: Error;
+}
+
+/** Gives what the next run needs, if this one has grown too long. */
+async function converse({ conversationId, carried }: ConversationInput, cancellation: Cancellation) {
   const inbox = carried?.inbox ?? { signals: [], seen: [] };
   listen(inbox);
   const journal = carried ? new Journal(conversationId, carried.state) : await restore(conversationId, inbox);
-  const { state } = journal;
+  const { state, notifier } = journal;
   setHandler(defineQuery('status'), () => statusOf(state), { description: 'State, waiting calls and budget use' });
-
   // A save fetches the outbox, and with it the notifications that the last run had not finished.
-if (carried?.notifying) await journal.save();
+  if (carried?.notifying) await journal.save();
 
-const runner = new Runner(journal);
-  const alarm = new Alarm();
+  const [runner, alarm, dashboard] = [new Runner(journal), new Alarm(), new Dashboard()];
+  const mustClose = () => cancellation.failure !== undefined && !state.closed;
+  const hasNews = () => inbox.signals.length > 0 || mustClose();
   let lastWork = Date.now();
 
   for (;;) {
     if (runner.busy || state.calls.length > 0) lastWork = Date.now();
-    for (let signal; (signal = take(inbox));) await judge(signal, journal);
+    for (let signal; (signal = take(inbox)); ) await judge(signal, journal);
     await runner.collect();
     applyDeadlines(state, Date.now());
+    if (mustClose()) close(state);
     if (state.turn?.stopping) {
- windDown(state, state.turn);
+      windDown(state, state.turn);
       runner.interrupt();
     }
 
     const { idleTimeout, historyLimit } = state.settings ?? DEFAULTS;
-    if (!runner.busy && isHistoryLong(historyLimit)) {
+    if (!runner.busy && !state.closed && isHistoryLong(historyLimit)) {
       await journal.flush();
-      if (inbox.signals.length > CARRIED_SIGNALS) continue;
-      return continueAsNew<typeof conversation>({ conversationId, carried: { state, inbox, notifying: journal.notifier.busy } });
+      if (inbox.signals.length > CARRIED_SIGNALS || mustClose()) continue;
+      return { state, inbox, notifying: notifier.busy };
     }
 
     runner.startNext();
     await (runner.busy ? journal.flushEntries() : journal.flush());
+    dashboard.update(state);
 
-    const isNotifying = journal.notifier.busy;
-const isIdle = !runner.busy && !isNotifying && state.calls.length === 0 && inbox.signals.length === 0;
-    const dormantAt = isIdle ? lastWork + idleTimeout : Infinity;
-    if (Date.now() >= dormantAt) return;
+    const isNotifying = notifier.busy;
+    const isAtRest = !runner.busy && !isNotifying && !hasNews();
+    const dormantAt = isAtRest && state.calls.length === 0 ? lastWork + idleTimeout : Infinity;
+    if (Date.now() >= dormantAt || (isAtRest && state.closed)) return undefined;
 
     alarm.set([
       { at: dormantAt, summary: 'Close when idle' },
       ...state.calls.map((call) => ({ at: deadlineOf(call), summary: `Deadline of ${call.tool}` })),
     ]);
-    await condition(() => inbox.signals.length > 0 || runner.finished || alarm.rang || isNotifying !== journal.notifier.busy);
+    await condition(() => hasNews() || runner.finished || alarm.rang || isNotifying !== notifier.busy);
   }
 }
 

@@ -8,13 +8,18 @@ export function isWithHuman({ handoff }: Snapshot): boolean {
   return handoff !== null && !handoff.agentGoesOn;
 }
 
+/** Whether Claude may not speak, so that fixed notices have to. */
+export function isSilenced(state: Snapshot): boolean {
+return state.closed || isWithHuman(state);
+}
+
 export function handOff(state: State, handoff: Omit<Handoff, 'since'>): void {
   const { cause, by } = handoff;
   const before = state.handoff;
   // Staff who have been asked for are not asked again, and whoever has taken the conversation keeps it.
   if (by ? by === before?.by : isWithHuman(state) || (before && handoff.agentGoesOn)) return;
   state.handoff = { ...handoff, since: before?.since ?? new Date().toISOString() };
-  emit(state, { type: 'handoff', cause, by });
+  emit(state, { type: 'handoff', cause, by, since: state.handoff.since });
   if (cause === 'agent') emit(state, { type: 'notice', kind: 'handoff' });
   if (state.turn && isWithHuman(state)) state.turn.stopping = 'handoff';
 }

@@ -28,7 +28,8 @@ export async function judge(signal: Signal, journal: Journal): Promise<void> {
 function rule(signal: Signal, journal: Journal): Ruling | Promise<Ruling> {
   if ('problem' in signal) return { verdict: 'invalid_input', problem: signal.problem };
   const { state } = journal;
-  // Only a decision can be the customer's own. In all else, staff have no say in their own conversation.
+  if (state.closed && signal.name !== 'resolution') return { verdict: 'closed' };
+// Only a decision can be the customer's own. In all else, staff have no say in their own conversation.
   if (signal.name !== 'approval' && 'by' in signal.payload && signal.payload.by === state.principalId) return { verdict: 'not_allowed' };
   switch (signal.name) {
     case 'message':

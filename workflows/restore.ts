@@ -23,6 +23,8 @@ export async function restore(conversationId: string, inbox: Inbox): Promise<Jou
   const state = { ...initialState(saved.principalId, saved.usage), ...saved.snapshot };
   const journal = new Journal(conversationId, state);
   state.usage.total = saved.usage;
+// The snapshot may come from a namespace that had the search attributes.
+delete state.settings?.labels;
 
   if (state.turn) state.turn.stopping ??= 'interrupted';
  abandonCalls(state, state.calls);

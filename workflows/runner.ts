@@ -7,9 +7,10 @@ import { beginTurn, endTurn } from './turn';
 /** Runs one step at a time beside the loop, which stays free to judge signals. */
 export class Runner {
   #current: { step: ActivityStep; scope: CancellationScope; done: Promise<void> } | undefined;
-  finished = false;
+  #idleSince: number | undefined;
+finished = false;
 
-  constructor(private readonly journal: Journal) {}
+ constructor(private readonly journal: Journal) {}
 
   get busy(): boolean {
     return this.#current !== undefined;
@@ -18,11 +19,13 @@ export class Runner {
   /** Begins and ends turns until a step that needs an activity is due, and starts that. */
   startNext(): void {
     const { state } = this.journal;
-    for (let step; !this.busy && (step = nextStep(state));) {
+    if (state.turn && this.#idleSince) state.turn.since += Date.now() - this.#idleSince;
+for (let step; !this.busy && (step = nextStep(state));) {
       if (step.do === 'begin_turn') beginTurn(state);
       else if (step.do === 'stop_turn') endTurn(state, step.reason);
       else this.#start(step);
-    }
+ }
+this.#idleSince = this.busy ? undefined : Date.now();
   }
 
   #start(step: ActivityStep): void {

@@ -19,7 +19,8 @@ export interface State {
   calls: Call[];
   /** Closed writes that belong to the turn under way, or to the next. */
   writes: ClosedWrite[];
-  handoff: Handoff | null;
+  closed: boolean;
+handoff: Handoff | null;
   /** Limits that staff have raised above the agent's. */
   raised: Limits;
   rounds: { turn: number; conversation: number };
@@ -34,6 +35,8 @@ export interface Settings {
   budget: Budget;
   idleTimeout: number;
   historyLimit: number;
+/** Absent while the namespace lacks Holdline's search attributes. */
+labels?: { agent: string; principal: string };
 }
 
 /** The chain only grows by whole rounds that succeeded. Until one does, what Claude has yet to read waits here. */
@@ -58,6 +61,8 @@ export interface Turn {
   before?: Transcript;
   /** Why the last replies, in a row, were cut short. */
   cuts: Cut[];
+/** When it began, moved on by the time that it has spent waiting for people. */
+since: number;
   /** The last reply is unfinished, and goes back to Claude with nothing after it. */
   paused?: boolean;
   /** Claude has called `wait` with nothing to wait for. */
@@ -145,6 +150,8 @@ export interface Entry {
   turn: number;
   event?: Draft;
   receipt?: Receipt;
+/** How long the turn took, with the event that ends it. */
+took?: number;
 }
 
 export function emit(state: State, event: Draft): void {
@@ -162,7 +169,8 @@ export function initialState(principalId: string, usage: Usage): State {
     turns: 0,
     calls: [],
     writes: [],
-    handoff: null,
+    closed: false,
+handoff: null,
     raised: {},
     rounds: { turn: 0, conversation: 0 },
     usage: { total: usage, beforeTurn: usage },

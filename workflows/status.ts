@@ -12,6 +12,7 @@ export function statusOf(state: Snapshot): Status {
 
 function stateOf(state: Snapshot, pending: Pending[]): ConversationState {
   if (nextStep(state)) return 'working';
+if (state.closed) return 'closed';
 if (isWithHuman(state)) return 'with_human';
   if (pending.some(({ kind }) => kind === 'unknown_outcome')) return 'awaiting_resolution';
   return pending.length > 0 ? 'awaiting_approval' : 'idle';

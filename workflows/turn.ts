@@ -1,6 +1,6 @@
 import type { Cause, TurnEnding } from '../store/events';
 import { abandonCalls, tellOutcomes } from './calls';
-import { addUnread, isWithHuman } from './handoff';
+import { addUnread, isSilenced } from './handoff';
 import { emit, type Call, type Snapshot, type State, type Turn } from './state';
 
 const MESSAGES_A_TURN = 50;
@@ -13,7 +13,7 @@ export function canBeginTurn(state: Snapshot): boolean {
   const hasNews = queue.length > 0 || transcript.results.some(({ late }) => late);
   const isFree = !turn || (!turn.stopping && !canAsk(calls));
   const canBeLeft = ({ running, isAsync, stage }: Call) => running ?? (isAsync && ['waiting', 'unknown', 'ready'].includes(stage.is));
-  return hasNews && isFree && !isWithHuman(state) && calls.length < OPEN_CALLS && calls.every(canBeLeft);
+  return hasNews && isFree && !isSilenced(state) && calls.length < OPEN_CALLS && calls.every(canBeLeft);
 }
 
 /** A turn waits for the calls that it made, and not for those of earlier turns. */
@@ -25,7 +25,7 @@ export function beginTurn(state: State): void {
   if (state.turn) endTurn(state, 'waiting');
   const { transcript, calls } = state;
   stopPrompting(state);
-  state.turn = { cuts: [], ...(calls.length === 0 && { before: { ...transcript, results: [...transcript.results] } }) };
+  state.turn = { cuts: [], since: Date.now(), ...(calls.length === 0 && { before: { ...transcript, results: [...transcript.results] } }) };
   addUnread(state, state.queue.splice(0, MESSAGES_A_TURN));
   for (const call of calls) call.running ??= 'due';
   state.turns++;
@@ -39,13 +39,24 @@ export function windDown(state: State, { stopping }: Turn): void {
   abandonCalls(state, state.calls.filter((call) => !isKept(call)));
 }
 
+/** Ends the conversation for good. What was approved or has started is seen through. */
+export function close(state: State): void {
+  if (state.closed) return;
+  state.closed = true;
+  state.handoff = null;
+  if (state.turn) state.turn.stopping ??= 'interrupted';
+  abandonCalls(state, state.calls);
+  emit(state, { type: 'closed' });
+}
+
 export function endTurn(state: State, reason: TurnEnding, cause?: Cause): void {
   if (reason !== 'completed' && reason !== 'waiting') {
     tellOutcomes(state);
     stopPrompting(state);
   }
   if (reason === 'budget' || reason === 'error' || reason === 'refusal') emit(state, { type: 'notice', kind: reason });
-  emit(state, { type: 'turn_ended', reason, cause });
+  const took = reason === 'waiting' ? undefined : Date.now() - (state.turn?.since ?? Date.now());
+state.journal.push({ turn: state.turns, event: { type: 'turn_ended', reason, cause }, took });
   state.writes = state.writes.filter((write) => state.transcript.results.some(({ toolUseId }) => toolUseId === write.toolUseId));
   state.turn = null;
 }

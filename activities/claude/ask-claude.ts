@@ -45,7 +45,11 @@ export async function askClaude(
   if (Context.current().info.attempt > SILENT_ATTEMPTS && failingFor() > agent.outageTimeout) {
     return answer(fail({ message: 'Every attempt at this round failed or timed out.' }));
   }
-  return answer(await playRound(agent, attempt, input));
+  try {
+return answer(await playRound(services, agent, attempt, input));
+} finally {
+services.metrics.countUsage(name, attempt.usage);
+}
 }
 
 /** Shuts out a round that was given up. Its reply may have been stored and shown by then, and in that case it stands. */
@@ -58,11 +62,11 @@ export async function stopRound(
   return { account, report: report as RoundReport | undefined };
 }
 
-async function playRound(agent: LoadedAgent, attempt: Attempt, { transcript, cuts }: AskInput): Promise<RoundReport> {
+async function playRound({ metrics }: Services, agent: LoadedAgent, attempt: Attempt, { transcript, cuts }: AskInput): Promise<RoundReport> {
   const context = await extendTranscript(attempt.scope, attempt.roundId, agent, transcript);
   const request = buildRequest(agent, context, transcript, cuts);
 
-  const streamed = await streamReply(agent, request, attempt);
+  const streamed = await streamReply(agent, request, attempt, metrics.firstToken.startTimer({ agent: agent.name }));
   if ('error' in streamed) return handleError(agent, attempt, streamed.error);
 
   const reply = readReply(streamed.message);

@@ -16,6 +16,7 @@ export async function streamReply(
   { client, price }: LoadedAgent,
   request: Request,
   attempt: Attempt,
+onFirstToken: () => void,
 ): Promise<Streamed> {
   const { cancellationSignal } = Context.current();
   const stream = client.beta.messages.stream(request, { maxRetries: 0, signal: cancellationSignal });
@@ -24,6 +25,7 @@ export async function streamReply(
   let wake = (): void => undefined;
 
   stream.on('streamEvent', (event, { usage }) => {
+if (event.type === 'content_block_start' && event.index === 0) onFirstToken();
     if (event.type === 'message_start' || event.type === 'message_delta') attempt.usage = meter(usage, price);
   });
   stream.on('text', (delta) => {

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { ApplicationFailure, log } from '@temporalio/activity';
+import { ApplicationFailure, Context, log } from '@temporalio/activity';
 import stringify from 'safe-stable-stringify';
 import { role as roleSchema, type Principal, type Tool, type ToolContext } from '../../agent/tool';
 import { toolContent, type ContentBlock } from '../../agent/tool-content';
@@ -30,6 +30,7 @@ export interface OpenCall {
   tool: Tool | undefined;
 }
 
+const TOOL_ATTEMPTS = 5;
 const MAX_SUMMARY_LENGTH = 500;
 
 export async function openCall(
@@ -138,5 +139,6 @@ export function errorResultOf(error: unknown, call: OpenCall): unknown {
 /** Logs a fault in the user's code, and gives the failure that Temporal retries. Claude sees neither. */
 export function toolFailure(error: unknown, { block }: OpenCall): ApplicationFailure {
   log.error(`Tool "${block.name}" failed`, { toolUseId: block.id, error });
-  return ApplicationFailure.retryable(describe(error), 'ToolFailure');
+  const nonRetryable = Context.current().info.attempt >= TOOL_ATTEMPTS;
+return ApplicationFailure.create({ message: describe(error), type: 'ToolFailure', nonRetryable });
 }

@@ -4,6 +4,8 @@ import { isToolError } from '../../agent/tool-error';
 import { appendEvent } from '../../store/event-log';
 import { readCall, updateCall } from '../../store/ledger';
 import { addPending } from '../../store/pending';
+import { persevere } from '../../store/persevere';
+import type { Locked } from '../../store/schema';
 import type { CallReport } from '../../workflows/calls';
 import type { Approval } from '../../workflows/state';
 import { currentRun, fencedWrite } from '../fence';
@@ -94,7 +96,7 @@ return fencedWrite(store, scope.id, async (locked) => {
 /** Records what the tool did, however late and for whichever run: the ledger must know. */
 async function finish(call: OpenCall, outcome: 'done' | 'failed', value: unknown): Promise<CallReport> {
   const about = { toolUseId: call.block.id, tool: call.block.name };
-  const { report, before } = await call.store.write(call.scope.id, async (locked) => {
+  const record = async (locked: Locked) => {
     const before = await readCall(locked, about.toolUseId);
     if (before.doubted_at)
       await appendEvent(locked, { type: 'late_finish', ...about, outcome }, `late:${about.toolUseId}`);
@@ -103,7 +105,8 @@ async function finish(call: OpenCall, outcome: 'done' | 'failed', value: unknown
       await addPending(locked, { kind: 'late_finish', ...about, since: new Date().toISOString() });
     }
     return { before, report: await settle(locked, call, outcome, value) };
-  });
+ };
+const { report, before } = await persevere(() => call.store.write(call.scope.id, record));
 
   if (before.doubted_at && !before.outcome) {
     const resolution = { toolUseId: about.toolUseId, happened: outcome === 'done', by: 'holdline' };

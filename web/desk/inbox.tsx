@@ -41,7 +41,7 @@ export function Inbox({ current, me }: { current: string | undefined; me: Me }) 
   return (
     <nav class="inbox" aria-label="Inbox">
       <List {...shared} title="Waiting for a decision" path="approvals?" rowOf={rowOfCall} empty="Nothing is waiting." />
-      <List {...shared} title="Needs a person" path="conversations?only=handed_off&" rowOf={rowOfConversation} empty="The assistant is coping." />
+      <List {...shared} title="Needs a person" path="conversations?only=handed_off&" rowOf={rowOfConversation} empty="Nobody needs one." />
       <List {...shared} title="Recent" path="conversations?" rowOf={rowOfConversation} empty="No conversations yet." />
     </nav>
   );

@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { OPERATOR } from './decision-commands';
+import { print, printJson } from './print';
+import { withClient } from './with-client';
+
+export function addDataCommands(program: Command): void {
+  program
+    .command('export')
+    .description('print all that the store holds of a conversation, as JSON')
+    .argument('<conversation>', 'its id')
+    .action((id: string) => withClient(async (client) => printJson(await client.conversation(id).export())));
+
+  program
+    .command('erase')
+    .description('remove a conversation from the store and from Temporal, for good')
+    .argument('[conversation]', 'its id')
+    .option('--principal <id>', "instead, remove all of this customer's conversations")
+    .option('--by <name>', 'for the audit record', OPERATOR)
+    .option('--json', 'print JSON')
+    .action((conversationId: string | undefined, options: { principal?: string; by: string; json?: boolean }) =>
+      withClient(async (client) => {
+        const erasure = { conversationId, principalId: options.principal, by: options.by };
+        const erased = await client.erase(erasure as Parameters<typeof client.erase>[0]);
+        if (options.json) printJson({ erased });
+        else print(erased.map((id) => `Erased ${id}`).join('\n') || 'There was nothing to erase.');
+      }),
+    );
+}

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { connect } from '../client';
+import { DEV_FOLDER } from '../client/settings';
+import { createLogger, installLogging } from './logging';
+import { parsePort } from './ports';
+import { print, printError } from './print';
+import { terminalChat } from './terminal-chat';
+import { untilStopped } from './until-stopped';
+
+const BOOKSTORE = join(__dirname, '../examples/bookstore/agent.js');
+const WORKER_LOG = join(DEV_FOLDER, 'worker.log');
+
+// What runs a worker is imported when it is needed, so that the other commands start quickly.
+export function addDevCommand(program: Command): void {
+  program
+    .command('dev')
+    .description('run Temporal, the store, a worker, the web console and a chat on this machine')
+    .argument('[module]', 'your agent module; without one, the Bookstore example')
+    .option('--as <customer>', 'the principal to chat as', 'ada')
+    .option('--port <port>', "the web console's port, if it is free", parsePort, 3000)
+.option('--temporal-port <port>', "Temporal's port, if it is free", parsePort, 7233)
+    .option('--ui-port <port>', "Temporal UI's port, if it is free", parsePort, 8233)
+    .action(dev);
+
+}
+
+async function dev(
+  module: string | undefined,
+  options: { as: string; port: number; temporalPort: number; uiPort: number },
+): Promise<void> {
+  const stopRequested = untilStopped();
+  const agents = await (await import('./load-module.js')).loadModule(module ?? BOOKSTORE);
+  const logger = createLogger(WORKER_LOG);
+await installLogging(logger);
+  const { startDevStack } = await import('../worker/dev-stack.js');
+  const stack = await startDevStack(agents, { grpc: options.temporalPort, ui: options.uiPort });
+  const client = await connect(stack.settings);
+  const temporalUiUrl = `${stack.server.uiUrl}/namespaces/default`;
+  const http = await (await import('../http/server.js')).createServer({ client, logger, temporalUiUrl, authenticate: 'picker' });
+  const url = await http.listen({ host: '127.0.0.1', port: await (await import('../worker/dev-server.js')).freePort(options.port) });
+
+  print(`Holdline is running ${agents.map(({ name }) => name).join(', ')}. Ctrl-C stops it.
+  Web console   ${url}
+  Temporal      ${stack.server.address}
+  Temporal UI   ${stack.server.uiUrl}
+  temporal CLI  ${stack.server.executable}
+  Store         ${stack.settings.databaseUrl ?? ''}
+  Worker log    ${WORKER_LOG}`);
+  for (const name of ['TEMPORAL_ADDRESS', 'HOLDLINE_DATABASE_URL', 'HOLDLINE_TASK_QUEUE']) {
+    if (process.env[name]) printError(`${name} is set. "holdline dev" ignores it, but the other commands follow it.`);
+  }
+
+  const endings = [stopRequested];
+  if (process.stdin.isTTY) endings.push(terminalChat(client, { agent: agents[0].name, principalId: options.as }));
+  else print('There is no terminal to chat in. Use "holdline chat" in this folder.');
+  await Promise.race([...endings, stack.failed]);
+  await http.close();
+await client.close();
+ await stack.stop();
+}
+

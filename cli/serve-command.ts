@@ -1,0 +1,38 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { connect } from '../client';
+import { resolveSettings } from '../client/settings';
+import { createLogger } from './logging';
+import { parsePort, portRefused } from './ports';
+import { print } from './print';
+import { untilStopped } from './until-stopped';
+
+export function addServeCommand(program: Command): void {
+  program
+    .command('serve')
+    .description('serve the HTTP API and the web console, to callers with a JWT')
+    .option('--port <port>', 'the port', parsePort, 3000)
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--origin <origin...>', 'a site that may call the API and embed the console', parseOrigin)
+    .option('--temporal-ui <url>', "the namespace's page in Temporal UI, for links on the staff desk")
+    .action(serve);
+}
+
+async function serve(options: { port: number; host: string; origin?: string[]; temporalUi?: string }): Promise<void> {
+  const { port, host, origin: origins, temporalUi: temporalUiUrl } = options;
+  const stopRequested = untilStopped();
+  const authenticate = await (await import('../http/jwt.js')).jwtAuthentication(process.env);
+  const { createServer } = await import('../http/server.js');
+  const client = await connect();
+  const codec = resolveSettings({}).dataConverter.payloadCodecs?.[0];
+  const http = await createServer({ client, authenticate, origins, temporalUiUrl, codec, logger: createLogger() });
+  const url = await http.listen({ host, port }).catch(portRefused(port, '--port'));
+  print(`Serving at ${url}`);
+  await stopRequested;
+  await http.close();
+  await client.close();
+}
+
+function parseOrigin(text: string, others: string[] = []): string[] {
+  if (!/^https?:\/\/[\w.:[\]-]+\/?$/i.test(text)) throw new InvalidArgumentError('Use the form https://shop.example.');
+  return [...others, new URL(text).origin];
+}

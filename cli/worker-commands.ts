@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { Command } from 'commander';
+import { resolveSettings } from '../client/settings';
+import { createLogger, installLogging } from './logging';
+import { parsePort, portRefused } from './ports';
+import { oneLine, print, printJson } from './print';
+import { untilStopped } from './until-stopped';
+
+const MODULE = 'a TypeScript or JavaScript file whose default export is an agent or a list of them';
+
+export function addWorkerCommands(program: Command): void {
+  program
+    .command('worker')
+    .description('run a worker against the Temporal and the store that the environment names')
+    .argument('<module>', MODULE)
+    .option('--metrics-port <port>', 'serve Prometheus metrics here', parsePort)
+    .option('--metrics-host <address>', 'the address for them', '127.0.0.1')
+    .action(worker);
+
+  program
+    .command('check')
+    .description('before a deploy, name each open conversation that this build could not carry on')
+    .argument('<module>', MODULE)
+    .option('--json', 'print JSON')
+    .action(check);
+}
+
+async function worker(module: string, { metricsPort, metricsHost }: { metricsPort?: number; metricsHost: string }): Promise<void> {
+  const stopRequested = untilStopped();
+  const agents = await (await import('./load-module.js')).loadModule(module);
+  await installLogging(createLogger());
+  const running = await (await import('../worker/index.js')).startWorker({ agents });
+  try {
+    if (metricsPort !== undefined) {
+      const server = createServer((_request, response) => {
+        void running.metrics().then((text) => response.setHeader('content-type', 'text/plain; version=0.0.4').end(text));
+      });
+      await once(server.listen(metricsPort, metricsHost), 'listening').catch(portRefused(metricsPort, '--metrics-port'));
+    }
+    print(`Worker ready: ${agents.map(({ name }) => name).join(', ')} on task queue ${resolveSettings({}).taskQueue}.`);
+    await Promise.race([stopRequested, running.done]);
+  } finally {
+    await running.stop();
+  }
+}
+
+async function check(module: string, { json }: { json?: boolean }): Promise<void> {
+  const agents = await (await import('./load-module.js')).loadModule(module);
+  await installLogging(createLogger().child({}, { level: 'error' }));
+  const report = await (await import('../worker/check.js')).checkDeploy(agents);
+  if (report.risks.length > 0) process.exitCode = 1;
+  if (json) return printJson(report);
+  for (const { conversationId, problem } of report.risks) print(`${conversationId}  ${oneLine(problem)}`);
+  const atRisk = new Set(report.risks.map(({ conversationId }) => conversationId)).size;
+  print(`Open conversations: ${report.checked}. At risk: ${atRisk}.`);
+}

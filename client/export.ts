@@ -1,0 +1,27 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import { readConversation } from '../store/conversations';
+import { listCalls, toolUseOf } from '../store/ledger';
+import type { Scope } from '../store/schema';
+import { readBranch } from '../store/transcript';
+import type { Snapshot } from '../workflows/state';
+
+const parse = (json: string | null): unknown => JSON.parse(json ?? 'null');
+
+/** What the store holds of a conversation besides its status and events. */
+export async function readRecord(scope: Scope) {
+  const row = await readConversation(scope);
+  const head = (parse(row.snapshot) as Snapshot | null)?.transcript.head;
+  const entries = head ? await readBranch(scope, head, 'whole') : [];
+  return {
+    createdAt: row.created_at,
+    principal: parse(row.principal),
+    /** The prompt and tools: one pair, and another for each upgrade. */
+    definitions: entries.filter(({ kind }) => kind === 'root').map(({ json }) => parse(json)),
+    /** With all that compaction has replaced. */
+    transcript: entries.filter(({ kind }) => kind !== 'root').map(({ json }) => parse(json) as Anthropic.Beta.BetaMessageParam),
+    calls: (await listCalls(scope)).map((call) => {
+      const { id: toolUseId, name: tool, input } = toolUseOf(call);
+      return { toolUseId, tool, input, edit: parse(call.edit), startedAt: call.started_at, outcome: call.outcome, result: parse(call.content) };
+    }),
+  };
+}

@@ -1,0 +1,39 @@
+import cors from '@fastify/cors';
+import type { PayloadCodec } from '@temporalio/common';
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import { isStaff } from './access';
+import type { ApiOptions } from './api';
+import { HttpError } from './errors';
+
+/** Temporal's largest message, as base64. */
+const BODY_BYTES = 6_000_000;
+
+const bytes = z.codec(z.base64(), z.custom<Uint8Array>(), {
+  decode: (text) => Buffer.from(text, 'base64'),
+  encode: (data) => Buffer.from(data).toString('base64'),
+});
+const bodySchema = z.object({ payloads: z.array(z.object({ metadata: z.record(z.string(), bytes).optional(), data: bytes.optional() })) });
+
+/** The codec server that Temporal UI and the `temporal` CLI ask, for staff only. */
+export async function codecRoutes(
+  app: FastifyInstance,
+  { codec, authenticate, origins = [] }: { codec: PayloadCodec } & Pick<ApiOptions, 'authenticate' | 'origins'>,
+): Promise<void> {
+  if (origins.length > 0) await app.register(cors, { origin: origins, credentials: true });
+  app.addHook('onRequest', async (request) => {
+    const caller = await authenticate(request);
+    if (!caller || !isStaff(caller)) throw new HttpError(caller ? 403 : 401, 'This needs the token of a member of staff.');
+  });
+
+  for (const direction of ['encode', 'decode'] as const) {
+    app.post(`/${direction}`, { bodyLimit: BODY_BYTES }, async ({ body }) => {
+      try {
+        const payloads = await codec[direction](bodySchema.parse(body).payloads);
+        return bodySchema.encode({ payloads: payloads.map(({ metadata, data }) => ({ metadata: { ...metadata }, data: data ?? undefined })) });
+      } catch (error) {
+        throw new HttpError(400, error instanceof z.ZodError ? 'The body must be {"payloads": […]}.' : (error as Error).message);
+      }
+    });
+  }
+}

@@ -1,0 +1,30 @@
+import type { Db, Locked, Scope } from './schema';
+
+/** Notes a Temporal run of the conversation, so that an erasure can find it. */
+export async function addRun({ db, id }: Locked, runId: string): Promise<void> {
+  await db.insertInto('holdline_runs').values({ conversation_id: id, run_id: runId }).onConflict((conflict) => conflict.doNothing()).execute();
+}
+
+/** Swaps the conversation, and all that hangs on it, for a tombstone. */
+export async function bury({ db, id }: Locked, by: string): Promise<void> {
+  const runs = await db.selectFrom('holdline_runs').select('run_id').where('conversation_id', '=', id).execute();
+  await db
+    .insertInto('holdline_erasures')
+    .values({ id, at: new Date().toISOString(), erased_by: by, runs: JSON.stringify(runs.map(({ run_id }) => run_id)) })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  await db.deleteFrom('holdline_conversations').where('id', '=', id).execute();
+}
+
+export async function isErased({ db, id }: Scope): Promise<boolean> {
+  return (await db.selectFrom('holdline_erasures').select('id').where('id', '=', id).executeTakeFirst()) !== undefined;
+}
+
+export async function unfinishedErasures(db: Db): Promise<{ id: string; runs: string[] }[]> {
+  const rows = await db.selectFrom('holdline_erasures').select(['id', 'runs']).where('runs', 'is not', null).execute();
+  return rows.map(({ id, runs }) => ({ id, runs: JSON.parse(runs ?? '[]') as string[] }));
+}
+
+export async function finishErasure({ db, id }: Scope): Promise<void> {
+  await db.updateTable('holdline_erasures').set({ runs: null }).where('id', '=', id).execute();
+}

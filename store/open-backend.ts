@@ -1,0 +1,37 @@
+import { Migrator } from 'kysely';
+import type { Backend } from './backend';
+import { migrations } from './migrations';
+import { openPostgres } from './postgres';
+import type { Db } from './schema';
+import { openSqlite } from './sqlite';
+
+/** Opens the database and brings its schema up to date. Any number of processes may do so at once. */
+export async function openBackend(url: string): Promise<Backend> {
+  const path = /^sqlite:(.+)$/.exec(url)?.[1];
+  if (!path && !/^postgres(ql)?:\/\//.test(url)) {
+    throw new Error('HOLDLINE_DATABASE_URL must look like sqlite:PATH or postgres://USER@HOST/DATABASE.');
+  }
+  let backend: Backend | undefined;
+  try {
+    backend = path ? openSqlite(path) : openPostgres(url);
+    await migrate(backend.db);
+    return backend;
+  } catch (cause) {
+    await backend?.close();
+    const { message, code } = cause as NodeJS.ErrnoException;
+    throw new Error(`The store at HOLDLINE_DATABASE_URL cannot be opened: ${message || String(code)}.`, { cause });
+  }
+}
+
+async function migrate(db: Db): Promise<void> {
+  const { error } = await new Migrator({
+    db,
+    provider: { getMigrations: () => Promise.resolve(migrations) },
+    migrationTableName: 'holdline_migrations',
+    migrationLockTableName: 'holdline_migrations_lock',
+  }).migrateToLatest();
+  if (!error) return;
+  const applied = await db.selectFrom('holdline_migrations').select('name').execute().catch(() => []);
+  const newer = applied.find(({ name }) => !(name in migrations));
+  throw newer ? new Error(`a newer Holdline has migrated it to ${newer.name}, so upgrade this one`) : (error as Error);
+}

@@ -1,0 +1,67 @@
+import { Kysely, PostgresDialect, sql } from 'kysely';
+import { Client, Pool, type ClientConfig } from 'pg';
+import type { Backend } from './backend';
+import type { Tables } from './schema';
+
+const CHANNEL = 'holdline';
+const RECONNECT_MS = 250;
+/** A connection can die without a word, so readers also look this often. */
+const LOOK_ANYWAY_MS = 10_000;
+
+const ignore = () => undefined;
+
+export function openPostgres(connectionString: string): Backend {
+  const config = { connectionString, application_name: 'holdline', keepAlive: true, connectionTimeoutMillis: 10_000 };
+  // A frozen worker must not hold a conversation's lock for ever.
+  const pool = new Pool({ ...config, idle_in_transaction_session_timeout: 5_000 });
+  // A lost connection fails its query. Unheard, it would also end the process.
+  pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+  let onChange: (conversationId?: string) => void = ignore;
+  let stopListening: (() => Promise<void>) | undefined;
+
+  return {
+    db,
+    // The notification is sent when the transaction commits.
+    lock: (transaction, id) =>
+      transaction
+        .selectFrom('holdline_conversations')
+        .selectAll()
+        .select(sql`pg_notify(${CHANNEL}, id)`.as('notified'))
+        .where('id', '=', id)
+        .forUpdate()
+        .executeTakeFirst(),
+    watch(listener) {
+      onChange = listener;
+      stopListening ??= listen(config, (conversationId) => onChange(conversationId));
+      return () => (onChange = ignore);
+    },
+    async close() {
+      await Promise.all([stopListening?.(), db.destroy()]);
+    },
+  };
+}
+
+/** Keeps one connection listening. Each time it is made, every reader looks again, so none misses a commit. */
+function listen(config: ClientConfig, onChange: (conversationId?: string) => void): () => Promise<void> {
+  let client: Client;
+  let retry: NodeJS.Timeout | undefined;
+  const interval = setInterval(() => onChange(), LOOK_ANYWAY_MS);
+
+  function connect(): void {
+    const current = (client = new Client(config));
+    current.on('error', ignore).on('notification', ({ payload }) => onChange(payload));
+    current.once('end', () => (retry = setTimeout(connect, RECONNECT_MS)));
+    current
+      .connect()
+      .then(() => current.query(`listen ${CHANNEL}`))
+      .then(() => onChange(), () => current.end());
+  }
+  connect();
+
+  return async () => {
+    clearInterval(interval);
+    clearTimeout(retry);
+    await client.removeAllListeners('end').end();
+  };
+}

@@ -1,0 +1,8 @@
+import { defineSearchAttributeKey } from '@temporalio/common';
+
+export const ATTRIBUTES = {
+  agent: defineSearchAttributeKey('HoldlineAgent', 'KEYWORD'),
+  state: defineSearchAttributeKey('HoldlineState', 'KEYWORD'),
+  waitingTool: defineSearchAttributeKey('HoldlineWaitingTool', 'KEYWORD_LIST'),
+  principal: defineSearchAttributeKey('HoldlinePrincipal', 'KEYWORD'),
+};
