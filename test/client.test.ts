@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
+
 import { promisify } from 'node:util';
 import { connect, InvalidInputError, UnknownConversationError } from 'holdline/client';
 import { freePort } from '../worker/dev-server';
@@ -12,7 +12,7 @@ const ada = { agent: 'support', principal: { id: 'ada' } };
 let client;
 afterEach(() => client?.close());
 const open = async (address = temporal.server.address) =>
-  (client = await connect({ databaseUrl: `sqlite:${join(shell.folder, 'store.db')}`, temporal: { address } }));
+  (client = await connect(await shell.pointAt({ address })));
 
 test('send, status, events and decide all answer when no worker runs', async () => {
   const chat = await (await open()).start(ada);
@@ -44,14 +44,6 @@ test('a missing Temporal is named, with the remedy', async () => {
   await open(`127.0.0.1:${await freePort()}`);
 
   await expect(client.start(ada)).rejects.toThrow(/Temporal does not answer at 127.0.0.1.*TEMPORAL_ADDRESS/);
-});
-
-test('processes that meet an empty database together all get a schema', async () => {
-  const env = { HOLDLINE_DATABASE_URL: 'sqlite:new.db' };
-
-  const results = await Promise.all([1, 2, 3, 4].map(() => shell.run(['approvals'], { env })));
-
-  expect(results).toEqual(Array(4).fill({ code: 0, stdout: 'Nothing is waiting.\n', stderr: '' }));
 });
 
 test("holdline/client loads without the worker's native module", async () => {

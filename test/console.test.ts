@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { join } from 'node:path';
@@ -23,13 +23,9 @@ async function write(page, text) {
 
 /** The console as in production, for Ada on a phone and Sam at the desk. */
 async function serve() {
-  shell.env = {
-    TEMPORAL_ADDRESS: temporal.server.address,
-    HOLDLINE_DATABASE_URL: `sqlite:${join(shell.folder, 'store.db')}`,
-    HOLDLINE_TASK_QUEUE: randomUUID(),
-    HOLDLINE_JWT_SECRET: SECRET,
-  };
-  const { output } = await shell.start(['serve', '--port', '0', '--temporal-ui', `${temporal.server.uiUrl}/namespaces/default`], /Serving at \S+\n/);
+  await shell.pointAt(temporal.server);
+shell.env.HOLDLINE_JWT_SECRET = SECRET;
+const { output } = await shell.start(['serve', '--port', '0', '--temporal-ui', `${temporal.server.uiUrl}/namespaces/default`], /Serving at \S+\n/);
   const as = (claims) => `${/Serving at (\S+)/.exec(output)[1]}/#token=${jwt(claims)}`;
   return async () => [await open(as({ sub: 'ada' }), PHONE), await open(as({ sub: 'sam', roles: ['staff'] }))];
 }

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from 'holdline/client';
@@ -15,16 +15,9 @@ let claude, client, chat;
 
 beforeEach(async () => {
   claude = await startFakeClaude();
-  const settings = { databaseUrl: `sqlite:${join(shell.folder, 'store.db')}`, taskQueue: randomUUID() };
-  shell.env = {
-    ANTHROPIC_BASE_URL: claude.url,
-    ANTHROPIC_API_KEY: 'dummy',
-    TEMPORAL_ADDRESS: temporal.server.address,
-    HOLDLINE_DATABASE_URL: settings.databaseUrl,
-    HOLDLINE_TASK_QUEUE: settings.taskQueue,
-  };
-  client = await connect({ ...settings, temporal: { address: temporal.server.address } });
-  chat = await client.start({ agent: 'payer', principal: { id: 'ada' } });
+  shell.env = { ANTHROPIC_BASE_URL: claude.url, ANTHROPIC_API_KEY: 'dummy' };
+client = await connect(await shell.pointAt(temporal.server));
+chat = await client.start({ agent: 'payer', principal: { id: 'ada' } });
 });
 
 afterEach(async () => {

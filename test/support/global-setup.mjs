@@ -1,6 +1,8 @@
 import which from 'which';
 import { prepareTestServer } from '../../dist/testing/index.js';
+import { freePort } from '../../dist/worker/dev-server.js';
 import { temporalCli } from '../../dist/worker/programs.js';
+import { postgresFolder, startPostgres } from './postgres.mjs';
 
 /** Gets the servers, and finds the browser, before any test's clock starts. */
 export default async function globalSetup() {
@@ -11,6 +13,9 @@ export default async function globalSetup() {
 
   process.env.CHROMIUM ||= ['chromium', 'chromium-browser', 'google-chrome'].map((name) => which.sync(name, { nothrow: true })).find(Boolean) ?? '';
   if (!process.env.CHROMIUM) lack('Chromium', 'The browser tests are skipped. Set CHROMIUM to its path to run them.');
+
+  if (postgresFolder()) process.env.TEST_POSTGRES = (globalThis.postgres = startPostgres(await freePort())).url;
+  else lack('PostgreSQL', 'Its tests are skipped. Put initdb on PATH to run them.');
 }
 
 function lack(what, consequence) {

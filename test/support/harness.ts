@@ -3,6 +3,7 @@ import { DefaultLogger, Runtime } from '@temporalio/worker';
 import { defineAgent, defineTool } from 'holdline';
 import { startTest, startTestServer } from 'holdline/testing';
 import { z } from 'zod';
+import { newDatabase, ON_POSTGRES } from './databases';
 
 /** Real days where the server can skip them, and a second each where it cannot. */
 export const days = (count) => count * (process.env.SKIPS_TIME === 'true' ? 86_400_000 : 1_000);
@@ -39,8 +40,9 @@ export function useTemporal({ skipTime = true } = {}) {
       principal: { id: 'ada' },
       ...shared,
       ...options,
-    });
-    started.push(test);
+worker: { ...(ON_POSTGRES && { databaseUrl: await newDatabase() }), ...options.worker },
+ });
+ started.push(test);
     return test;
   }
   return Object.assign(shared, { start });

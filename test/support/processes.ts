@@ -1,15 +1,17 @@
 import { execFile, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { newDatabase } from './databases';
 
 export const CLI = join(__dirname, '../../dist/cli/main.js');
 
 /** Gives each test an empty folder to run commands in, and ends the processes that it leaves. */
 export function useProcesses() {
   const children = [];
-  const shell = { folder: '', env: {}, run, start };
+  const shell = { folder: '', env: {}, run, start, pointAt };
   const options = (env) => ({ cwd: shell.folder, env: { ...process.env, ...shell.env, ...env } });
 
   beforeEach(() => Object.assign(shell, { folder: mkdtempSync(join(tmpdir(), 'holdline-')), env: {} }));
@@ -17,6 +19,13 @@ export function useProcesses() {
     await Promise.all(children.splice(0).map((child) => child.end(child.lastSignal)));
     rmSync(shell.folder, { recursive: true });
   });
+
+  /** Has the commands use this Temporal server, with a new store and task queue. Gives the same as settings. */
+  async function pointAt({ address }, store = undefined) {
+    const [databaseUrl, taskQueue] = [await newDatabase(shell.folder, store), randomUUID()];
+    Object.assign(shell.env, { TEMPORAL_ADDRESS: address, HOLDLINE_DATABASE_URL: databaseUrl, HOLDLINE_TASK_QUEUE: taskQueue });
+    return { databaseUrl, taskQueue, temporal: { address } };
+  }
 
   /** Runs `holdline` to its end. */
   function run(args, { input = '', env = {} } = {}) {
