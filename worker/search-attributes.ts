@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { isGrpcServiceError, type Client } from '@temporalio/client';
+import { isGrpcServiceError, type Client, type Connection } from '@temporalio/client';
 import { temporal as proto } from '@temporalio/proto';
 import { Runtime } from '@temporalio/worker';
 import { ATTRIBUTES } from '../workflows/search-attributes';
@@ -13,8 +13,9 @@ const PROBES = 30;
 export const ATTRIBUTE_FLAGS = KEYS.map(({ name, type }) => `${name}=${TYPE_NAMES[type]}`);
 
 /** Registers the attributes if they are missing and the namespace allows it. Tells whether they can be used. */
-export async function ensureSearchAttributes({ workflowService, operatorService, options }: Client, stopped: AbortSignal): Promise<boolean> {
+export async function ensureSearchAttributes({ connection, options }: Client, stopped: AbortSignal): Promise<boolean> {
   const { namespace } = options;
+const { workflowService, operatorService } = connection as Connection;
   // A query needs no operator's rights, so this also works on Temporal Cloud.
   const query = KEYS.map(({ name }) => `${name} = ''`).join(' AND ');
   const areKnown = () =>
