@@ -35,7 +35,7 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  { files: ['test/**/*.ts', '**/*.test.ts'], extends: [ts.configs.disableTypeChecked] },
+  { files: ['{test,bench,chaos,templates}/**/*.ts', '**/*.test.ts'], extends: [ts.configs.disableTypeChecked] },
   layer('agent', [], { allowTypeImports: true }),
   layer('store', []),
   layer('workflows', [], { allowTypeImports: true }),

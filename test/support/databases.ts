@@ -5,7 +5,7 @@ import { Client } from 'pg';
 /** `TEST_STORE=postgres` runs every conversation test on PostgreSQL. */
 export const ON_POSTGRES = process.env.TEST_STORE === 'postgres';
 
-export async function query(url, text, values = []) {
+export async function query(url, text, values = undefined) {
   const client = new Client(url);
   await client.connect();
   return (await client.query(text, values).finally(() => client.end())).rows;
