@@ -64,7 +64,7 @@ services:
       ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
     volumes: ['bookstore:/app/.holdline']
     healthcheck:
-      test: node -e "fetch('http://127.0.0.1:9464/metrics').then((r) => process.exit(r.ok ? 0 : 1))"
+      test: node -e "fetch('http://127.0.0.1:9464/metrics').then((r) => process.exit(Number(!r.ok)))"
       interval: 10s
 
   http:
@@ -75,7 +75,7 @@ services:
       HOLDLINE_JWT_SECRET: ${HOLDLINE_JWT_SECRET:?Set HOLDLINE_JWT_SECRET}
     ports: ['127.0.0.1:3000:3000']
     healthcheck:
-      test: node -e "fetch('http://127.0.0.1:3000/ready').then((r) => process.exit(r.ok ? 0 : 1))"
+      test: node -e "fetch('http://127.0.0.1:3000/ready').then((r) => process.exit(Number(!r.ok)))"
       interval: 10s
 
 volumes:

@@ -16,33 +16,41 @@ const shell = useProcesses();
 const asks = (id = 'a') => toolUse('refund', { order: '1042', amount: 400 }, id);
 const count = async (query) => (await temporal.server.temporal.workflow.count(query)).count;
 
-browserTest('an operator finds a waiting refund in Temporal UI and approves it there', async () => {
-  const summary = () => 'Refund 400 TRY ``` ![pixel](https://pixel.invalid/p.png)';
-  const refund = refundTool({ approval: { from: 'staff', summary } });
-  const t = await start({ tools: [refund] }, [reply(asks('toolu_01')), reply('Refunded.')]);
-  await t.say('Refund');
-  const query = 'HoldlineWaitingTool = "refund" AND HoldlineState = "awaiting_approval" AND HoldlineAgent = "support"';
-  await eventually(() => count(query));
+browserTest(
+  'an operator finds a waiting refund in Temporal UI and approves it there',
+  async () => {
+    const summary = () => 'Refund 400 TRY ``` ![pixel](https://pixel.invalid/p.png)';
+    const refund = refundTool({ approval: { from: 'staff', summary } });
+    const t = await start({ tools: [refund] }, [reply(asks('toolu_01')), reply('Refunded.')]);
+    await t.say('Refund');
+    const query =
+      'HoldlineWaitingTool = "refund" AND HoldlineState = "awaiting_approval" AND HoldlineAgent = "support"';
+    await eventually(() => count(query));
 
-  const page = await open(`${temporal.server.uiUrl}/namespaces/default/workflows?query=${encodeURIComponent(query)}`, { width: 1280, height: 900 });
-  await page.getByRole('link', { name: t.chat.workflowId }).click();
-  await page.getByRole('tab', { name: 'User Metadata' }).click();
-  const details = page.frameLocator('iframe').last();
-  const payload = await details.getByText('"toolUseId"').innerText();
-  expect(await details.locator('img, a').count()).toBe(0);
-  await screenshot(page, 'temporal-ui');
-  await page.getByRole('button', { name: 'More Actions' }).click();
-  await page.getByRole('menuitem', { name: 'Send a Signal' }).click();
-  const dialog = page.getByRole('dialog');
-  await dialog.getByLabel('Signal name').click();
-  await dialog.getByRole('option', { name: /^approval/ }).click();
-  await dialog.locator('.cm-content').fill(payload.trim());
-  await dialog.getByRole('button', { name: 'Submit' }).click();
+    const page = await open(
+      `${temporal.server.uiUrl}/namespaces/default/workflows?query=${encodeURIComponent(query)}`,
+      { width: 1280, height: 900 },
+    );
+    await page.getByRole('link', { name: t.chat.workflowId }).click();
+    await page.getByRole('tab', { name: 'User Metadata' }).click();
+    const details = page.frameLocator('iframe').last();
+    const payload = await details.getByText('"toolUseId"').innerText();
+    expect(await details.locator('img, a').count()).toBe(0);
+    await screenshot(page, 'temporal-ui');
+    await page.getByRole('button', { name: 'More Actions' }).click();
+    await page.getByRole('menuitem', { name: 'Send a Signal' }).click();
+    const dialog = page.getByRole('dialog');
+    await dialog.locator('#signal-select').click();
+    await dialog.getByRole('option', { name: /^approval/ }).click();
+    await dialog.locator('.cm-content').fill(payload.trim());
+    await dialog.getByRole('button', { name: 'Submit' }).click();
 
-  await t.until(({ text }) => text === 'Refunded.');
-  expect(refund.runs).toHaveLength(1);
-  await eventually(async () => (await count(query)) === 0);
-}, 120_000);
+    await t.until(({ text }) => text === 'Refunded.');
+    expect(refund.runs).toHaveLength(1);
+    await eventually(async () => (await count(query)) === 0);
+  },
+  120_000,
+);
 
 test('every activity and timer has a summary, in which a name from Claude is only text', async () => {
   const t = await start({ tools: [refundTool()] }, [reply(asks(), toolUse('![x](y)')), reply('Done.')]);
@@ -52,7 +60,12 @@ test('every activity and timer has a summary, in which a name from Claude is onl
   const { events } = await workflowOf(t).fetchHistory();
 
   const summaries = events
-    .filter((event) => event.activityTaskScheduledEventAttributes ?? event.timerStartedEventAttributes ?? event.markerRecordedEventAttributes)
+    .filter(
+      (event) =>
+        event.activityTaskScheduledEventAttributes ??
+        event.timerStartedEventAttributes ??
+        event.markerRecordedEventAttributes,
+    )
     .map(({ userMetadata }) => JSON.parse(Buffer.from(userMetadata.summary.data).toString()));
   expect(summaries).toEqual(expect.arrayContaining(['Claude, round 2', 'refund', '??x??y?']));
 });
@@ -99,7 +112,10 @@ test('check passes a build that can carry on, and names each conversation that a
   };
 
   expect(await check('refund', 500)).toMatchObject({ code: 0, stdout: 'Open conversations: 1. At risk: 0.\n' });
-  expect(await check('refund', 100)).toMatchObject({ code: 1, stdout: expect.stringMatching(`${t.chat.id}.*no longer accepts`) });
+  expect(await check('refund', 100)).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(`${t.chat.id}.*no longer accepts`),
+  });
   expect(await check('repay', 500)).toMatchObject({ code: 1, stdout: expect.stringMatching(`${t.chat.id}.*is gone`) });
 });
 
@@ -108,13 +124,20 @@ test('on a bare namespace a worker registers its attributes, serves metrics, and
   await workflowService.registerNamespace({ namespace: 'bare', workflowExecutionRetentionPeriod: { seconds: 86_400 } });
   await eventually(() => workflowService.countWorkflowExecutions({ namespace: 'bare' }).catch(() => undefined));
   const settings = await shell.pointAt(temporal.server);
-  const claude = await startFakeClaude({ fixtures: [{ ...reply(), usage: { input_tokens: 700 } }], respond: () => reply('Hi.') });
-  const port = await freePort();
-  const worker = await shell.start(['worker', join(__dirname, 'support/paying-agent.ts'), '--metrics-port', `${port}`], /Worker ready/, {
-    TEMPORAL_NAMESPACE: 'bare',
-    ANTHROPIC_BASE_URL: claude.url,
-    ANTHROPIC_API_KEY: 'dummy',
+  const claude = await startFakeClaude({
+    fixtures: [{ ...reply(), usage: { input_tokens: 700 } }],
+    respond: () => reply('Hi.'),
   });
+  const port = await freePort();
+  const worker = await shell.start(
+    ['worker', join(__dirname, 'support/paying-agent.ts'), '--metrics-port', `${port}`],
+    /Worker ready/,
+    {
+      TEMPORAL_NAMESPACE: 'bare',
+      ANTHROPIC_BASE_URL: claude.url,
+      ANTHROPIC_API_KEY: 'dummy',
+    },
+  );
   const client = await connect({ ...settings, temporal: { ...settings.temporal, namespace: 'bare' } });
   const chat = await client.start({ agent: 'payer', principal: { id: 'ada' } });
   const say = () => chat.send('PRIVATE').then(() => chat.settled());
@@ -122,7 +145,14 @@ test('on a bare namespace a worker registers its attributes, serves metrics, and
   await say();
   const metrics = await (await fetch(`http://127.0.0.1:${port}/metrics`)).text();
   const indexed = { namespace: 'bare', query: 'HoldlineAgent = "payer"' };
-  await eventually(() => say().then(() => workflowService.countWorkflowExecutions(indexed)).then(({ count }) => count.toNumber(), () => 0));
+  await eventually(() =>
+    say()
+      .then(() => workflowService.countWorkflowExecutions(indexed))
+      .then(
+        ({ count }) => count.toNumber(),
+        () => 0,
+      ),
+  );
   await Promise.all([client.close(), claude.close()]);
 
   expect(metrics).toContain('holdline_tokens_total{agent="payer",kind="input"} 700');
@@ -139,6 +169,10 @@ test('with a provider set, the client and the activities make spans', async () =
   await t.say('Hello');
   trace.disable();
 
-  const ours = exporter.getFinishedSpans().filter(({ attributes }) => attributes['gen_ai.conversation.id'] === t.chat.id);
-  expect(ours.map(({ name }) => name)).toEqual(expect.arrayContaining(['holdline start', 'holdline message', 'holdline askClaude']));
+  const ours = exporter
+    .getFinishedSpans()
+    .filter(({ attributes }) => attributes['gen_ai.conversation.id'] === t.chat.id);
+  expect(ours.map(({ name }) => name)).toEqual(
+    expect.arrayContaining(['holdline start', 'holdline message', 'holdline askClaude']),
+  );
 });

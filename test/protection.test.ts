@@ -18,26 +18,51 @@ import { jwt, SECRET } from './support/tokens';
 const temporal = useTemporal({ skipTime: false });
 const shell = useProcesses();
 const [OLD, NEW] = ['old', 'new'].map((id) => `${id}:${randomBytes(32).toString('base64')}`);
-const bytesOf = async (handle) => Buffer.from(proto.api.history.v1.History.encode(await handle.fetchHistory()).finish()).toString('latin1');
+const bytesOf = async (handle) =>
+  Buffer.from(proto.api.history.v1.History.encode(await handle.fetchHistory()).finish()).toString('latin1');
 
 test('with a key, no text is left in history, and the codec endpoint opens it to staff only', async () => {
-  const flaky = orderTool('status', { run: (_input, _context, attempt) => (attempt < 3 ? Promise.reject(new Error('PRIVATE failure')) : 'ok') });
+  const flaky = orderTool('status', {
+    run: (_input, _context, attempt) => (attempt < 3 ? Promise.reject(new Error('PRIVATE failure')) : 'ok'),
+  });
   const tools = [flaky, refundTool({ approval: { from: 'staff', summary: () => 'PRIVATE summary' } })];
   const fixtures = [reply(toolUse('status', { order: '1' }), toolUse('refund', { order: '1' })), reply('Done.')];
-  const t = await temporal.start({ tools }, fixtures, { worker: { ...(await shell.pointAt(temporal.server)), payloadKeys: OLD }, principal: { id: 'PRIVATE' } });
+  const t = await temporal.start({ tools }, fixtures, {
+    worker: { ...(await shell.pointAt(temporal.server)), payloadKeys: OLD },
+    principal: { id: 'PRIVATE' },
+  });
   await t.say('PRIVATE message');
   await t.decide('approve', { note: 'PRIVATE note' });
 
   expect(await bytesOf(workflowOf(t))).not.toContain('PRIVATE');
 
-  const { output } = await shell.start(['serve', '--port', '0'], /Serving at \S+\n/, { HOLDLINE_JWT_SECRET: SECRET, HOLDLINE_PAYLOAD_KEYS: ` ${NEW}, ${OLD}\n` });
+  const { output } = await shell.start(['serve', '--port', '0'], /Serving at \S+\n/, {
+    HOLDLINE_JWT_SECRET: SECRET,
+    HOLDLINE_PAYLOAD_KEYS: ` ${NEW}, ${OLD}\n`,
+  });
   const endpoint = `${/Serving at (\S+)/.exec(output)[1]}/codec`;
-  const show = ['workflow', 'show', '-o', 'json', '--address', temporal.server.address, '-w', t.chat.workflowId, '--codec-endpoint', endpoint];
-  const showAs = (roles) => promisify(execFile)(process.env.TEMPORAL_CLI, [...show, '--codec-auth', `Bearer ${jwt({ sub: 'sam', roles })}`]);
+  const show = [
+    'workflow',
+    'show',
+    '-o',
+    'json',
+    '--address',
+    temporal.server.address,
+    '-w',
+    t.chat.workflowId,
+    '--codec-endpoint',
+    endpoint,
+  ];
+  const showAs = (roles) =>
+    promisify(execFile)(process.env.TEMPORAL_CLI, [...show, '--codec-auth', `Bearer ${jwt({ sub: 'sam', roles })}`]);
   const { events } = JSON.parse((await showAs(['staff'])).stdout);
-  const signal = events.find((event) => event.workflowExecutionSignaledEventAttributes).workflowExecutionSignaledEventAttributes;
+  const signal = events.find(
+    (event) => event.workflowExecutionSignaledEventAttributes,
+  ).workflowExecutionSignaledEventAttributes;
   expect(atob(signal.input.payloads[0].data)).toContain('PRIVATE message');
-  await expect(showAs([])).rejects.toThrow(/403|Forbidden/);
+  const statusWith = async (token) =>
+    (await fetch(`${endpoint}/decode`, { method: 'POST', headers: { authorization: `Bearer ${token}` } })).status;
+  expect([await statusWith('none'), await statusWith(jwt({ sub: 'ada' }))]).toEqual([401, 403]);
 });
 
 test('a history opens across no key, one key and a rotation, and a worker without the key waits for it', async () => {
@@ -52,7 +77,11 @@ test('a history opens across no key, one key and a rotation, and a worker withou
     await chat.send('Hello');
     if (payloadKeys === OLD) {
       const keyless = await run('');
-      await eventually(async () => (await bytesOf(temporal.server.temporal.workflow.getHandle(chat.workflowId))).includes('Set HOLDLINE_PAYLOAD_KEYS'));
+      await eventually(async () =>
+        (await bytesOf(temporal.server.temporal.workflow.getHandle(chat.workflowId))).includes(
+          'Set HOLDLINE_PAYLOAD_KEYS',
+        ),
+      );
       await keyless.stop();
     }
     const worker = await run(payloadKeys);
@@ -62,14 +91,20 @@ test('a history opens across no key, one key and a rotation, and a worker withou
 
   await claude.close();
   expect(turns).toBe(3);
-  await expect(connect({ ...settings, payloadKeys: 'one:short' })).rejects.toThrow(/Key 1 of HOLDLINE_PAYLOAD_KEYS must be/);
+  await expect(connect({ ...settings, payloadKeys: 'one:short' })).rejects.toThrow(
+    /Key 1 of HOLDLINE_PAYLOAD_KEYS must be/,
+  );
 });
 
 test("erase removes a principal's conversations from the store and every run from Temporal, and nothing comes back", async () => {
   const settings = await shell.pointAt(temporal.server);
-  const t = await temporal.start({ tools: [refundTool()] }, [reply('One.'), reply('Two.'), reply(toolUse('refund', { order: '1' }))], {
-    worker: { ...settings, historyLimit: 20 },
-  });
+  const t = await temporal.start(
+    { tools: [refundTool()] },
+    [reply('One.'), reply('Two.'), reply(toolUse('refund', { order: '1' }))],
+    {
+      worker: { ...settings, historyLimit: 20 },
+    },
+  );
   const alan = await t.client.start({ agent: 'support', principal: { id: 'alan' } });
   const runs = new Set();
   for (const text of ['First', 'Second', 'Refund']) {
@@ -82,22 +117,32 @@ test("erase removes a principal's conversations from the store and every run fro
   expect((await shell.run(['erase', '--principal', 'ada'])).stdout).toBe(`Erased ${t.chat.id}\n`);
 
   await expect(t.chat.send('Hello?')).rejects.toThrow(/no conversation/);
-  await expect(t.client.start({ agent: 'support', principal: { id: 'ada' }, id: t.chat.id })).rejects.toThrow(/was erased/);
+  await expect(t.client.start({ agent: 'support', principal: { id: 'ada' }, id: t.chat.id })).rejects.toThrow(
+    /was erased/,
+  );
   expect([await t.client.approvals(), await t.client.conversations()]).toMatchObject([[], [{ id: alan.id }]]);
   expect(runs.size).toBeGreaterThan(1);
   for (const runId of [...runs, undefined]) {
     const handle = temporal.server.temporal.workflow.getHandle(t.chat.workflowId, runId);
-    await eventually(() => handle.describe().then(() => false, ({ name }) => name === 'WorkflowNotFoundError'));
+    await eventually(() =>
+      handle.describe().then(
+        () => false,
+        ({ name }) => name === 'WorkflowNotFoundError',
+      ),
+    );
   }
 }, 150_000);
 
 test("the client and the worker reach Temporal over mutual TLS, by Temporal's own settings", async () => {
   const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(shell.folder, name));
-  const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE';
+  const request =
+    'req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE';
   execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
   const pem = { key: readFileSync(key), cert: readFileSync(cert), ca: readFileSync(cert) };
   const [host, port] = temporal.server.address.split(':');
-  const gateway = createServer({ ...pem, requestCert: true, ALPNProtocols: ['h2'] }, (socket) => pipeline(socket, connectSocket(Number(port), host), socket, () => {}));
+  const gateway = createServer({ ...pem, requestCert: true, ALPNProtocols: ['h2'] }, (socket) =>
+    pipeline(socket, connectSocket(Number(port), host), socket, () => {}),
+  );
   await once(gateway.listen(0, '127.0.0.1').unref(), 'listening');
   await shell.pointAt({ address: `127.0.0.1:${gateway.address().port}` });
   Object.assign(shell.env, {

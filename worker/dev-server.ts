@@ -21,6 +21,12 @@ export interface DevServer {
 
 const HOST = '127.0.0.1';
 const START_TIMEOUT_MS = 60_000;
+const DYNAMIC_CONFIG = [
+  'system.enableActivityEagerExecution=true',
+  // Otherwise an erased run lingers for half a minute.
+  'history.transferProcessorUpdateAckInterval="2s"',
+  'history.visibilityProcessorUpdateAckInterval="2s"',
+];
 const databaseIn = (folder: string) => resolve(folder, 'temporal.db');
 
 /** Starts Temporal's development server on loopback, with its data and log in `folder`. A busy port is swapped for a free one. */
@@ -36,7 +42,7 @@ export async function startDevServer(folder: string, ports: { grpc?: number; ui?
       ...['server', 'start-dev', '--ip', HOST, '--port', `${port}`, '--ui-port', `${uiPort}`],
       ...['--db-filename', databaseIn(folder), '--sqlite-pragma', 'journal_mode=wal'],
       ...ATTRIBUTE_FLAGS.flatMap((attribute) => ['--search-attribute', attribute]),
-...['--dynamic-config-value', 'system.enableActivityEagerExecution=true'],
+      ...DYNAMIC_CONFIG.flatMap((setting) => ['--dynamic-config-value', setting]),
     ],
     // In a process group of its own, so that Ctrl-C does not end it before the worker has drained.
     { detached: true, stdio: ['ignore', log, log] },
