@@ -5,6 +5,8 @@ import { addChatCommand } from './chat-command';
 import { addDataCommands } from './data-commands';
 import { addDecisionCommands } from './decision-commands';
 import { addDevCommand } from './dev-command';
+import { addFixturesCommand } from './fixtures-command';
+import { addInitCommand } from './init-command';
 import { printError } from './print';
 import { addServeCommand } from './serve-command';
 import { addShowCommands } from './show-commands';
@@ -21,6 +23,7 @@ const program = new Command('holdline')
   .showHelpAfterError('Add --help to see how it is used.')
   .addHelpText('after', '\nExit codes: 0 done, 1 failed or refused, 3 queued because no worker answered.');
 
+addInitCommand(program);
 addDevCommand(program);
 addWorkerCommands(program);
 addServeCommand(program);
@@ -28,6 +31,7 @@ addChatCommand(program);
 addShowCommands(program);
 addDecisionCommands(program);
 addDataCommands(program);
+addFixturesCommand(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit());

@@ -29,7 +29,7 @@ browserTest(
 
     const page = await open(
       `${temporal.server.uiUrl}/namespaces/default/workflows?query=${encodeURIComponent(query)}`,
-      { width: 1280, height: 900 },
+      { width: 1280, height: 1060 },
     );
     await page.getByRole('link', { name: t.chat.workflowId }).click();
     await page.getByRole('tab', { name: 'User Metadata' }).click();
@@ -40,7 +40,7 @@ browserTest(
     await page.getByRole('button', { name: 'More Actions' }).click();
     await page.getByRole('menuitem', { name: 'Send a Signal' }).click();
     const dialog = page.getByRole('dialog');
-    await dialog.locator('#signal-select').click();
+    await dialog.locator('[aria-controls=signal-select-select]').click();
     await dialog.getByRole('option', { name: /^approval/ }).click();
     await dialog.locator('.cm-content').fill(payload.trim());
     await dialog.getByRole('button', { name: 'Submit' }).click();

@@ -1,6 +1,7 @@
 export type { AgentTest, Step } from './agent-test';
+export { crashAtEveryStep } from './crash-at-every-step';
 export { apiError, reply, toolUse } from './fake-claude/builders';
-export { loadFixtures, type Fixture } from './fake-claude/fixture';
-export { startFakeClaude, type FakeClaude, type FakeClaudeOptions, type Responder } from './fake-claude/server';
+export type { Fixture } from './fake-claude/fixture';
+export { startFakeClaude, type FakeClaude, type Responder } from './fake-claude/server';
 export { startTest, type TestOptions } from './start-test';
 export { prepareTestServer, startTestServer, type TestServer } from './test-server';

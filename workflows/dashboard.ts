@@ -41,17 +41,20 @@ function detailsOf({ state, pending, budget, usage: { turn, conversation } }: St
 function describe(item: Pending): string[] {
   const { toolUseId, tool } = item;
   if (item.kind !== 'approval') {
-    return ['Outcome unknown. Check the backend, then send the `resolution` signal:', verbatim(tool), verbatim(JSON.stringify({ toolUseId, happened: true, by: 'operator' }))];
+    return ['Outcome unknown. Check the backend, then send the `resolution` signal:', verbatim(tool), payload({ toolUseId, happened: true, by: 'operator' })];
   }
   return [
     `Waiting for ${item.from} until ${item.expiresAt}:`,
-    verbatim(`${tool}: ${item.summary}`),
+    verbatim(wrapped(`${tool}: ${item.summary}`)),
     'To approve, send the `approval` signal:',
-    verbatim(JSON.stringify({ toolUseId, decision: 'approve', by: 'operator' })),
+    payload({ toolUseId, decision: 'approve', by: 'operator' }),
   ];
 }
 
-/** One line inside a code block, which nothing on that line can close. */
+/** A code block, which no text without backticks can close. The UI does not wrap its lines. */
 function verbatim(text: string): string {
-  return `\`\`\`\n${text.replace(/[\s\p{Cc}]+/gu, ' ').replaceAll('`', "'")}\n\`\`\``;
+  return `\`\`\`\n${text.replaceAll('`', "'")}\n\`\`\``;
 }
+
+const wrapped = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ').replace(/(.{1,48})( |$)/gu, '$1\n').trim();
+const payload = (value: object) => verbatim(JSON.stringify(value, null, 1));

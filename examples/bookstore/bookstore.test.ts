@@ -1,10 +1,10 @@
-import { reply, startTest, startTestServer, toolUse } from 'holdline/testing';
+import { crashAtEveryStep, reply, startTest, startTestServer, toolUse } from 'holdline/testing';
 import { createBookstore } from './bookstore';
 import { Shop } from './shop';
 
 let server, shop, t;
 beforeAll(async () => (server = await startTestServer()));
-afterEach(() => t.stop());
+afterEach(() => t?.stop());
 afterAll(() => server.stop());
 
 async function chatAs(customer, ...fixtures) {
@@ -61,3 +61,16 @@ test('staff lower a refund, and no more than the rest can be asked for after it'
   expect(results()).toEqual([expect.stringContaining('At most 280 TRY')]);
   expect(shop.refunds()).toMatchObject([{ amount_try: 200 }]);
 });
+
+test('a refund is paid once, wherever a worker crashes', async () => {
+  await crashAtEveryStep(async (start) => {
+    const backend = new Shop(':memory:');
+    const fixtures = [reply(toolUse('refund_order', { order_id: '1042', amount: 100 })), reply('Refunded.')];
+    const chat = await start({ agent: createBookstore(backend), principal: { id: 'ada' }, fixtures });
+
+    await chat.say('Refund 100 TRY of 1042');
+    await chat.decide('approve');
+
+    expect(backend.refunds()).toHaveLength(1);
+  }, { server });
+}, 120_000);

@@ -1,0 +1,25 @@
+import { defineAgent, defineTool } from 'holdline';
+import { z } from 'zod';
+
+// Stands for your payment provider, which pays once for each key.
+export const refunds = new Map<string, { customer: string; order: string }>();
+
+const refundOrder = defineTool({
+  name: 'refund_order',
+  description: 'Refunds an order in full. Staff have to approve it, which can take hours.',
+  input: z.object({ order: z.string() }),
+  effect: 'idempotent',
+  approval: { from: 'staff', summary: ({ order }) => `Refund order ${order}` },
+  run({ order }, { principal, idempotencyKey }) {
+    refunds.set(idempotencyKey, { customer: principal.id, order });
+    return `Order ${order} is refunded.`;
+  },
+});
+
+export default defineAgent({
+  name: 'support',
+  model: 'claude-sonnet-5-6',
+  system: 'You help the customers of a shop. Keep your answers short.',
+  tools: [refundOrder],
+  budget: { roundsPerTurn: 5, usdPerConversation: 1 },
+});
