@@ -1,6 +1,7 @@
 export default {
   testMatch: ['**/*.test.ts'],
   testPathIgnorePatterns: ['/node_modules/', '/dist/', '/templates/'],
+  modulePathIgnorePatterns: ['<rootDir>/bench/'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   moduleNameMapper: {
     '^holdline$': '<rootDir>/agent',
@@ -8,7 +9,7 @@ export default {
   },
   globalSetup: '<rootDir>/test/support/global-setup.mjs',
   globalTeardown: '<rootDir>/test/support/global-teardown.mjs',
-setupFiles: ['<rootDir>/test/support/clean-environment.ts'],
+  setupFiles: ['<rootDir>/test/support/clean-environment.ts'],
   testTimeout: 60_000,
   // Most tests wait on a server, so even a small machine can run two files at once.
   maxWorkers: 2,

@@ -2,11 +2,12 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
-import { startTest, startTestServer } from 'holdline/testing';
-import { historyOf } from './history';
+
+import { startTest, startTestServer } from '../dist/testing';
+import { benchAgent } from './agent';
+import { historyOf, sqliteBytes } from './sizes';
 import { median } from './statistics';
-import { benchAgent, QUESTION, respond } from './turn';
+import { QUESTION, respond } from './turn';
 
 const TURNS = Number(process.argv[2] ?? 2_000);
 const WINDOW = TURNS / 10;
@@ -17,8 +18,6 @@ async function main() {
   const path = join(folder, 'store.db');
   const agent = benchAgent({ compactAtTokens: 50_000 });
   const t = await startTest({ agent, respond, record: false, server, worker: { databaseUrl: `sqlite:${path}` } });
-  const store = new Database(path, { readonly: true });
-  const storeBytes = store.prepare('select page_count * page_size from pragma_page_count, pragma_page_size').pluck();
   const timed = async (chat: typeof t.chat) => {
     const began = performance.now();
     await chat.send(QUESTION);
@@ -44,7 +43,7 @@ async function main() {
     if (turn % WINDOW > 0) continue;
     const now = {
       history: (await historyOf(server.temporal, t.chat.workflowId)).bytes,
-      store: storeBytes.get() as number,
+      store: sqliteBytes(path),
     };
     globalThis.gc?.();
     const { heapUsed, rss } = process.memoryUsage();
@@ -64,7 +63,6 @@ async function main() {
     `One more turn: ${last.toFixed(0)} ms. Turns 8 to 12 of new conversations, p50: ${(await tenthTurns()).toFixed(0)} ms.`,
   );
 
-  store.close();
   await t.stop();
   await server.stop();
   rmSync(folder, { recursive: true });

@@ -1,8 +1,4 @@
-// The turn that every benchmark plays: two model calls and two parallel reads, about 3 kB of transcript.
-import { defineAgent, defineTool, type AgentOptions } from 'holdline';
-import { reply, toolUse, type Responder } from 'holdline/testing';
-import { z } from 'zod';
-
+// The turn that every contender plays: two model calls and two parallel reads, about 3 kB of transcript.
 export const MODEL = 'claude-sonnet-5-6';
 export const SYSTEM = 'You help the customers of a bookstore.';
 export const QUESTION = 'Where is order 1042, and do you have a dragon book under 350 TRY?';
@@ -17,15 +13,25 @@ export const TOOLS = [
   },
 ];
 
-export const respond: Responder = ({ messages }) => {
-  const { content = '' } = messages.at(-1) ?? {};
-  const hasResults = typeof content !== 'string' && content.some(({ type }) => type === 'tool_result');
-  return hasResults ? reply(ANSWER) : reply(...TOOLS.map(({ name }) => toolUse(name, { query: '1042' })));
-};
+/** As the Messages API takes them. */
+export const DEFINITIONS = TOOLS.map(({ name, description }) => ({
+  name,
+  description,
+  input_schema: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
+}));
 
-export function benchAgent(options: Partial<AgentOptions> = {}) {
-  const tools = TOOLS.map(({ result, ...tool }) =>
-    defineTool({ ...tool, input: z.object({ query: z.string() }), effect: 'read', run: () => result }),
-  );
-  return defineAgent({ name: 'bench', model: MODEL, system: SYSTEM, tools, ...options });
+export const resultOf = (name) => TOOLS.find((tool) => tool.name === name).result;
+
+/** Claude's side of it. The message "Call x" gets a call to that tool instead. */
+export function respond({ messages }) {
+  const { content } = messages.at(-1);
+  const [first] = typeof content === 'string' ? [{ text: content }] : content;
+  if (first.type === 'tool_result') return { content: [{ type: 'text', text: ANSWER }] };
+  const names = /^Call (\w+)/.exec(first.text)?.slice(1) ?? TOOLS.map(({ name }) => name);
+  return {
+    content: [
+      { type: 'text', text: 'Let me look.' },
+      ...names.map((name) => ({ type: 'tool_use', name, input: { query: '1042' } })),
+    ],
+  };
 }

@@ -1,3 +1,4 @@
+import Database from 'better-sqlite3';
 import type { Client } from '@temporalio/client';
 
 /** The size of a workflow's history over all its runs, by the server's own count. */
@@ -20,4 +21,11 @@ export async function historyOf(temporal: Client, workflowId: string): Promise<{
     runId = history?.events?.[0]?.workflowExecutionStartedEventAttributes?.continuedExecutionRunId ?? undefined;
   } while (runId);
   return total;
+}
+
+export function sqliteBytes(path: string): number {
+  const db = new Database(path, { readonly: true });
+  const bytes = db.prepare('select page_count * page_size from pragma_page_count, pragma_page_size').pluck().get();
+  db.close();
+  return bytes as number;
 }

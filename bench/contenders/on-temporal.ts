@@ -1,0 +1,20 @@
+import { Client, Connection } from '@temporalio/client';
+import { NativeConnection, Worker } from '@temporalio/worker';
+import { QUESTION, resultOf } from '../turn';
+
+/** A peer with one workflow for each conversation, which takes each message as an update. */
+export async function onTemporal(taskQueue, address, { activities, ...options }) {
+  const worker = await Worker.create({
+    connection: await NativeConnection.connect({ address }),
+    taskQueue,
+    workflowsPath: require.resolve(`./${taskQueue}-workflow.ts`),
+    activities: { ...activities, runTool: async (name) => resultOf(name) },
+    ...options,
+  });
+  void worker.run();
+  const { workflow } = new Client({ connection: await Connection.connect({ address }) });
+  return {
+    start: (workflowId) => workflow.start('chat', { workflowId, taskQueue }).then(() => workflowId),
+    turn: (workflowId) => workflow.getHandle(workflowId).executeUpdate('say', { args: [QUESTION] }),
+  };
+}

@@ -1,0 +1,10 @@
+import Anthropic from '@anthropic-ai/sdk';
+import { DEFINITIONS, MODEL, SYSTEM } from '../turn';
+import { onTemporal } from './on-temporal';
+
+export function setUp({ address }) {
+  const claude = new Anthropic({ maxRetries: 0 });
+  const askClaude = (messages) =>
+    claude.messages.create({ model: MODEL, max_tokens: 8_192, system: SYSTEM, tools: DEFINITIONS, messages });
+  return onTemporal('textbook', address, { activities: { askClaude } });
+}

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import fastify from 'fastify';
+import { connect } from '../dist/client';
+import { holdlineApi } from '../dist/http';
+import { startChild } from './processes';
+import { median } from './statistics';
+
+async function setUp(stage) {
+  const taskQueue = randomUUID();
+  const settings = {
+    temporal: { address: stage.server.address },
+    taskQueue,
+    databaseUrl: `sqlite:${join(stage.folder, taskQueue)}`,
+  };
+  const client = await connect(settings);
+  return {
+    client,
+    start: () => client.start({ agent: 'bench', principal: { id: 'ada' } }),
+    async startWorker(options = {}) {
+      const worker = startChild('solo-worker.ts', [JSON.stringify({ ...settings, ...options })], stage);
+      await once(worker, 'message');
+      return worker;
+    },
+  };
+}
+
+/** The worker's memory and the time for a page of the inbox, with `count` conversations waiting for approval. */
+export async function manyWaiting(stage, count) {
+  const { client, start, startWorker } = await setUp(stage);
+  const worker = await startWorker();
+  let left = count;
+  const fill = async () => {
+    while (left-- > 0) {
+      const chat = await start();
+      await chat.send('Call refund');
+      if ((await chat.settled()).state !== 'awaiting_approval') throw new Error('A conversation is not waiting.');
+    }
+  };
+  await Promise.all(Array.from({ length: 20 }, fill));
+  worker.send('memory');
+  const [rss] = await once(worker, 'message');
+
+  const app = fastify().register(holdlineApi, { client, authenticate: () => ({ id: 'sam', roles: ['staff'] }) });
+  const url = await app.listen({ host: '127.0.0.1', port: 0 });
+  const pages = [];
+  for (let next = ''; next !== null;) {
+    const began = performance.now();
+    ({ next } = await (await fetch(`${url}/v1/approvals?${new URLSearchParams(next && { after: next })}`)).json());
+    pages.push(performance.now() - began);
+  }
+  worker.disconnect();
+  await Promise.all([app.close(), client.close()]);
+  return { workerMB: rss / 1e6, pageMs: median(pages), slowestPageMs: Math.max(...pages) };
+}
+
+/** Seconds from `kill -9` until the turn has ended on a second worker. */
+export async function failover(stage, during) {
+  const { client, start, startWorker } = await setUp(stage);
+  const doomed = await startWorker({ shouldHang: true });
+  const caught =
+    during === 'write'
+      ? once(doomed, 'message')
+      : new Promise((resolve) => (stage.claude.beforeAnswer = () => new Promise(() => resolve())));
+  const chat = await start();
+  await chat.send('Call pay');
+  await caught;
+  stage.claude.beforeAnswer = async () => {};
+  const successor = await startWorker();
+
+  const began = performance.now();
+  doomed.kill('SIGKILL');
+  const { state } = await chat.settled();
+  const seconds = (performance.now() - began) / 1_000;
+  if (state !== 'idle') throw new Error(`The turn ended as ${state}.`);
+  successor.disconnect();
+  await client.close();
+  return seconds;
+}
