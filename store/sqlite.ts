@@ -1,11 +1,20 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
-import { CompiledQuery, Kysely, SqliteAdapter, SqliteDialect, SqliteDriver, type DatabaseConnection } from 'kysely';
+import {
+  CompiledQuery,
+  Kysely,
+  SqliteAdapter,
+  SqliteDialect,
+  SqliteDriver,
+  type DatabaseConnection,
+  type SqliteStatement,
+} from 'kysely';
 import type { Backend } from './backend';
 import type { Tables } from './schema';
 
 const POLL_MS = 15;
+const CACHED_STATEMENTS = 500;
 
 /** Takes the write lock at once. A transaction that asks for it later fails instead of waiting for another process. */
 class ImmediateDriver extends SqliteDriver {
@@ -29,18 +38,27 @@ export function openSqlite(path: string): Backend {
   database.pragma('synchronous = FULL');
 
   // Erased text must not stay behind in free pages.
-database.pragma('secure_delete = ON');
+  database.pragma('secure_delete = ON');
 
-const dialect = new SqliteDialect({ database });
-  dialect.createDriver = () => new ImmediateDriver({ database });
+  // Kysely prepares every query anew, which takes SQLite longer than running it.
+  const statements = new Map<string, SqliteStatement>();
+  const prepare = (text: string) => {
+    const statement = statements.get(text) ?? database.prepare(text);
+    if (statements.size < CACHED_STATEMENTS) statements.set(text, statement);
+    return statement;
+  };
+  const config = { database: { prepare, close: () => database.close() } };
+  const dialect = new SqliteDialect(config);
+  dialect.createDriver = () => new ImmediateDriver(config);
   dialect.createAdapter = () => new TransactionalAdapter();
   const db = new Kysely<Tables>({ dialect });
 
   return {
     db,
-lock: (transaction, id) => transaction.selectFrom('holdline_conversations').selectAll().where('id', '=', id).executeTakeFirst(),
-close: () => db.destroy(),
- watch(onChange) {
+    lock: (transaction, id) =>
+      transaction.selectFrom('holdline_conversations').selectAll().where('id', '=', id).executeTakeFirst(),
+    close: () => db.destroy(),
+    watch(onChange) {
       const dataVersion = database.prepare('pragma data_version').pluck();
       let seen = dataVersion.get();
       const timer = setInterval(() => {

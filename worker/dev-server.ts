@@ -23,6 +23,8 @@ const HOST = '127.0.0.1';
 const START_TIMEOUT_MS = 60_000;
 const DYNAMIC_CONFIG = [
   'system.enableActivityEagerExecution=true',
+  // At the default of 20, each of a turn's steps can wait 50 ms for the next look at the queue.
+  'history.transferProcessorMaxPollRPS=1000',
   // Otherwise an erased run lingers for half a minute.
   'history.transferProcessorUpdateAckInterval="2s"',
   'history.visibilityProcessorUpdateAckInterval="2s"',

@@ -33,7 +33,8 @@ export async function askClaude(
   const attempt = await Attempt.begin(services, input);
   const answer = (report: RoundReport) => ({ report, account: accountOf(services, attempt.row) });
 
-  const stored = (await readRound(attempt.scope, attempt.roundId)) as RoundReport | undefined;
+  const isRetry = Context.current().info.attempt > 1;
+  const stored = isRetry && ((await readRound(attempt.scope, attempt.roundId)) as RoundReport | undefined);
   if (stored) return answer(stored);
 
   const name = attempt.row.agent;
@@ -46,10 +47,10 @@ export async function askClaude(
     return answer(fail({ message: 'Every attempt at this round failed or timed out.' }));
   }
   try {
-return answer(await playRound(services, agent, attempt, input));
-} finally {
-services.metrics.countUsage(name, attempt.usage);
-}
+    return answer(await playRound(services, agent, attempt, input));
+  } finally {
+    services.metrics.countUsage(name, attempt.usage);
+  }
 }
 
 /** Shuts out a round that was given up. Its reply may have been stored and shown by then, and in that case it stands. */
@@ -62,7 +63,12 @@ export async function stopRound(
   return { account, report: report as RoundReport | undefined };
 }
 
-async function playRound({ metrics }: Services, agent: LoadedAgent, attempt: Attempt, { transcript, cuts }: AskInput): Promise<RoundReport> {
+async function playRound(
+  { metrics }: Services,
+  agent: LoadedAgent,
+  attempt: Attempt,
+  { transcript, cuts }: AskInput,
+): Promise<RoundReport> {
   const context = await extendTranscript(attempt.scope, attempt.roundId, agent, transcript);
   const request = buildRequest(agent, context, transcript, cuts);
 

@@ -19,6 +19,8 @@ export class Attempt {
   /** What Claude has billed so far. */
   usage = NO_USAGE;
   #savedUsage = NO_USAGE;
+  /** Text that readers have yet to get. */
+  unshown = '';
 
   private constructor(
     private readonly store: Store,
@@ -44,27 +46,28 @@ export class Attempt {
     });
   }
 
-  /** Runs `work` if this attempt still has the right. Its usage is recorded either way: it has been paid for. */
+  /** Shows new text and runs `work`, if this attempt still has the right. Usage is recorded either way: it has been paid for. */
   async write<T>(work: (locked: Locked) => Promise<T>): Promise<T> {
-    const { usage } = this;
+    const { usage, unshown: text, replyId } = this;
+    this.unshown = '';
     const written = await this.store.write(this.scope.id, async (locked) => {
       const { row } = locked;
       addUsage(locked, usage, this.#savedUsage);
       this.row = row;
-      const hasRight =
-        row.run_id === currentRun().runId && row.asking_step === this.step && row.asking_attempt === this.number;
-      return hasRight ? { result: await work(locked) } : undefined;
+      if (row.run_id !== currentRun().runId || row.asking_step !== this.step || row.asking_attempt !== this.number)
+        return undefined;
+      if (text) {
+        row.streaming_reply = replyId;
+        await appendEvent(locked, { type: 'text_delta', replyId, text });
+      }
+      return { result: await work(locked) };
     });
     this.#savedUsage = usage;
     if (!written) throw superseded('model call');
     return written.result;
   }
 
-  show(text: string): Promise<void> {
-    return this.write(async (locked) => {
-      if (!text) return;
-      locked.row.streaming_reply = this.replyId;
-      await appendEvent(locked, { type: 'text_delta', replyId: this.replyId, text });
-    });
+  async flush(): Promise<void> {
+    if (this.unshown || this.usage !== this.#savedUsage) await this.write(() => Promise.resolve());
   }
 }

@@ -16,20 +16,19 @@ export async function streamReply(
   { client, price }: LoadedAgent,
   request: Request,
   attempt: Attempt,
-onFirstToken: () => void,
+  onFirstToken: () => void,
 ): Promise<Streamed> {
   const { cancellationSignal } = Context.current();
   const stream = client.beta.messages.stream(request, { maxRetries: 0, signal: cancellationSignal });
   const ended = new AbortController();
-  let unshown = '';
   let wake = (): void => undefined;
 
   stream.on('streamEvent', (event, { usage }) => {
-if (event.type === 'content_block_start' && event.index === 0) onFirstToken();
+    if (event.type === 'content_block_start' && event.index === 0) onFirstToken();
     if (event.type === 'message_start' || event.type === 'message_delta') attempt.usage = meter(usage, price);
   });
   stream.on('text', (delta) => {
-    unshown += delta;
+    attempt.unshown += delta;
     wake();
   });
   const outcome = stream
@@ -38,25 +37,18 @@ if (event.type === 'content_block_start' && event.index === 0) onFirstToken();
       (message) => ({ message, requestId: stream.request_id ?? undefined }),
       (error: unknown) => ({ error }),
     )
-    .finally(() => {
-      ended.abort();
-      wake();
-    });
+    .finally(() => ended.abort());
   const pause = () => setTimeout(GATHER_MS, undefined, { signal: ended.signal }).catch(() => undefined);
+  const textOrPause = () => Promise.race([new Promise<void>((resolve) => (wake = resolve)), pause()]);
 
   try {
-    let shownUsage = attempt.usage;
-    while (!ended.signal.aborted) {
-      if (unshown || attempt.usage !== shownUsage) {
-        const text = unshown;
-        [unshown, shownUsage] = ['', attempt.usage];
-        await attempt.show(text);
-        if (text) await pause();
-      } else {
-        await Promise.race([new Promise<void>((resolve) => (wake = resolve)), pause()]);
-      }
+    // What is left when the stream ends goes in with the reply.
+    for (await textOrPause(); !ended.signal.aborted;) {
+      const hadText = attempt.unshown !== '';
+      await attempt.flush();
+      await (hadText || attempt.unshown ? pause() : textOrPause());
     }
-    if (unshown || cancellationSignal.aborted) await attempt.show(unshown);
+    if (cancellationSignal.aborted) await attempt.flush();
     cancellationSignal.throwIfAborted();
     return await outcome;
   } finally {
