@@ -5,7 +5,7 @@ import { notify } from './notify';
 import { save } from './save';
 import type { Services } from './services';
 import { recoverCall, resolveCall } from './tools/recover-call';
-import { reviewCall, reviewEdit } from './tools/review-call';
+import { reviewCall, reviewCalls, reviewEdit } from './tools/review-call';
 import { runCall } from './tools/run-call';
 
 export type Activities = ReturnType<typeof createActivities>;
@@ -15,16 +15,19 @@ export type Around = <T>(name: string, conversationId: string, run: () => Promis
 
 export function createActivities(services: Services, around: Around) {
   const bind =
-    <Input extends { conversationId: string }, Output>(activity: (services: Services, input: Input) => Promise<Output>) =>
+    <Input extends { conversationId: string }, Output>(
+      activity: (services: Services, input: Input) => Promise<Output>,
+    ) =>
     (input: Input) =>
       heartbeating(() => around(activity.name, input.conversationId, () => activity(services, input)));
 
   return {
     load: bind(load),
     save: bind(save),
-notify: bind(notify),
+    notify: bind(notify),
     askClaude: bind(askClaude),
     stopRound: bind(stopRound),
+    reviewCalls: bind(reviewCalls),
     reviewCall: bind(reviewCall),
     reviewEdit: bind(reviewEdit),
     runCall: bind(runCall),

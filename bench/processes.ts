@@ -25,7 +25,7 @@ function newerNode() {
 export function startChild(file, args, { folder, claude }, options = {}) {
   const log = openSync(join(folder, 'children.log'), 'a');
   return fork(join(__dirname, file), args, {
-    execArgv: ['--import', 'tsx', ...(process.env.BENCH_FLAGS?.split(' ') ?? [])],
+    execArgv: ['--import', 'tsx'],
     env: { PATH: process.env.PATH, ANTHROPIC_BASE_URL: claude.url, ANTHROPIC_API_KEY: 'dummy' },
     stdio: ['ignore', log, log, 'ipc'],
     ...options,

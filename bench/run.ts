@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { Client, Connection } from '@temporalio/client';
 import { startTestServer } from '../dist/testing';
 import { chart } from './chart';
 import { startInstantClaude } from './instant-claude';
@@ -14,15 +15,20 @@ const { values } = parseArgs({
     contenders: { type: 'string', default: 'holdline,plain,textbook,ai-sdk,langgraph' },
     parts: { type: 'string', default: 'race,long,failover,waiting' },
     chart: { type: 'string' },
+    address: { type: 'string' },
   },
 });
 const parts = values.parts.split(',');
 const round = (value) => (value ? Number(value.toPrecision(3)) : '');
 
-/** Each part gets a Temporal server of its own. */
+async function existing(address) {
+  return { address, temporal: new Client({ connection: await Connection.connect({ address }) }), stop() {} };
+}
+
+/** Each part gets a Temporal server of its own, unless `--address` names one. */
 async function onStage(work) {
   const folder = mkdtempSync(join(tmpdir(), 'holdline-bench-'));
-  const server = await startTestServer({ skipTime: false });
+  const server = values.address ? await existing(values.address) : await startTestServer({ skipTime: false });
   await work({ folder, server, claude: await startInstantClaude() });
   await server.stop();
   rmSync(folder, { recursive: true, force: true, maxRetries: 5 });

@@ -67,7 +67,7 @@ test('every activity and timer has a summary, in which a name from Claude is onl
         event.markerRecordedEventAttributes,
     )
     .map(({ userMetadata }) => JSON.parse(Buffer.from(userMetadata.summary.data).toString()));
-  expect(summaries).toEqual(expect.arrayContaining(['Claude, round 2', 'refund', '??x??y?']));
+  expect(summaries).toEqual(expect.arrayContaining(['Claude, round 2', 'refund', 'refund, ??x??y?']));
 });
 
 test('cancelling sees a started write through, closes the waiting call, and closes the conversation', async () => {

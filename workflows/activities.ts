@@ -15,7 +15,7 @@ const UNTIL_IT_WORKS = { initialInterval: '250 ms', maximumInterval: '30 seconds
 const TOOL_ATTEMPTS = 15;
 
 /** Temporal UI shows a summary as Markdown, and the name of a tool comes from Claude. */
-const asText = (summary: string) => summary.replace(/[^\w ,-]/g, '?');
+const asText = (summary: string) => summary.replace(/[^\w ,-]/g, '?').slice(0, 160);
 
 /** Retried without end. Each of these gives up by itself when waiting cannot help. */
 export const persistent = (summary: string) =>

@@ -57,18 +57,23 @@ async function ask(journal: Journal, turn: Turn): Promise<void> {
 
 /** Runs the reads, and finds out what each other call needs. Reports apply in Claude's order, not as they come. */
 async function review({ conversationId, state }: Journal, calls: Call[]): Promise<void> {
-  const reviews = calls.map(async (call) => {
-    const input = { conversationId, toolUseId: call.toolUseId };
-    const report =
-      (await unlessFailed(local(call.tool, 1).reviewCall(input))) ??
-      (await unlessFailed(bounded(call.tool).reviewCall(input)));
-    return { call, report };
-  });
+  const toolUseIds = calls.map(({ toolUseId }) => toolUseId);
+  const first = await unlessFailed(
+    local(calls.map(({ tool }) => tool).join(', '), 1).reviewCalls({ conversationId, toolUseIds }),
+  );
+  // A call that failed gets an ordinary activity, whose retries show in Temporal UI.
+  const reviews = calls.map(async (call, index) => ({
+    call,
+    report:
+      first?.[index] ??
+      (await unlessFailed(bounded(call.tool).reviewCall({ conversationId, toolUseId: call.toolUseId }))),
+  }));
   for (const { call, report } of await Promise.all(reviews)) {
     if (report) applyReport(state, call, report, Date.now());
     else call.stage = { is: 'lost' };
-if (call.tool === HAND_OVER && report?.kind === 'closed' && report.outcome === 'done') handOff(state, { cause: 'agent' });
- }
+    if (call.tool === HAND_OVER && report?.kind === 'closed' && report.outcome === 'done')
+      handOff(state, { cause: 'agent' });
+  }
 }
 
 async function run(journal: Journal, call: Call): Promise<void> {

@@ -8,7 +8,9 @@ import { retryElsewhere } from '../missing';
 import type { Services } from '../services';
 import { cut } from '../text';
 import {
-  errorResultOf, gateOf, openCall,
+  errorResultOf,
+  gateOf,
+  openCall,
   refusalIn,
   refuse,
   reportOf,
@@ -45,6 +47,16 @@ export async function reviewCall(services: Services, input: CallInput): Promise<
   } catch (error) {
     return { ...(await refuse(call, errorResultOf(error, call))), write };
   }
+}
+
+/** A reply's calls side by side in one activity, which is cheaper than one each. A call that fails gives null. */
+export function reviewCalls(
+  services: Services,
+  { conversationId, toolUseIds }: { conversationId: string; toolUseIds: string[] },
+): Promise<(CallReport | null)[]> {
+  return Promise.all(
+    toolUseIds.map((toolUseId) => reviewCall(services, { conversationId, toolUseId }).catch(() => null)),
+  );
 }
 
 /** Puts an approver's edit through everything that Claude's input goes through. */
