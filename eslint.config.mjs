@@ -42,7 +42,7 @@ export default defineConfig(
   layer('activities', ['agent', 'store', 'workflows']),
   layer('client', ['store', 'workflows']),
   layer('worker', ['agent', 'store', 'workflows', 'activities', 'client']),
-  layer('http', ['client', 'workflows'], { allowTypeImports: true }),
+  layer('http', ['client']),
 layer('web', [], { allowTypeImports: true }),
 layer('examples', []),
 );

@@ -11,9 +11,10 @@ const agent = defineAgent({
   name: 'support',
   model: 'claude-sonnet-5-6',
   system: 'You help customers.',
+notify() {},
   tools: [
     tool('status', { effect: 'read' }),
-    tool('refund', { effect: 'idempotent', approval: { from: 'staff' } }),
+    tool('refund', { effect: 'idempotent', approval: { from: 'staff', remindAfter: '1 day' } }),
     tool('email', {
       effect: 'at-most-once',
       approval: 'none',
@@ -44,6 +45,19 @@ const scenarios = {
     await t.skip('3 days');
     await t.say('Once more');
   },
+  'talk-takeover-and-cancel': async (t) => {
+    t.claude.fixtures.push(reply(toolUse('refund')), reply(toolUse('wait')), reply('Back.'));
+    await t.say('Refund');
+    await t.say('Any news?');
+    await t.skip('1 day');
+    await t.chat.reply({ by: 'staff', text: 'Looking.' });
+    await t.say('Thanks');
+    await t.chat.handBack({ by: 'staff' });
+    await t.settled();
+    const workflow = t.server.temporal.workflow.getHandle(t.chat.workflowId);
+    await workflow.cancel();
+    await t.until(({ type }) => type === 'closed');
+  },
   'unknown-outcome-then-dormant': async (t) => {
     t.claude.fixtures.push(reply(toolUse('email', {}, 'toolu_1')), reply('Sent.'));
     await t.say('Email me');
@@ -59,7 +73,8 @@ async function record() {
   for (const [name, play] of Object.entries(scenarios)) {
     const path = join(folder, `${name}.json`);
     if (existsSync(path)) continue;
-    const server = await startTestServer();
+    // Only the development server has search attributes, and only the other can skip days.
+const server = await startTestServer({ skipTime: name !== 'reads-and-errors' });
     const t = await startTest({ agent, server });
     await play(t);
     const history = await server.temporal.workflow.getHandle(t.chat.workflowId).fetchHistory();
