@@ -190,7 +190,7 @@ if (signal === 'message' && savedStatus(row).state === 'closed') throw new Close
     const run_id = await this.#workflows.signal(this.id, signal, payload);
     await noteRun(this.#store, this.#workflows, this.id, run_id, async (locked) => {
       if (event) await appendEvent(locked, event);
-      await saveReceipt(locked, { signal, id: payload.id, verdict: null, run_id });
+      await saveReceipt(locked, { signal, id: payload.id, verdict: null, run_id, payload: event ? null : JSON.stringify(payload) });
     });
   }
 }

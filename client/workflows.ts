@@ -52,11 +52,6 @@ export class Workflows {
     for await (const { workflowId } of this.temporal.workflow.list({ query: ours })) yield conversationIdOf(workflowId);
   }
 
-  async isRunning(conversationId: string): Promise<boolean> {
-    const run = await this.#unlessGone(() => this.temporal.workflow.getHandle(workflowIdOf(conversationId)).describe());
-    return run?.status.name === 'RUNNING';
-  }
-
   /** Deletes the newest run, those given, and any others that Temporal lists. */
   async delete(conversationId: string, knownRuns: string[]): Promise<void> {
     const { workflow, workflowService, options } = this.temporal;

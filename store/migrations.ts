@@ -71,7 +71,7 @@ await partOfConversation('holdline_entries', 'id')
     .addColumn('block', 'text', (column) => column.notNull())
     .addColumn('edit', 'text')
     .addColumn('gate_closed', 'text')
-    .addColumn('fingerprint', 'text')
+    .addColumn('fingerprint', 'text').addColumn('asked_fingerprint', 'text').addColumn('reviewed_at', 'text')
     .addColumn('started_at', 'text')
     .addColumn('settled_at', 'text')
     .addColumn('doubted_at', 'text')
@@ -79,9 +79,9 @@ await partOfConversation('holdline_entries', 'id')
     .addColumn('content', 'text')
     .execute();
   await schema
-    .createIndex('holdline_calls_by_fingerprint')
+    .createIndex('holdline_calls_started_writes')
     .on('holdline_calls')
-    .columns(['conversation_id', 'fingerprint', 'started_at'])
+    .columns(['conversation_id', 'started_at'])
     .where('fingerprint', 'is not', null)
     .execute();
 
@@ -105,7 +105,7 @@ await partOfConversation('holdline_entries', 'id')
     .addColumn('position', 'integer', (column) => column.notNull())
     .addColumn('run_id', 'text')
     .addColumn('verdict', 'text')
-    .addColumn('problem', 'text')
+    .addColumn('problem', 'text').addColumn('payload', 'text')
     .execute();
   await schema
     .createIndex('holdline_receipts_unjudged')

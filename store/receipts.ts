@@ -9,6 +9,8 @@ export interface Receipt {
   problem?: string | null;
   /** The run that Temporal gave the signal to. */
   run_id?: string | null;
+/** Kept until the verdict, in case that run ends without reading it. */
+payload?: string | null;
 }
 
 /** The first verdict on a signal stands. */
@@ -22,7 +24,7 @@ const problem = receipt.problem?.replaceAll('\0', '') ?? null;
     .onConflict((conflict) =>
       conflict
         .columns(['conversation_id', 'signal', 'id'])
-        .doUpdateSet({ verdict, problem })
+        .doUpdateSet({ verdict, problem, ...(verdict && { payload: null }) })
         .where('holdline_receipts.verdict', 'is', null),
     )
     .execute();
@@ -31,7 +33,7 @@ const problem = receipt.problem?.replaceAll('\0', '') ?? null;
 function receipts({ db, id }: Scope) {
   return db
     .selectFrom('holdline_receipts')
-    .select(['signal', 'id', 'verdict', 'problem', 'run_id'])
+    .select(['signal', 'id', 'verdict', 'problem', 'run_id', 'payload'])
     .where('conversation_id', '=', id);
 }
 

@@ -44,7 +44,10 @@ export interface CallRow {
   edit: string | null;
   /** What a decision that comes too late is told. */
   gate_closed: Verdict | null;
-  fingerprint: string | null;
+  /** Of the input that ran, and of the input that Claude gave. */
+fingerprint: string | null;
+asked_fingerprint: string | null;
+reviewed_at: string | null;
   started_at: string | null;
   /** When the newest attempt's timeout passes. */
   settled_at: string | null;
@@ -74,6 +77,7 @@ holdline_runs: Part<{ run_id: string }>;
     run_id: string | null;
     verdict: Verdict | null;
     problem: string | null;
+payload: string | null;
   }>;
   holdline_pending: Part<{ tool_use_id: string; kind: Pending['kind']; waits_for: 'staff' | 'customer'; since: string; json: string }>;
 }

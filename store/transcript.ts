@@ -62,16 +62,19 @@ export async function readRound({ db, id }: Scope, roundId: string): Promise<unk
   return row && JSON.parse(row.report);
 }
 
-/** Whether `entryId` is `head` or one of its ancestors. */
+/** A copy stands for its original on another branch. */
+export const copyId = (entryId: string, roundId: string) => `${entryId}~${roundId}`;
+
+/** Whether `entryId`, or a copy of it, is `head` or one of its ancestors. */
 export async function isOnBranch(scope: Scope, head: string, entryId: string): Promise<boolean> {
   const { depth } = await readEntry(scope, entryId);
-  const { rows } = await sql`
+  const { rows } = await sql<{ id: string }>`
     with recursive branch as (
       select id, parent_id, depth from holdline_entries where conversation_id = ${scope.id} and id = ${head}
       union all
       select parent.id, parent.parent_id, parent.depth from branch cross join holdline_entries parent
       where parent.conversation_id = ${scope.id} and parent.id = branch.parent_id and branch.depth > ${depth}
     )
-    select id from branch where id = ${entryId}`.execute(scope.db);
-  return rows.length > 0;
+    select id from branch where depth = ${depth}`.execute(scope.db);
+ return rows.some(({ id }) => id.split('~')[0] === entryId);
 }

@@ -100,3 +100,26 @@ test('SIGTERM lets a running write finish', async () => {
   await eventually(() => claude.requests[1]);
   expect(resultsIn(claude.requests[1].body)).toMatchObject([{ content: 'paid' }]);
 });
+
+test('a read that kills its worker is tried again as an ordinary activity, whose attempts are counted', async () => {
+  claude.fixtures.push(reply(toolUse('look')), reply('Looked.'));
+  await chat.send('Look');
+  await (await startWorker({ ON_LOOKING: 'SIGKILL' })).exited;
+
+  await startWorker();
+  await chat.settled();
+
+  const { events } = await temporal.server.temporal.workflow.getHandle(chat.workflowId).fetchHistory();
+  expect(events.map((event) => event.activityTaskScheduledEventAttributes?.activityType.name)).toContain('reviewCall');
+});
+
+test('what was sent to a run that is terminated before any worker reads it is not lost', async () => {
+  await chat.send('Hello');
+  expect(await chat.reply({ by: 'sam', text: 'Sam here.' }, { timeout: 1 })).toEqual({ verdict: 'queued' });
+  await temporal.server.temporal.workflow.getHandle(chat.workflowId).terminate();
+
+  await startWorker();
+
+  expect((await chat.settled()).state).toBe('with_human');
+  expect((await chat.export()).events.flatMap(({ text }) => text ?? [])).toEqual(['Hello', 'Sam here.']);
+});

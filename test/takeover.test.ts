@@ -1,5 +1,5 @@
 import { reply, toolUse } from 'holdline/testing';
-import { lastBlocks, latch, refundTool, useTemporal } from './support/harness';
+import { eventually, lastBlocks, latch, orderTool, refundTool, useTemporal } from './support/harness';
 
 const { start } = useTemporal();
 const sam = { by: 'sam' };
@@ -55,4 +55,34 @@ test('a spent conversation budget hands over, and staff raise it', async () => {
   await t.chat.handBack(sam, patiently);
 
   expect(await t.settled()).toMatchObject({ reply: 'Two.', budget: { tokensPerConversation: 5_000 } });
+});
+
+test('a turn that staff cut short is taken up again on hand-back, and notify hears of the takeover', async () => {
+  const heard = [];
+  const t = await start({ tools: [orderTool('status')], notify: ({ event }) => heard.push(event.type) }, [
+    reply(toolUse('status', { order: '1' })),
+    { ...reply('It is'), hold: latch().opened },
+    reply('It is shipped.'),
+  ]);
+  await t.chat.send('Where is it?');
+  await t.until(({ type }) => type === 'text_delta');
+
+  await t.chat.takeOver(sam, patiently);
+  await t.settled();
+  await t.chat.handBack(sam, patiently);
+
+  expect((await t.settled()).reply).toBe('It is shipped.');
+  await eventually(() => heard.includes('handoff'));
+});
+
+test("a refusal drops the customer's message, and not what staff said", async () => {
+  const t = await start({}, [{ ...reply(), stop_reason: 'refusal' }, reply('You were refunded.')]);
+  await t.chat.reply({ ...sam, text: 'I refunded you myself.' }, patiently);
+  await t.chat.handBack(sam, patiently);
+
+  await t.say('Something refused');
+  await t.say('And my refund?');
+
+  expect(JSON.stringify(t.requests[1])).toContain('I refunded you myself');
+  expect(JSON.stringify(t.requests[1])).not.toContain('Something refused');
 });

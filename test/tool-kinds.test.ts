@@ -62,6 +62,21 @@ describe('server tools', () => {
     expect(lastBlocks(t.requests[1]).map(({ type }) => type)).toEqual(['tool_result']);
   });
 
+  test('a server call that stays open over several replies is dropped, and a write beside it stays on the branch', async () => {
+    const refund = refundTool({ approval: 'none' });
+    const asks = toolUse('refund', { order: '1' });
+    const t = await start({ tools: [webSearch, refund], budget: { roundsPerTurn: 2 } }, [
+      reply(serverCall('web_search'), asks),
+      paused(serverCall('web_search', 's2'), serverResult('web_search', [], 's2')),
+      reply(asks),
+      reply('Again.'),
+    ]);
+    await t.say('Search and refund');
+
+    expect((await t.say('Refund once more')).reply).toBe('Again.');
+    expect(refund.runs).toHaveLength(2);
+  });
+
   test('a container is reused until it expires', async () => {
     const until = (id, minutes) => ({ container: { id, expires_at: new Date(Date.now() + minutes * 60_000).toISOString() } });
     const t = await start({ tools: [{ type: 'code_execution_20260521', name: 'code_execution' }] }, [

@@ -1,10 +1,11 @@
-import { randomUUID } from 'node:crypto';
+
 import { setTimeout } from 'node:timers/promises';
 import { Runtime } from '@temporalio/worker';
 import { savedStatus } from '../client/conversation';
 import type { Workflows } from '../client/workflows';
 import { readConversation } from '../store/conversations';
 import { listPending } from '../store/pending';
+import { unjudgedReceipts } from '../store/receipts';
 import type { Store } from '../store/store';
 
 const EVERY_MS = 10_000;
@@ -20,14 +21,14 @@ export async function sweepTerminated(store: Store, workflows: Workflows, agents
       // Overdue approvals cover runs that Temporal has already forgotten.
       const oldest = await listPending(store.db, { limit: 100 });
       const ids = new Set(oldest.flatMap((item) => (item.kind === 'approval' && Date.parse(item.expiresAt) < began - EVERY_MS ? [item.conversationId] : [])));
-      for await (const id of workflows.list(`ExecutionStatus = 'Terminated' AND CloseTime > '${new Date(since).toISOString()}'`)) ids.add(id);
+      for await (const id of workflows.list(`ExecutionStatus IN ('Terminated', 'Failed') AND CloseTime > '${new Date(since).toISOString()}'`)) ids.add(id);
 
       for (const id of ids) {
         const row = await readConversation(store.scope(id)).catch(() => undefined);
         if (!row || !agents.includes(row.agent)) continue;
         const { state, pending } = savedStatus(row);
-        const isLeftOpen = state === 'working' || pending.some(({ kind }) => kind === 'approval');
-        if (isLeftOpen && !(await workflows.isRunning(id))) await workflows.signal(id, 'interrupt', { id: randomUUID() });
+        const isLeftOpen = state === 'working' || pending.some(({ kind }) => kind === 'approval') || (await unjudgedReceipts(store.scope(id))).length > 0;
+ if (isLeftOpen) await workflows.start(id);
       }
       since = began - OVERLAP_MS;
     } catch (error) {

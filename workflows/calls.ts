@@ -121,8 +121,9 @@ function hasRun(report: CallReport): boolean {
 function findTwin(state: State, call: Call): { toolUseId: string } | undefined {
   const fingerprint = call.write?.fingerprint;
   if (!fingerprint) return undefined;
+  const isSame = (write?: Write) => write?.fingerprint === fingerprint || write?.edited === fingerprint;
   return (
-    state.calls.find((other) => other !== call && other.write?.fingerprint === fingerprint) ??
-    state.writes.find((write) => write.fingerprint === fingerprint && ['done', 'repeated'].includes(write.outcome))
+    state.calls.find((other) => other !== call && isSame(other.write)) ??
+    state.writes.find((write) => isSame(write) && ['done', 'repeated'].includes(write.outcome))
   );
 }

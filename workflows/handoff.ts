@@ -4,6 +4,8 @@ import { emit, type Snapshot, type State } from './state';
 /** Claude reads at most this many messages at once. If there are more, the oldest stay in the event log only. */
 const UNREAD_MESSAGES = 200;
 
+export const isFromCustomer = (key: string) => key.startsWith('message:');
+
 export function isWithHuman({ handoff }: Snapshot): boolean {
   return handoff !== null && !handoff.agentGoesOn;
 }
@@ -33,7 +35,9 @@ export function addStaffMessage(state: State, id: string, by: string): void {
 /** The agent speaks at once only if the customer had the last word. */
 export function handBack(state: State, id: string): void {
   state.handoff = null;
-  const isUnanswered = state.queue.length > 0 || state.transcript.messages.at(-1)?.startsWith('message:');
+  const staffAnswered = state.transcript.messages.some((key) => key.startsWith('staff_message:'));
+const isOwed = state.owesAnswer || state.turn?.stopping === 'handoff';
+const isUnanswered = state.queue.length > 0 || (isOwed && !staffAnswered);
 if (isUnanswered) state.queue.push(`handback:${id}`);
   else addUnread(state, [`handback:${id}`]);
 }

@@ -1,3 +1,4 @@
+import { workflowInfo } from '@temporalio/workflow';
 import { local, persistent } from './activities';
 import { applyAccount, type Account } from './budget';
 import { Notifier } from './notifier';
@@ -35,7 +36,7 @@ this.notifier = new Notifier(conversationId);
  /** Runs an activity that saves a batch before it does its own work. */
   async ride<T>(kind: 'ask' | 'run', activity: (batch: Batch) => Promise<T>): Promise<T> {
     while (this.#nextEntries().length < this.state.journal.length) await this.save();
-    if (kind === 'ask') this.#asking = this.#revision + 1;
+    if (kind === 'ask') this.#asking = this.#nextRevision();
     const batch = this.#batch();
     this.#riding = batch.entries;
     try {
@@ -75,8 +76,14 @@ this.notifier.start(account.outbox);
     const entries = this.#nextEntries();
     // The snapshot must not get ahead of the entries that led to it.
     const snapshot = entries.length === this.state.journal.length ? this.#snapshot() : undefined;
-    return { revision: ++this.#revision, entries, snapshot, asking: this.#asking };
-  }
+    this.#revision = this.#nextRevision();
+return { revision: this.#revision, entries, snapshot, asking: this.#asking };
+}
+
+/** A workflow task that was lost may have saved batches. Its retry has a longer history, and so outranks them. */
+#nextRevision(): number {
+return Math.max(this.#revision + 1, workflowInfo().historyLength * 1_000);
+}
 
   #nextEntries(): Entry[] {
     let length = 0;

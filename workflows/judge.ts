@@ -64,26 +64,32 @@ function rule(signal: Signal, journal: Journal): Ruling | Promise<Ruling> {
 }
 
 async function ruleOnDecision(decision: Payload<'approval'>, { conversationId, state }: Journal): Promise<Ruling> {
-  const { toolUseId, reason, input } = decision;
+  const { toolUseId, input } = decision;
+const isCustomer = decision.by === state.principalId;
+const reason = decision.reason && `The ${isCustomer ? 'customer' : 'approver'} says: ${decision.reason}`;
   const call = state.calls.find((open) => open.toolUseId === toolUseId);
   // The store remembers closed gates, and sharpens this to "already decided" or "expired".
   if (call?.stage.is !== 'waiting') return { verdict: 'unknown_call' };
   const { gate } = call.stage;
-  if (!mayDecide(decision, gate, state.principalId)) return { verdict: 'not_allowed' };
+  // A customer confirms what Claude proposed, and does not get to choose a tool's input.
+if (!mayDecide(decision, gate, state.principalId) || (isCustomer && input)) return { verdict: 'not_allowed' };
   if (decision.decision === 'reject') return accept(() => closeCall(state, call, { outcome: 'rejected', reason }));
 
   let approved = gate;
+let edited: string | undefined;
 if (input) {
     const edit = await unlessFailed(bounded(`Edit of ${call.tool}`).reviewEdit({ conversationId, toolUseId, input }));
     if (!edit)
       return { verdict: 'invalid_input', problem: "The edit could not be checked. The worker's log says why." };
     if ('problem' in edit) return { verdict: 'invalid_input', problem: edit.problem };
     approved = edit.gate ?? gate;
+edited = edit.write?.fingerprint;
 if (!mayDecide(decision, approved, state.principalId)) return { verdict: 'not_allowed' };
   }
   return accept(() => {
     call.approval = { from: approved.from, role: approved.role, reason, input };
-    call.stage = { is: 'ready' };
+    if (call.write) call.write.edited = edited;
+call.stage = { is: 'ready' };
   });
 }
 

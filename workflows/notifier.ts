@@ -1,3 +1,4 @@
+import { CancellationScope } from '@temporalio/workflow';
 import { patient } from './activities';
 
 const AT_ONCE = 10;
@@ -18,9 +19,9 @@ export class Notifier {
       if (this.#started.has(offset) || this.#running >= AT_ONCE) continue;
       this.#started.add(offset);
       this.#running++;
-      void patient(`Notify of event ${offset}`)
-        .notify({ conversationId: this.conversationId, offset })
-        .catch(() => [])
+      const { notify } = patient(`Notify of event ${offset}`);
+      // The step that brought this outbox may have been interrupted.
+      void CancellationScope.nonCancellable(() => notify({ conversationId: this.conversationId, offset })).catch(() => [])
         .then((rest) => {
           this.#running--;
           this.start(rest);

@@ -2,7 +2,7 @@ import type { Receipt } from '../store/receipts';
 import type { Usage } from '../store/status';
 import { local } from './activities';
 import { abandonCalls } from './calls';
-import { remember, type Inbox } from './inbox';
+import { remember, type Inbox, type Signal } from './inbox';
 import { Journal } from './journal';
 import { initialState, type Snapshot } from './state';
 
@@ -14,7 +14,7 @@ export interface Saved {
   /** The signals most recently judged. */
   judged: Pick<Receipt, 'signal' | 'id'>[];
   /** Signals that were given to a run which ended before it read them. */
-  stranded: Pick<Receipt, 'signal' | 'id'>[];
+  stranded: Pick<Receipt, 'signal' | 'id' | 'payload'>[];
 }
 
 /** Picks up where the last run ended. If it was terminated, what it left open is closed from the ledger. */
@@ -31,10 +31,16 @@ delete state.settings?.labels;
   for (const call of state.calls) if (call.stage.is !== 'unknown') call.stage = { is: 'lost' };
 
   for (const { signal, id } of saved.judged) remember(inbox, { name: signal, id });
-  for (const { signal, id } of saved.stranded) {
-    const isMessage = signal === 'message';
-    if (remember(inbox, { name: signal, id }) && isMessage) state.queue.push(`message:${id}`);
-    state.journal.push({ turn: state.turns, receipt: { signal, id, verdict: isMessage ? 'accepted' : 'expired' } });
+  const unread: Signal[] = [];
+  for (const { signal, id, payload } of saved.stranded) {
+    if (payload) {
+      unread.push({ name: signal, id, payload: JSON.parse(payload) as unknown } as Signal);
+      continue;
+    }
+    // A message is in the event log already.
+    if (remember(inbox, { name: signal, id })) state.queue.push(`message:${id}`);
+    state.journal.push({ turn: state.turns, receipt: { signal, id, verdict: 'accepted' } });
   }
+  inbox.signals.unshift(...unread);
   return journal;
 }

@@ -1,5 +1,6 @@
 import type { Cause } from '../store/events';
 import { tellOutcomes } from './calls';
+import { isFromCustomer } from './handoff';
 import { emit, type Call, type Cut, type Snapshot, type State, type Transcript, type Turn, type Unread } from './state';
 import { endTurn } from './turn';
 
@@ -44,9 +45,11 @@ export function applyRound(state: State, turn: Turn, sent: Unread, report: Round
       return endTurn(state, 'error', { message: `Claude's reply was cut short ${turn.cuts.length} times (${report.cut}).` });
     case 'refused': {
       // What was refused brings more refusals while it stays. A write must not be forgotten, though.
-      const { messages, upgrade } = state.transcript;
-      if (turn.before && state.writes.length === 0) state.transcript = { ...turn.before, upgrade: turn.before.upgrade ?? upgrade };
-      state.transcript.messages = without(messages, sent.messages);
+      const { messages, upgrade, refused } = state.transcript;
+ if (turn.before && state.writes.length === 0) state.transcript = { ...turn.before, upgrade: turn.before.upgrade ?? upgrade };
+      // What staff said gets a second chance.
+state.transcript.messages = without(messages, refused ? sent.messages : sent.messages.filter(isFromCustomer));
+state.transcript.refused = true;
       withholdResults(state);
       return endTurn(state, 'refusal');
     }

@@ -20,6 +20,8 @@ export interface State {
   /** Closed writes that belong to the turn under way, or to the next. */
   writes: ClosedWrite[];
   closed: boolean;
+/** The last turn was cut short by staff or by a budget. */
+owesAnswer: boolean;
 handoff: Handoff | null;
   /** Limits that staff have raised above the agent's. */
   raised: Limits;
@@ -46,6 +48,8 @@ export interface Transcript {
   messages: string[];
   /** Freeze the agent's current prompt and tools in the next round. */
   upgrade?: true;
+/** Claude has refused what is unread here. */
+refused?: true;
   container?: { id: string; expiresAt: string };
 }
 
@@ -57,7 +61,7 @@ export interface Unread extends Transcript {
 }
 
 export interface Turn {
-  /** The transcript without this turn, to go back to after a refusal. Absent if calls were open. */
+  /** The transcript without this turn, to go back to after a refusal. Absent if it held open calls or staff's words. */
   before?: Transcript;
   /** Why the last replies, in a row, were cut short. */
   cuts: Cut[];
@@ -90,6 +94,8 @@ export interface Call {
 /** Two writes with one fingerprint have the same tool and input. A repeatable tool's writes have none. */
 export interface Write {
   fingerprint?: string;
+/** The fingerprint of the approver's edit. */
+edited?: string;
 }
 
 export type Stage =
@@ -120,7 +126,7 @@ export interface Approval {
 export interface Result {
   toolUseId: string;
   outcome: Outcome;
-  /** The approver's words. */
+  /** The approver's words, with whose they are. */
   reason?: string;
   /** The earlier call that this one repeats. */
   twin?: string;
@@ -170,6 +176,7 @@ export function initialState(principalId: string, usage: Usage): State {
     calls: [],
     writes: [],
     closed: false,
+owesAnswer: false,
 handoff: null,
     raised: {},
     rounds: { turn: 0, conversation: 0 },

@@ -1,6 +1,6 @@
 import type { Cause, TurnEnding } from '../store/events';
 import { abandonCalls, tellOutcomes } from './calls';
-import { addUnread, isSilenced } from './handoff';
+import { addUnread, isFromCustomer, isSilenced } from './handoff';
 import { emit, type Call, type Snapshot, type State, type Turn } from './state';
 
 const MESSAGES_A_TURN = 50;
@@ -25,7 +25,8 @@ export function beginTurn(state: State): void {
   if (state.turn) endTurn(state, 'waiting');
   const { transcript, calls } = state;
   stopPrompting(state);
-  state.turn = { cuts: [], since: Date.now(), ...(calls.length === 0 && { before: { ...transcript, results: [...transcript.results] } }) };
+  const canBeUndone = calls.length === 0 && [...transcript.messages, ...state.queue].every(isFromCustomer);
+state.turn = { cuts: [], since: Date.now(), ...(canBeUndone && { before: { ...transcript, results: [...transcript.results] } }) };
   addUnread(state, state.queue.splice(0, MESSAGES_A_TURN));
   for (const call of calls) call.running ??= 'due';
   state.turns++;
@@ -58,7 +59,8 @@ export function endTurn(state: State, reason: TurnEnding, cause?: Cause): void {
   const took = reason === 'waiting' ? undefined : Date.now() - (state.turn?.since ?? Date.now());
 state.journal.push({ turn: state.turns, event: { type: 'turn_ended', reason, cause }, took });
   state.writes = state.writes.filter((write) => state.transcript.results.some(({ toolUseId }) => toolUseId === write.toolUseId));
-  state.turn = null;
+  state.owesAnswer = reason === 'budget' || (reason === 'handoff' && state.handoff?.cause !== 'agent');
+state.turn = null;
 }
 
 function stopPrompting({ transcript }: State): void {

@@ -1,9 +1,9 @@
 import type { Agent } from '../../agent/define-agent';
 import type { EntryRow, Scope } from '../../store/schema';
-import { nextEntry, readBranch } from '../../store/transcript';
+import { copyId, nextEntry, readBranch } from '../../store/transcript';
 import type { Unread } from '../../workflows/state';
 import { freeze, readRoot, type Root } from './freeze';
-import { openServerCalls, withoutThinking, type Message } from './messages';
+import { openServerCalls, withoutThinking, type Block, type Message } from './messages';
 import { userContent } from './user-content';
 
 /** What Claude is about to read. */
@@ -15,6 +15,8 @@ export interface ClaudeContext {
   unsaved: EntryRow[];
   hasSummary: boolean;
   hasOpenCall: boolean;
+/** Those that the reply has yet to finish. */
+serverCalls: Block[];
 talks: boolean;
 }
 
@@ -34,22 +36,25 @@ export async function extendTranscript(
   };
 
   const content = await userContent(scope, transcript);
-  let head = branch.at(-1);
-  const lastReply = head && (JSON.parse(head.json) as Message);
-  let serverCalls = lastReply ? openServerCalls(lastReply) : [];
+  const tail = sinceLastText(branch);
+  let serverCalls = openServerCalls(tail.flatMap(({ message }) => message.content));
+  const awaitsResults = tail.at(-1)?.message.content.some(({ type }) => type === 'tool_use');
+  const continuesReply = transcript.messages.length === 0 && !transcript.upgrade && (content.length === 0 || awaitsResults);
 
   // An open server call may be followed by the results of the calls beside it, and by nothing else. If its
-  // turn ended before it could finish, the chain goes on from a copy of that reply without the call.
-  const continuesReply =
-    transcript.messages.length === 0 &&
-    (content.length === 0 || lastReply?.content.some(({ type }) => type === 'tool_use'));
-  if (head && lastReply && serverCalls.length > 0 && (!continuesReply || transcript.upgrade)) {
-    const rest = withoutThinking(lastReply.content).filter((block) => !serverCalls.includes(block));
-    branch.pop();
-    head = add({ ...head, id: `${roundId}:copy`, json: JSON.stringify({ ...lastReply, content: rest }) });
+  // turn ended before it could finish, the chain goes on from copies of the entries since, without the call.
+  if (serverCalls.length > 0 && !continuesReply) {
+    const spoilt = tail.slice(tail.findIndex(({ message }) => message.content.some((block) => serverCalls.includes(block))));
+    branch.splice(-spoilt.length);
+    let parent_id = spoilt[0]?.entry.parent_id ?? null;
+    for (const { entry, message } of spoilt) {
+      const rest = withoutThinking(message.content).filter((block) => !serverCalls.includes(block));
+      parent_id = add({ ...entry, id: copyId(entry.id, roundId), parent_id, json: JSON.stringify({ ...message, content: rest }) }).id;
+    }
     serverCalls = [];
   }
 
+  let head = branch.at(-1);
   let root: Root;
   if (head && !transcript.upgrade) {
     root = await readRoot(scope, head.root_id);
@@ -67,8 +72,21 @@ root = freeze(agent, old);
     unsaved,
     hasSummary: branch[0]?.kind === 'summary',
     hasOpenCall: transcript.hasOpenCall || serverCalls.length > 0,
+serverCalls,
 talks: agent.whileWaiting === 'talk',
   };
+}
+
+/** No server call stays open across a customer's words, so only what follows the last of them is searched. */
+function sinceLastText(branch: EntryRow[]): { entry: EntryRow; message: Message }[] {
+  const tail = [];
+  for (const entry of branch.toReversed()) {
+    if (entry.kind === 'root') break;
+    const message = JSON.parse(entry.json) as Message;
+    if (message.role === 'user' && message.content.some(({ type }) => type === 'text')) break;
+    tail.unshift({ entry, message });
+  }
+  return tail;
 }
 
 /** Thinking from under an earlier root is bound to that root, and has to be left out. */

@@ -31,7 +31,7 @@ if (text) {
   }
   const { tools } = context.root;
   const canWait = tools.some(({ type }) => type === WAIT_TOOL.type);
-  const canTalk = canWait && context.talks && openServerCalls({ role: 'assistant', content }).length === 0;
+  const canTalk = canWait && context.talks && openServerCalls([...context.serverCalls, ...content]).length === 0;
   const report: ReplyReport = { kind: 'reply', head: entry.id, calls: [], waits: [], hasText: text !== '', paused, ...(container && { container }) };
   for (const block of reply.calls) {
     const { id: toolUseId, name: tool, input, caller, toolset_name } = block;

@@ -11,8 +11,8 @@ export function withoutThinking(content: Block[]): Block[] {
   return content.filter(({ type }) => type !== 'thinking' && type !== 'redacted_thinking');
 }
 
-/** The server tool calls of a reply that the same reply holds no result for. */
-export function openServerCalls({ content }: Message): Block[] {
+/** The server tool calls among these blocks that have no result among them. */
+export function openServerCalls(content: Block[]): Block[] {
   const answered = new Set(content.map((block) => 'tool_use_id' in block && block.tool_use_id));
   return content.filter((block) => block.type === 'server_tool_use' && !answered.has(block.id));
 }

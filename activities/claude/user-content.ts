@@ -22,8 +22,11 @@ export async function userContent(scope: Scope, { results, running, messages }: 
 }
 
 /** Staff speak inside a tag that the customer cannot write. */
+const escape = (text: string) => text.replace(/<(?=[\s/]*staff)/gi, '&lt;');
+
+
 function textOf(event: EventBody): string[] {
-  const escape = (text: string) => text.replace(/<(?=[\s/]*staff)/gi, '&lt;');
+  
   const fromStaff = (text: string) => [`<staff>${escape(text)}</staff>`];
   switch (event.type) {
     case 'message':
@@ -41,8 +44,8 @@ function resultBlock(result: Result, call: CallRow): Anthropic.Beta.BetaToolResu
   const { toolset_name } = toolUseOf(call);
   const remarks = [
     call.edit && `The approver changed the input. The tool ran with: ${call.edit}`,
-    result.reason && `The approver says: ${result.reason.toWellFormed()}`,
-  ].flatMap((remark) => remark || []);
+    result.reason,
+  ].flatMap((remark) => (remark ? escape(remark).toWellFormed() : []));
   const content = contentOf(result, call);
   const succeeded = result.outcome === 'done' || (result.outcome === 'repeated' && !result.twin);
 

@@ -1,5 +1,5 @@
 import type { Tool } from '../../agent/tool';
-import { lastStarted, updateCall } from '../../store/ledger';
+import { lastStarted, markReviewed, updateCall } from '../../store/ledger';
 import { isOnBranch, readEntry } from '../../store/transcript';
 import type { CallReport } from '../../workflows/calls';
 import type { Gate, Write } from '../../workflows/state';
@@ -50,20 +50,20 @@ export async function reviewCall(services: Services, input: CallInput): Promise<
 }
 
 /** A reply's calls side by side in one activity, which is cheaper than one each. A call that fails gives null. */
-export function reviewCalls(
+export async function reviewCalls(
   services: Services,
   { conversationId, toolUseIds }: { conversationId: string; toolUseIds: string[] },
 ): Promise<(CallReport | null)[]> {
-  return Promise.all(
-    toolUseIds.map((toolUseId) => reviewCall(services, { conversationId, toolUseId }).catch(() => null)),
-  );
+  // Temporal does not count attempts at a local activity that kill their worker, so a call gets only one.
+const fresh = await markReviewed(services.store.scope(conversationId), toolUseIds);
+return Promise.all(toolUseIds.map(async (toolUseId) => fresh.includes(toolUseId) ? reviewCall(services, { conversationId, toolUseId }).catch(() => null) : null));
 }
 
 /** Puts an approver's edit through everything that Claude's input goes through. */
 export async function reviewEdit(
   services: Services,
   edit: CallInput & { input: unknown },
-): Promise<{ gate?: Gate } | { problem: string }> {
+): Promise<{ gate?: Gate; write?: Write } | { problem: string }> {
   const call = await openCall(services, edit);
   const { tool, block } = call;
   if (!tool) {
@@ -73,7 +73,7 @@ export async function reviewEdit(
   return withinTimeout(call, tool, async (context) => {
     const input = await tool.parse(edit.input);
     await tool.check?.(input, context);
-    return { gate: await gateOf(tool, input, context) };
+    return { gate: await gateOf(tool, input, context), write: writeOf(call, tool, input) };
   }).catch((error: unknown) => ({ problem: cut(refusalIn(error, call), 1_000) }));
 }
 
@@ -114,6 +114,7 @@ async function abandonedTwin(call: OpenCall, write: Write | undefined): Promise<
   return store.write(scope.id, async (locked) => {
     await updateCall(locked, block.id, {
       fingerprint: twin.fingerprint,
+asked_fingerprint: twin.asked_fingerprint,
       edit: twin.edit,
       started_at: now,
       settled_at: twin.settled_at,

@@ -29,10 +29,13 @@ import { refuseGone } from './review-call';
 
 export interface RunInput extends CallInput, SaveInput {
   approval?: Approval;
+/** The fingerprint of Claude's own input. */
+asked?: string;
 }
 
 /** Runs a write, or a read that was approved. */
-export async function runCall(services: Services, { approval, ...input }: RunInput): Promise<CallReport> {
+export async function runCall(services: Services, input: RunInput): Promise<CallReport> {
+const { approval } = input;
   await save(services, input);
   const call = await openCall(services, input);
   const { row, tool } = call;
@@ -52,16 +55,19 @@ export async function runCall(services: Services, { approval, ...input }: RunInp
       // Once the call has started, a check would mistake its own success for a reason to refuse.
       if (row.started_at) return undefined;
       await tool.check?.(parsed, context);
-      return gateOf(tool, parsed, context);
+      // A deploy may have added or changed the gate since the call was reviewed.
+      const current = await gateOf(tool, parsed, context);
+      if (!current || (current.from === approval?.from && current.role === approval.role)) return undefined;
+      // An edit lapses with its approval, so the next approver has to be shown Claude's own input.
+      return (await gateOf(tool, await tool.parse(call.block.input), context)) ?? { ...current, summary: `Run ${tool.name}` };
     });
-    // A deploy may have added or changed the gate since the call was reviewed.
-    if (gate && (gate.from !== approval?.from || gate.role !== approval.role)) return { kind: 'needs_approval', gate };
+    if (gate) return { kind: 'needs_approval', gate };
   } catch (error) {
     const why = refusalIn(error, call);
     return row.started_at ? recover(call, false) : refuse(call, why);
   }
 
-  if (!(await claim(call, tool, parsed, approval))) return recover(call, false);
+  if (!(await claim(call, tool, parsed, input))) return recover(call, false);
   return withinTimeout(call, tool, async (context) => {
     try {
       return await finish(call, 'done', await tool.run(parsed, context));
@@ -75,7 +81,7 @@ export async function runCall(services: Services, { approval, ...input }: RunInp
 }
 
 /** Marks the write as started, in one step with the check that this attempt may start it. */
-function claim(call: OpenCall, tool: Tool, input: unknown, approval?: Approval): Promise<boolean> {
+function claim(call: OpenCall, tool: Tool, input: unknown, { approval, asked }: RunInput): Promise<boolean> {
   const { store, scope, block } = call;
 return fencedWrite(store, scope.id, async (locked) => {
     const { started_at, doubted_at, outcome } = await readCall(locked, block.id);
@@ -85,6 +91,7 @@ return fencedWrite(store, scope.id, async (locked) => {
       edit: approval?.input ? JSON.stringify(approval.input) : null,
       ...(write && {
         fingerprint: write.fingerprint,
+asked_fingerprint: asked,
         started_at: started_at ?? new Date().toISOString(),
         settled_at: new Date(Date.now() + tool.timeout).toISOString(),
       }),
@@ -98,9 +105,11 @@ async function finish(call: OpenCall, outcome: 'done' | 'failed', value: unknown
   const about = { toolUseId: call.block.id, tool: call.block.name };
   const record = async (locked: Locked) => {
     const before = await readCall(locked, about.toolUseId);
-    if (before.doubted_at)
-      await appendEvent(locked, { type: 'late_finish', ...about, outcome }, `late:${about.toolUseId}`);
-    if (before.doubted_at && before.outcome && before.outcome !== outcome) {
+    // An earlier attempt can also get through after its retry was refused.
+const isLate = before.doubted_at !== null || (before.outcome === 'failed' && outcome === 'done');
+if (isLate)
+ await appendEvent(locked, { type: 'late_finish', ...about, outcome }, `late:${about.toolUseId}`);
+    if (isLate && before.outcome && before.outcome !== outcome) {
       log.error('A write finished differently from how it was settled', { ...about, outcome });
       await addPending(locked, { kind: 'late_finish', ...about, since: new Date().toISOString() });
     }
