@@ -13,14 +13,17 @@ import { toolContent } from './tool-content';
  */
 export function adoptTool<Input>(runnable: BetaRunnableTool<Input>, rules: Rules<Input>): Tool {
   const { run, parse, close, ...declared } = runnable as Partial<typeof runnable>;
-  if (!run || !parse) throw new DefinitionError("adoptTool takes a tool for the SDK's tool runner, with run and parse.");
+  if (!run || !parse)
+    throw new DefinitionError("adoptTool takes a tool for the SDK's tool runner, with run and parse.");
   const { name } = runnable;
   const schema = ('input_schema' in declared ? declared.input_schema : {}) as JsonSchema;
 
   return makeTool(
     {
       name,
-      definition: ('input_schema' in declared ? customDefinition({ ...declared, name }, schema) : declared) as Tool['definition'],
+      definition: ('input_schema' in declared
+        ? customDefinition({ ...declared, name }, schema)
+        : declared) as Tool['definition'],
       parse(raw) {
         try {
           return parse(matchEnumCase(raw, schema));
@@ -33,6 +36,7 @@ export function adoptTool<Input>(runnable: BetaRunnableTool<Input>, rules: Rules
       ...rules,
       async run(input: Input, context: ToolContext) {
         const toolUse = { type: 'tool_use', id: context.toolUseId, name, input } as const;
+        // eslint-disable-next-line @typescript-eslint/no-deprecated -- older tools read it
         const result = await run(input, { ...context, toolUse, toolUseBlock: toolUse, signal: context.abortSignal });
         return Array.isArray(result) ? toolContent(result) : result;
       },

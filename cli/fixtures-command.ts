@@ -32,7 +32,7 @@ function fixturesOf(transcript: Anthropic.Beta.BetaMessageParam[]): object[] {
 }
 
 async function historyOf(workflowId: string): Promise<string> {
-  const workflows = Workflows.connect(resolveSettings({}));
+  const workflows = new Workflows(resolveSettings({}));
   try {
     await workflows.ping();
     return historyToJSON(await workflows.temporal.workflow.getHandle(workflowId).fetchHistory());

@@ -2,7 +2,13 @@ import { randomUUID } from 'node:crypto';
 
 import { z } from 'zod';
 import { listAgents } from '../store/agents';
-import { createConversation, listConversations, NAME, readConversation, type ConversationFilter } from '../store/conversations';
+import {
+  createConversation,
+  listConversations,
+  NAME,
+  readConversation,
+  type ConversationFilter,
+} from '../store/conversations';
 import { isErased } from '../store/erasures';
 import { listPending, type InboxItem, type PendingFilter } from '../store/pending';
 import type { ConversationRow } from '../store/schema';
@@ -21,7 +27,6 @@ export interface ConversationSummary extends Pick<Status, 'state' | 'handoff'> {
   agent: string;
   principalId: string;
   createdAt: string;
-  
 }
 
 const name = z.string().regex(NAME, 'use 1 to 128 letters, digits, "_" or "-"');
@@ -37,7 +42,7 @@ const startSchema = z.strictObject({
 /** Opens the store. Temporal is first contacted when something is sent. */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
   const settings = resolveSettings(options);
-return new Client(await Store.open(settings.databaseUrl), Workflows.connect(settings));
+  return new Client(await Store.open(settings.databaseUrl), new Workflows(settings));
 }
 
 export class Client {
@@ -60,14 +65,15 @@ export class Client {
       throw new InvalidInputError(`The conversation was not started.\n${z.prettifyError(parsed.error)}`);
     const { agent, principal, id = randomUUID() } = parsed.data;
 
-    if (await isErased(this.#store.scope(id))) throw new InvalidInputError(`Conversation ${id} was erased. Choose another id.`);
-await createConversation(this.#store.db, id, agent, principal);
+    if (await isErased(this.#store.scope(id)))
+      throw new InvalidInputError(`Conversation ${id} was erased. Choose another id.`);
+    await createConversation(this.#store.db, id, agent, principal);
     const row = await readConversation(this.#store.scope(id));
     if (row.agent !== agent || row.principal_id !== principal.id) {
       throw new InvalidInputError(`Conversation ${id} belongs to another agent or principal. Choose another id.`);
     }
     const runId = await this.#workflows.start(id);
-if (runId) await noteRun(this.#store, this.#workflows, id, runId);
+    if (runId) await noteRun(this.#store, this.#workflows, id, runId);
     return this.conversation(id);
   }
 
@@ -80,7 +86,7 @@ if (runId) await noteRun(this.#store, this.#workflows, id, runId);
     return (await listConversations(this.#store.db, filter)).map(summaryOf);
   }
 
-/** Everything that waits for a person, in all conversations, oldest first. */
+  /** Everything that waits for a person, in all conversations, oldest first. */
   approvals(filter: PendingFilter = {}): Promise<InboxItem[]> {
     return listPending(this.#store.db, filter);
   }
@@ -91,29 +97,29 @@ if (runId) await noteRun(this.#store, this.#workflows, id, runId);
   }
 
   /** Removes a conversation, or all of a principal's, from the store and from Temporal. Returns their ids. */
-erase(erasure: Erasure): Promise<string[]> {
-return erase(this.#store, this.#workflows, erasure);
-}
+  erase(erasure: Erasure): Promise<string[]> {
+    return erase(this.#store, this.#workflows, erasure);
+  }
 
-/** Resolves if both the store and Temporal answer. */
-async ping(): Promise<void> {
-await Promise.all([this.agents(), this.#workflows.ping()]);
-}
+  /** Resolves if both the store and Temporal answer. */
+  async ping(): Promise<void> {
+    await Promise.all([this.agents(), this.#workflows.ping()]);
+  }
 
-async close(): Promise<void> {
+  async close(): Promise<void> {
     await this.#store.close();
     await this.#workflows.close();
   }
 }
 
 function summaryOf(row: ConversationRow): ConversationSummary {
-const { state, handoff } = savedStatus(row);
- return {
+  const { state, handoff } = savedStatus(row);
+  return {
     id: row.id,
     agent: row.agent,
     principalId: row.principal_id,
     createdAt: row.created_at,
     state,
-handoff,
+    handoff,
   };
 }

@@ -1,4 +1,10 @@
-import { Client, Connection, isGrpcServiceError, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import {
+  Client,
+  Connection,
+  isGrpcServiceError,
+  WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
 import type { ConversationInput } from '../workflows/conversation';
 import type { SignalName } from '../workflows/signals';
 import { UnreachableError } from './errors';
@@ -16,16 +22,17 @@ export const conversationIdOf = (workflowId: string) => workflowId.slice(PREFIX.
 
 /** The client's side of Temporal. */
 export class Workflows {
-  constructor(
-    readonly temporal: Client,
-    private readonly taskQueue: string,
-    private readonly address: string | undefined,
-  ) {}
+  readonly connection: Connection;
+  readonly temporal: Client;
+  private readonly taskQueue: string;
+  private readonly address: string | undefined;
 
-  static connect({ connection, namespace, dataConverter, taskQueue }: ReturnType<typeof resolveSettings>): Workflows {
+  constructor({ connection, namespace, dataConverter, taskQueue }: ReturnType<typeof resolveSettings>) {
     // gRPC's own pause between attempts grows to two minutes, long after a restarted server is back.
-    const lazy = Connection.lazy({ ...connection, channelArgs: { 'grpc.max_reconnect_backoff_ms': 2_000 } });
-    return new Workflows(new Client({ connection: lazy, namespace, dataConverter }), taskQueue, connection.address);
+    this.connection = Connection.lazy({ ...connection, channelArgs: { 'grpc.max_reconnect_backoff_ms': 2_000 } });
+    this.temporal = new Client({ connection: this.connection, namespace, dataConverter });
+    this.taskQueue = taskQueue;
+    this.address = connection.address;
   }
 
   /** Returns the id of the run, if this call began one. */
@@ -57,20 +64,26 @@ export class Workflows {
     const { workflow, workflowService, options } = this.temporal;
     const workflowId = workflowIdOf(conversationId);
     const newest = await this.#unlessGone(() => workflow.getHandle(workflowId).describe());
-    if (newest?.status.name === 'RUNNING') await this.#unlessGone(() => workflow.getHandle(workflowId).terminate('Erased'));
+    if (newest?.status.name === 'RUNNING')
+      await this.#unlessGone(() => workflow.getHandle(workflowId).terminate('Erased'));
     const runs = new Set([...knownRuns, ...(newest ? [newest.runId] : [])]);
     for await (const { runId } of workflow.list({ query: `WorkflowId = "${workflowId}"` })) runs.add(runId);
     for (const runId of runs) {
-      await this.#unlessGone(() => workflowService.deleteWorkflowExecution({ namespace: options.namespace, workflowExecution: { workflowId, runId } }));
+      await this.#unlessGone(() =>
+        workflowService.deleteWorkflowExecution({
+          namespace: options.namespace,
+          workflowExecution: { workflowId, runId },
+        }),
+      );
     }
   }
 
   async ping(): Promise<void> {
-await this.#call(() => this.temporal.workflowService.getSystemInfo({}));
-}
+    await this.#call(() => this.temporal.workflowService.getSystemInfo({}));
+  }
 
-close(): Promise<void> {
-    return this.temporal.connection.close();
+  close(): Promise<void> {
+    return this.connection.close();
   }
 
   #options(conversationId: string) {
@@ -80,7 +93,8 @@ close(): Promise<void> {
 
   #unlessGone<T>(request: () => Promise<T>): Promise<T | undefined> {
     return this.#call(request).catch((error: unknown) => {
-      const isGone = error instanceof WorkflowNotFoundError || (isGrpcServiceError(error) && (error.code as number) === NOT_FOUND);
+      const isGone =
+        error instanceof WorkflowNotFoundError || (isGrpcServiceError(error) && (error.code as number) === NOT_FOUND);
       if (isGone) return undefined;
       throw error;
     });
@@ -91,7 +105,9 @@ close(): Promise<void> {
       return await this.temporal.withDeadline(Date.now() + PATIENCE_MS, request);
     } catch (error) {
       const { cause = error } = error as Error;
-      throw isGrpcServiceError(cause) && NO_ANSWER.includes(cause.code) ? new UnreachableError(this.address, error) : error;
+      throw isGrpcServiceError(cause) && NO_ANSWER.includes(cause.code)
+        ? new UnreachableError(this.address, error)
+        : error;
     }
   }
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import helmet from '@fastify/helmet';
 import files from '@fastify/static';
 import type { PayloadCodec } from '@temporalio/common';
-import fastify, { type FastifyBaseLogger, type FastifyInstance } from 'fastify';
+import fastify, { LogController, type FastifyBaseLogger, type FastifyInstance } from 'fastify';
 import { holdlineApi, type ApiOptions } from './api';
 import { codecRoutes } from './codec-routes';
 import { HttpError, sendError } from './errors';
@@ -16,14 +16,24 @@ export interface ServerOptions extends Omit<ApiOptions, 'authenticate'> {
   /** `picker` lets anyone on this machine be anyone. */
   authenticate: ApiOptions['authenticate'] | 'picker';
   logger: FastifyBaseLogger;
-codec?: PayloadCodec;
+  codec?: PayloadCodec;
 }
 
 /** The API with the web console. */
-export async function createServer({ authenticate, logger, codec, ...options }: ServerOptions): Promise<FastifyInstance> {
+export async function createServer({
+  authenticate,
+  logger,
+  codec,
+  ...options
+}: ServerOptions): Promise<FastifyInstance> {
   const { origins = [] } = options;
   const isDev = authenticate === 'picker';
-  const app = fastify({ loggerInstance: logger, disableRequestLogging: true, requestTimeout: 30_000, routerOptions: { maxParamLength: 400 } });
+  const app = fastify({
+    loggerInstance: logger,
+    logController: new LogController({ disableRequestLogging: true }),
+    requestTimeout: 30_000,
+    routerOptions: { maxParamLength: 400 },
+  });
   app.setErrorHandler(sendError);
 
   const [none, self] = [["'none'"], ["'self'"]];
@@ -41,7 +51,11 @@ export async function createServer({ authenticate, logger, codec, ...options }: 
   });
   // A page from elsewhere can reach loopback under its own name, by having that name resolve to it.
   app.addHook('onRequest', ({ hostname }, _reply, done) =>
-    done(isDev && !LOOPBACK.includes(hostname) ? new HttpError(403, 'Open this page as 127.0.0.1 or localhost.') : undefined),
+    done(
+      isDev && !LOOPBACK.includes(hostname)
+        ? new HttpError(403, 'Open this page as 127.0.0.1 or localhost.')
+        : undefined,
+    ),
   );
 
   await app.register(files, { root: join(__dirname, '../web') });
@@ -51,5 +65,5 @@ export async function createServer({ authenticate, logger, codec, ...options }: 
     authenticate: isDev ? (request) => DEV_CALLERS.find(({ id }) => id === bearerOf(request)) : authenticate,
   });
   if (codec && !isDev) await app.register(codecRoutes, { codec, authenticate, origins, prefix: '/codec' });
-return app;
+  return app;
 }

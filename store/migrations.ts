@@ -1,4 +1,4 @@
-import type { Kysely, Migration } from 'kysely';
+import { sql, type Kysely, type Migration } from 'kysely';
 
 /** Applied in the order of their names. A released migration is never edited: add another. */
 export const migrations: Record<string, Migration> = {
@@ -27,7 +27,9 @@ async function createConversationTables({ schema }: Kysely<unknown>): Promise<vo
     .addColumn('asking_attempt', 'integer', (column) => column.notNull())
     .addColumn('streaming_reply', 'text')
     .addColumn('snapshot', 'text')
-    .addColumn('status', 'text').addColumn('handoff_since', 'text').addColumn('outbox', 'text')
+    .addColumn('status', 'text')
+    .addColumn('handoff_since', 'text')
+    .addColumn('outbox', 'text')
     .execute();
 
   await schema
@@ -37,9 +39,14 @@ async function createConversationTables({ schema }: Kysely<unknown>): Promise<vo
     .execute();
   await schema.createIndex('holdline_conversations_by_age').on('holdline_conversations').column('created_at').execute();
 
-  await schema.createIndex('holdline_conversations_with_staff').on('holdline_conversations').column('handoff_since').where('handoff_since', 'is not', null).execute();
+  await schema
+    .createIndex('holdline_conversations_with_staff')
+    .on('holdline_conversations')
+    .column('handoff_since')
+    .where('handoff_since', 'is not', null)
+    .execute();
 
-const partOfConversation = (table: string, ...key: string[]) =>
+  const partOfConversation = (table: string, ...key: string[]) =>
     schema
       .createTable(table)
       .addColumn('conversation_id', 'text', (column) =>
@@ -47,11 +54,19 @@ const partOfConversation = (table: string, ...key: string[]) =>
       )
       .addPrimaryKeyConstraint(`${table}_pk`, ['conversation_id', ...key] as never[]);
 
-  await partOfConversation('holdline_runs', 'run_id').addColumn('run_id', 'text', (column) => column.notNull()).execute();
+  await partOfConversation('holdline_runs', 'run_id')
+    .addColumn('run_id', 'text', (column) => column.notNull())
+    .execute();
 
-await schema.createTable('holdline_erasures').addColumn('id', 'text', (column) => column.primaryKey()).addColumn('at', 'text', (column) => column.notNull()).addColumn('erased_by', 'text', (column) => column.notNull()).addColumn('runs', 'text').execute();
+  await schema
+    .createTable('holdline_erasures')
+    .addColumn('id', 'text', (column) => column.primaryKey())
+    .addColumn('at', 'text', (column) => column.notNull())
+    .addColumn('erased_by', 'text', (column) => column.notNull())
+    .addColumn('runs', 'text')
+    .execute();
 
-await partOfConversation('holdline_entries', 'id')
+  await partOfConversation('holdline_entries', 'id')
     .addColumn('id', 'text', (column) => column.notNull())
     .addColumn('parent_id', 'text')
     .addColumn('root_id', 'text', (column) => column.notNull())
@@ -71,7 +86,9 @@ await partOfConversation('holdline_entries', 'id')
     .addColumn('block', 'text', (column) => column.notNull())
     .addColumn('edit', 'text')
     .addColumn('gate_closed', 'text')
-    .addColumn('fingerprint', 'text').addColumn('asked_fingerprint', 'text').addColumn('reviewed_at', 'text')
+    .addColumn('fingerprint', 'text')
+    .addColumn('asked_fingerprint', 'text')
+    .addColumn('reviewed_at', 'text')
     .addColumn('started_at', 'text')
     .addColumn('settled_at', 'text')
     .addColumn('doubted_at', 'text')
@@ -82,7 +99,7 @@ await partOfConversation('holdline_entries', 'id')
     .createIndex('holdline_calls_started_writes')
     .on('holdline_calls')
     .columns(['conversation_id', 'started_at'])
-    .where('fingerprint', 'is not', null)
+    .where(sql.ref('fingerprint'), 'is not', null)
     .execute();
 
   await partOfConversation('holdline_events', 'position')
@@ -105,7 +122,8 @@ await partOfConversation('holdline_entries', 'id')
     .addColumn('position', 'integer', (column) => column.notNull())
     .addColumn('run_id', 'text')
     .addColumn('verdict', 'text')
-    .addColumn('problem', 'text').addColumn('payload', 'text')
+    .addColumn('problem', 'text')
+    .addColumn('payload', 'text')
     .execute();
   await schema
     .createIndex('holdline_receipts_unjudged')
@@ -117,7 +135,8 @@ await partOfConversation('holdline_entries', 'id')
   await partOfConversation('holdline_pending', 'tool_use_id', 'kind')
     .addColumn('tool_use_id', 'text', (column) => column.notNull())
     .addColumn('kind', 'text', (column) => column.notNull())
-    .addColumn('waits_for', 'text', (column) => column.notNull()).addColumn('since', 'text', (column) => column.notNull())
+    .addColumn('waits_for', 'text', (column) => column.notNull())
+    .addColumn('since', 'text', (column) => column.notNull())
     .addColumn('json', 'text', (column) => column.notNull())
     .execute();
   await schema

@@ -25,7 +25,10 @@ export const token = {
   },
 };
 
-export async function request(url: string | URL, init: RequestInit & { headers?: Record<string, string> } = {}): Promise<Response> {
+export async function request(
+  url: string | URL,
+  init: Omit<RequestInit, 'headers'> & { headers?: Record<string, string> } = {},
+): Promise<Response> {
   const sent = token.get();
   const response = await fetch(url, { ...init, headers: { ...init.headers, authorization: `Bearer ${sent ?? ''}` } });
   if (response.status === 401 && sent === token.get()) token.set(null);

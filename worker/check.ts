@@ -22,8 +22,11 @@ export async function checkDeploy(agents: Agent[], given: Settings = {}): Promis
   try {
     const settings = resolveSettings(given);
     const store = await Store.open(settings.databaseUrl);
-    const workflows = Workflows.connect(settings);
-    cleanups.add(() => store.close(), () => workflows.close());
+    const workflows = new Workflows(settings);
+    cleanups.add(
+      () => store.close(),
+      () => workflows.close(),
+    );
     await workflows.ping();
     const toolsOf = new Map<string, Tool[]>();
     for (const agent of agents) toolsOf.set(agent.name, await loadTools(agent, cleanups));
@@ -35,10 +38,15 @@ export async function checkDeploy(agents: Agent[], given: Settings = {}): Promis
       }
     }
     const report = { checked: 0, risks: [] as Risk[] };
-    const replays = Worker.runReplayHistories({ workflowBundle: workflowBundle(), dataConverter: settings.dataConverter }, histories());
+    const replays = Worker.runReplayHistories(
+      { workflowBundle: workflowBundle(), dataConverter: settings.dataConverter },
+      histories(),
+    );
     for await (const { workflowId, error } of replays) {
       const conversationId = conversationIdOf(workflowId);
-      const problems = await problemsOf(store.scope(conversationId), toolsOf).catch((fault: unknown) => [(fault as Error).message]);
+      const problems = await problemsOf(store.scope(conversationId), toolsOf).catch((fault: unknown) => [
+        (fault as Error).message,
+      ]);
       if (error) problems.unshift(`Its history does not replay: ${error.message}`);
       report.risks.push(...problems.map((problem) => ({ conversationId, problem })));
       report.checked++;
@@ -63,7 +71,9 @@ async function problemsOf(scope: Scope, toolsOf: Map<string, Tool[]>): Promise<s
       if (tool) await tool.parse(approval?.input ?? input);
       else problems.push(`Call ${toolUseId} waits for tool "${name}", which is gone.`);
     } catch (error) {
-      problems.push(`Tool "${name}" no longer accepts the input of call ${toolUseId}: ${(error as Error).message.replace(/^.*\n/, '')}`);
+      problems.push(
+        `Tool "${name}" no longer accepts the input of call ${toolUseId}: ${(error as Error).message.replace(/^.*\n/, '')}`,
+      );
     }
   }
   return problems;

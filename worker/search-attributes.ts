@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { isGrpcServiceError, type Client, type Connection } from '@temporalio/client';
+import { isGrpcServiceError, type Connection } from '@temporalio/client';
 import { temporal as proto } from '@temporalio/proto';
 import { Runtime } from '@temporalio/worker';
 import { ATTRIBUTES } from '../workflows/search-attributes';
@@ -13,9 +13,12 @@ const PROBES = 30;
 export const ATTRIBUTE_FLAGS = KEYS.map(({ name, type }) => `${name}=${TYPE_NAMES[type]}`);
 
 /** Registers the attributes if they are missing and the namespace allows it. Tells whether they can be used. */
-export async function ensureSearchAttributes({ connection, options }: Client, stopped: AbortSignal): Promise<boolean> {
-  const { namespace } = options;
-const { workflowService, operatorService } = connection as Connection;
+export async function ensureSearchAttributes(
+  connection: Connection,
+  namespace: string,
+  stopped: AbortSignal,
+): Promise<boolean> {
+  const { workflowService, operatorService } = connection;
   // A query needs no operator's rights, so this also works on Temporal Cloud.
   const query = KEYS.map(({ name }) => `${name} = ''`).join(' AND ');
   const areKnown = () =>
@@ -29,8 +32,15 @@ const { workflowService, operatorService } = connection as Connection;
 
   try {
     if (await areKnown()) return true;
-    const types = KEYS.map(({ name, type }) => [name, proto.api.enums.v1.IndexedValueType[`INDEXED_VALUE_TYPE_${type}`]] as const);
-    const refusal: unknown = await operatorService.addSearchAttributes({ namespace, searchAttributes: Object.fromEntries(types) }).then(() => undefined, (error: unknown) => error);
+    const types = KEYS.map(
+      ({ name, type }) => [name, proto.api.enums.v1.IndexedValueType[`INDEXED_VALUE_TYPE_${type}`]] as const,
+    );
+    const refusal: unknown = await operatorService
+      .addSearchAttributes({ namespace, searchAttributes: Object.fromEntries(types) })
+      .then(
+        () => undefined,
+        (error: unknown) => error,
+      );
     // The server takes a moment to know them, and another worker may have been first.
     for (let probes = 0; probes < (refusal ? 3 : PROBES); probes++) {
       await setTimeout(1_000, undefined, { signal: stopped });

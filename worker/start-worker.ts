@@ -40,7 +40,10 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
 }
 
 /** The test kit also needs to wrap the activities, and to swap the agents. */
-export function launchWorker(options: WorkerOptions, around: Around): Promise<RunningWorker & { load: (agents: Agent[]) => Promise<void> }> {
+export function launchWorker(
+  options: WorkerOptions,
+  around: Around,
+): Promise<RunningWorker & { load: (agents: Agent[]) => Promise<void> }> {
   const { agents, historyLimit = 1_500, maxCachedWorkflows = 300 } = options;
   const cleanups = new Cleanups();
 
@@ -71,9 +74,11 @@ export function launchWorker(options: WorkerOptions, around: Around): Promise<Ru
       shutdownGraceTime: '5 seconds',
     });
 
-    const workflows = Workflows.connect(settings);
+    const workflows = new Workflows(settings);
     const stopping = new AbortController();
-    const indexing = ensureSearchAttributes(workflows.temporal, stopping.signal).then((isIndexed) => (services.isIndexed = isIndexed));
+    const indexing = ensureSearchAttributes(workflows.connection, namespace, stopping.signal).then(
+      (isIndexed) => (services.isIndexed = isIndexed),
+    );
     const sweeping = sweepTerminated(store, workflows, [...loaded.keys()], stopping.signal);
     cleanups.add(async () => {
       stopping.abort();
