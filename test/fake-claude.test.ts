@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { loadFixtures, reply, startFakeClaude, toolUse } from 'holdline/testing';
+import { reply, startFakeClaude, toolUse } from 'holdline/testing';
+import { loadFixtures } from '../testing/fake-claude/fixture';
 
 let claude;
 beforeEach(
