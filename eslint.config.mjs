@@ -3,7 +3,19 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
-const folders = ['agent', 'workflows', 'activities', 'store', 'worker', 'client', 'cli', 'http', 'web', 'testing', 'examples'];
+const folders = [
+  'agent',
+  'workflows',
+  'activities',
+  'store',
+  'worker',
+  'client',
+  'cli',
+  'http',
+  'web',
+  'testing',
+  'examples',
+];
 
 /** Lets `folder` import from the `allowed` folders only. */
 function layer(folder, allowed, { allowTypeImports = false } = {}) {
@@ -36,6 +48,19 @@ export default defineConfig(
     },
   },
   { files: ['{test,bench,chaos,templates}/**/*.ts', '**/*.test.ts'], extends: [ts.configs.disableTypeChecked] },
+  {
+    files: ['workflows/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            ':matches(Program, ExportNamedDeclaration) > VariableDeclaration:matches([kind=let], [declarations.0.init.type=NewExpression])',
+          message: 'Conversations share this module, so it must keep no state.',
+        },
+      ],
+    },
+  },
   layer('agent', [], { allowTypeImports: true }),
   layer('store', []),
   layer('workflows', [], { allowTypeImports: true }),
@@ -43,6 +68,6 @@ export default defineConfig(
   layer('client', ['store', 'workflows']),
   layer('worker', ['agent', 'store', 'workflows', 'activities', 'client']),
   layer('http', ['client']),
-layer('web', [], { allowTypeImports: true }),
-layer('examples', []),
+  layer('web', [], { allowTypeImports: true }),
+  layer('examples', []),
 );

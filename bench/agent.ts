@@ -2,10 +2,9 @@ import { z } from 'zod';
 import { defineAgent, defineTool } from '../dist/agent';
 import { MODEL, SYSTEM, TOOLS } from './turn';
 
-export const benchTool = (options) =>
-  defineTool({ description: 'Acts.', input: z.object({ query: z.string() }), ...options });
+const tools = TOOLS.map(({ result, ...tool }) =>
+  defineTool({ ...tool, input: z.object({ query: z.string() }), effect: 'read', run: () => result }),
+);
 
-export function benchAgent({ tools = [], ...options } = {}) {
-  const reads = TOOLS.map(({ result, ...tool }) => benchTool({ ...tool, effect: 'read', run: () => result }));
-  return defineAgent({ name: 'bench', model: MODEL, system: SYSTEM, tools: [...reads, ...tools], ...options });
-}
+export const benchAgent = (options = {}) =>
+  defineAgent({ name: 'bench', model: MODEL, system: SYSTEM, tools, ...options });

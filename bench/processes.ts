@@ -22,12 +22,12 @@ function newerNode() {
 }
 
 /** A child that talks to the fake Claude only, and logs to a file. It ends when this process does. */
-export function startChild(file, args, { folder, claude }, options = {}) {
+export function startChild(file, args, { folder, claude }, { env = {}, ...options }) {
   const log = openSync(join(folder, 'children.log'), 'a');
   return fork(join(__dirname, file), args, {
     execArgv: ['--import', 'tsx'],
-    env: { PATH: process.env.PATH, ANTHROPIC_BASE_URL: claude.url, ANTHROPIC_API_KEY: 'dummy' },
-    stdio: ['ignore', log, log, 'ipc'],
+    env: { PATH: process.env.PATH, ANTHROPIC_BASE_URL: claude.url, ANTHROPIC_API_KEY: 'dummy', ...env },
+    stdio: ['ignore', 'pipe', log, 'ipc'],
     ...options,
   });
 }
@@ -37,6 +37,7 @@ export function startContender(name, stage) {
   const child = startChild('host.ts', [name, settings], stage, {
     execPath: name === 'ai-sdk' ? newerNode() : process.execPath,
   });
+  child.stdout.resume();
   const waiting = new Map();
   let tickets = 0;
   child.on('message', ({ ticket, result, error }) =>

@@ -18,9 +18,18 @@ async function setUp(stage) {
   return {
     client,
     start: () => client.start({ agent: 'bench', principal: { id: 'ada' } }),
-    async startWorker(options = {}) {
-      const worker = startChild('solo-worker.ts', [JSON.stringify({ ...settings, ...options })], stage);
-      await once(worker, 'message');
+    async startWorker(env = {}) {
+      const worker = startChild('../dist/cli/main.js', ['worker', join(__dirname, 'solo-agent.mjs')], stage, {
+        execArgv: [],
+        env: {
+          TEMPORAL_ADDRESS: stage.server.address,
+          HOLDLINE_TASK_QUEUE: taskQueue,
+          HOLDLINE_DATABASE_URL: settings.databaseUrl,
+          ...env,
+        },
+      });
+      // Its first line says that it is ready.
+      await once(worker.stdout, 'data');
       return worker;
     },
   };
@@ -40,7 +49,7 @@ export async function manyWaiting(stage, count) {
   };
   await Promise.all(Array.from({ length: 20 }, fill));
   worker.send('memory');
-  const [rss] = await once(worker, 'message');
+  const [memory] = await once(worker, 'message');
 
   const app = fastify().register(holdlineApi, { client, authenticate: () => ({ id: 'sam', roles: ['staff'] }) });
   const url = await app.listen({ host: '127.0.0.1', port: 0 });
@@ -52,13 +61,13 @@ export async function manyWaiting(stage, count) {
   }
   worker.disconnect();
   await Promise.all([app.close(), client.close()]);
-  return { workerMB: rss / 1e6, pageMs: median(pages), slowestPageMs: Math.max(...pages) };
+  return { ...memory, pageMs: median(pages), slowestPageMs: Math.max(...pages) };
 }
 
 /** Seconds from `kill -9` until the turn has ended on a second worker. */
 export async function failover(stage, during) {
   const { client, start, startWorker } = await setUp(stage);
-  const doomed = await startWorker({ shouldHang: true });
+  const doomed = await startWorker({ HANG: 'yes' });
   const caught =
     during === 'write'
       ? once(doomed, 'message')

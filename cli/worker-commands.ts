@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { resolveSettings } from '../client/settings';
 import { createLogger, installLogging } from './logging';
@@ -26,7 +27,12 @@ export function addWorkerCommands(program: Command): void {
     .action(check);
 }
 
-async function worker(module: string, { metricsPort, metricsHost }: { metricsPort?: number; metricsHost: string }): Promise<void> {
+async function worker(
+  module: string,
+  { metricsPort, metricsHost }: { metricsPort?: number; metricsHost: string },
+): Promise<void> {
+  // With memory to spare, V8 lets garbage grow to three times the live heap before it collects.
+  setFlagsFromString('--heap-growing-percent=30');
   const stopRequested = untilStopped();
   const agents = await (await import('./load-module.js')).loadModule(module);
   await installLogging(createLogger());
@@ -34,9 +40,13 @@ async function worker(module: string, { metricsPort, metricsHost }: { metricsPor
   try {
     if (metricsPort !== undefined) {
       const server = createServer((_request, response) => {
-        void running.metrics().then((text) => response.setHeader('content-type', 'text/plain; version=0.0.4').end(text));
+        void running
+          .metrics()
+          .then((text) => response.setHeader('content-type', 'text/plain; version=0.0.4').end(text));
       });
-      await once(server.listen(metricsPort, metricsHost), 'listening').catch(portRefused(metricsPort, '--metrics-port'));
+      await once(server.listen(metricsPort, metricsHost), 'listening').catch(
+        portRefused(metricsPort, '--metrics-port'),
+      );
     }
     print(`Worker ready: ${agents.map(({ name }) => name).join(', ')} on task queue ${resolveSettings({}).taskQueue}.`);
     await Promise.race([stopRequested, running.done]);

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 
-// Every cached conversation evaluates the workflow's modules afresh, so the unused parts of zod are shaken out first.
+// Temporal's bundler shakes nothing out, and the workflow needs little of zod.
 const shaken = resolve('dist/workflow-source.js');
 await build({
   entryPoints: ['workflows/index.ts'],
@@ -15,6 +15,8 @@ await build({
 
 const { code } = await bundleWorkflowCode({
   workflowsPath: shaken,
+  // Conversations share one copy of the code, which keeps no state at module level.
+  preloadModules: [shaken],
   payloadConverterPath: resolve('dist/workflows/payload-converter.js'),
   logger: new DefaultLogger('WARN'),
 });
