@@ -1,24 +1,14 @@
-import { execFileSync, fork } from 'node:child_process';
-import { existsSync, openSync } from 'node:fs';
+import { fork } from 'node:child_process';
+import { openSync } from 'node:fs';
 import { join } from 'node:path';
-import { cacheFolder } from '../dist/worker/programs';
+import { condaForge, obtain } from '../dist/worker/programs';
 
 /** `@temporalio/ai-sdk` needs Node 22. */
-function newerNode() {
-  if (parseInt(process.versions.node) >= 22) return process.execPath;
-  const prefix = join(cacheFolder('conda'), 'node-22');
-  if (!existsSync(prefix))
-    execFileSync('micromamba', [
-      'create',
-      '--yes',
-      '--quiet',
-      '--prefix',
-      prefix,
-      '--channel',
-      'conda-forge',
-      'nodejs=22',
-    ]);
-  return join(prefix, 'bin/node');
+async function newerNode() {
+  const path =
+    parseInt(process.versions.node) >= 22 ? process.execPath : await obtain([condaForge('nodejs=22', 'node')]);
+  if (!path) throw new Error('Run the benchmark on Node 22 or later, or install micromamba.');
+  return path;
 }
 
 /** A child that talks to the fake Claude only, and logs to a file. It ends when this process does. */
@@ -32,10 +22,10 @@ export function startChild(file, args, { folder, claude }, { env = {}, ...option
   });
 }
 
-export function startContender(name, stage) {
+export async function startContender(name, stage) {
   const settings = JSON.stringify({ address: stage.server.address, folder: stage.folder });
   const child = startChild('host.ts', [name, settings], stage, {
-    execPath: name === 'ai-sdk' ? newerNode() : process.execPath,
+    execPath: name === 'ai-sdk' ? await newerNode() : process.execPath,
   });
   child.stdout.resume();
   const waiting = new Map();

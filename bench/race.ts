@@ -10,7 +10,9 @@ const times = (count) => Array.from({ length: count }, (_, index) => index + 1);
 
 /** The contenders take each turn one after another, so that all meet the same machine. */
 export async function race(names, stage, { long = true } = {}) {
-  const contenders = names.map((name) => ({ ...startContender(name, stage), short: [], curve: [], rates: [] }));
+  const contenders = await Promise.all(
+    names.map(async (name) => ({ ...(await startContender(name, stage)), short: [], curve: [], rates: [] })),
+  );
   const forEach = async (work) => {
     for (const contender of contenders) await work(contender);
   };

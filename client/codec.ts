@@ -9,8 +9,11 @@ const { Payload: Proto } = temporal.api.common.v1;
 const text = (bytes: Uint8Array | undefined) => Buffer.from(bytes ?? []).toString();
 
 /** AES-256-GCM under keys given as `id:base64,…`. The first encrypts, all decrypt, and plain payloads pass through. */
-export function createCodec(setting: string): PayloadCodec {
-  const keys = setting.split(',').filter((entry) => entry.trim()).map(parseKey);
+function createCodec(setting: string): PayloadCodec {
+  const keys = setting
+    .split(',')
+    .filter((entry) => entry.trim())
+    .map(parseKey);
   const [current] = keys;
   if (!current || new Set(keys.map(({ id }) => id)).size < keys.length) {
     throw new Error('HOLDLINE_PAYLOAD_KEYS needs at least one key, and a different id for each.');
@@ -43,11 +46,15 @@ export function createCodec(setting: string): PayloadCodec {
 }
 
 export function dataConverterFor(keys: string | undefined): DataConverter {
-  return keys ? { payloadCodecs: [createCodec(keys)], failureConverterPath: require.resolve('#failure-converter') } : {};
+  return keys
+    ? { payloadCodecs: [createCodec(keys)], failureConverterPath: require.resolve('#failure-converter') }
+    : {};
 }
 
 function parseKey(entry: string, index: number): { id: string; key: Buffer } {
   const [, id, base64 = ''] = /^\s*([\w.-]+):([\w+/-]{43}=?)\s*$/.exec(entry) ?? [];
   if (id) return { id, key: Buffer.from(base64, 'base64') };
-  throw new Error(`Key ${index + 1} of HOLDLINE_PAYLOAD_KEYS must be id:base64, of 32 bytes. Make one with: openssl rand -base64 32`);
+  throw new Error(
+    `Key ${index + 1} of HOLDLINE_PAYLOAD_KEYS must be id:base64, of 32 bytes. Make one with: openssl rand -base64 32`,
+  );
 }

@@ -15,10 +15,14 @@ export const LIMITS = {
 
 export type Limits = typeof LIMITS;
 
-export type RateLimit = (request: FastifyRequest, reply: FastifyReply) => Promise<void>;
+type RateLimit = (request: FastifyRequest, reply: FastifyReply) => Promise<void>;
 
 export function rateLimit(app: FastifyInstance, max: number, per: 'minute' | 'hour', what: string): RateLimit {
-  const count = app.createRateLimit({ max, timeWindow: `1 ${per}`, keyGenerator: (request) => request.getDecorator<Caller>('holdlineCaller').id });
+  const count = app.createRateLimit({
+    max,
+    timeWindow: `1 ${per}`,
+    keyGenerator: (request) => request.getDecorator<Caller>('holdlineCaller').id,
+  });
   return async (request, reply) => {
     const usage = await count(request);
     if (usage.isAllowed || !usage.isExceeded) return;

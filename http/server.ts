@@ -12,7 +12,7 @@ import { bearerOf } from './jwt';
 const DEV_CALLERS = [{ id: 'ada' }, { id: 'alan' }, { id: 'staff', roles: ['staff'] }];
 const LOOPBACK = ['127.0.0.1', 'localhost'];
 
-export interface ServerOptions extends Omit<ApiOptions, 'authenticate'> {
+interface ServerOptions extends Omit<ApiOptions, 'authenticate'> {
   /** `picker` lets anyone on this machine be anyone. */
   authenticate: ApiOptions['authenticate'] | 'picker';
   logger: FastifyBaseLogger;

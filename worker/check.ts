@@ -11,7 +11,7 @@ import { Cleanups } from './cleanups';
 import { loadTools } from './load-agents';
 import { workflowBundle } from './start-worker';
 
-export interface Risk {
+interface Risk {
   conversationId: string;
   problem: string;
 }

@@ -14,7 +14,7 @@ import {
 import { startDevServer, stopOrphan, type DevServer } from './dev-server';
 import { startWorker } from './start-worker';
 
-export interface DevStack {
+interface DevStack {
   server: DevServer;
   settings: Settings;
   /** Rejects if the server or the worker ends by itself. */

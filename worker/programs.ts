@@ -16,7 +16,7 @@ export function cacheFolder(name: string): string {
 }
 
 /** One way to get a program: where it would be, and how to put it there. */
-export interface Source {
+interface Source {
   find: () => string | undefined;
   fetch?: () => Promise<unknown>;
 }
@@ -49,26 +49,22 @@ export function sdkDownload(start: 'createLocal' | 'createTimeSkipping'): Source
   };
 }
 
+/** A program from a conda-forge package, where `micromamba` is at hand. */
+export function condaForge(spec: string, program: string): Source {
+  const prefix = join(cacheFolder('conda'), spec.replace('=', '-'));
+  return {
+    find: () => ifExists(join(prefix, 'bin', program)),
+    fetch: () =>
+      run('micromamba', ['create', '--yes', '--quiet', '--prefix', prefix, '--channel', 'conda-forge', spec]),
+  };
+}
+
 /** The `temporal` CLI, which holds the development server and Temporal UI. */
 export async function temporalCli(): Promise<string> {
-  const prefix = join(cacheFolder('conda'), 'temporalio-cli');
   const path = await obtain([
     { find: () => which.sync('temporal', { nothrow: true }) ?? undefined },
     sdkDownload('createLocal'),
-    {
-      find: () => ifExists(join(prefix, 'bin', 'temporal')),
-      fetch: () =>
-        run('micromamba', [
-          'create',
-          '--yes',
-          '--quiet',
-          '--prefix',
-          prefix,
-          '--channel',
-          'conda-forge',
-          'temporalio-cli',
-        ]),
-    },
+    condaForge('temporalio-cli', 'temporal'),
   ]);
   if (path) return path;
   throw new Error(

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 
-export const MAX_MESSAGE_LENGTH = 20_000;
+const MAX_MESSAGE_LENGTH = 20_000;
 const MAX_EDIT_LENGTH = 8_000;
 
 const ID = 'must be 1 to 128 printable ASCII characters';
@@ -28,7 +28,7 @@ export const SIGNALS = {
       toolUseId: id,
       decision: z.enum(['approve', 'reject'], 'must be "approve" or "reject"'),
       by,
- reason: remark,
+      reason: remark,
       note: remark,
       input: z.optional(
         z
@@ -50,7 +50,7 @@ export const SIGNALS = {
       toolUseId: id,
       happened: z.boolean('must be true or false'),
       by,
- note: remark,
+      note: remark,
       id: z.optional(id),
     }),
   },
@@ -74,7 +74,12 @@ export const SIGNALS = {
     description: 'Raises limits for this conversation: {"by": "…", "budget": {"usdPerConversation": 2}}',
     schema: payload({
       by,
-      budget: payload({ roundsPerTurn: limit, tokensPerTurn: limit, tokensPerConversation: limit, usdPerConversation: limit }),
+      budget: payload({
+        roundsPerTurn: limit,
+        tokensPerTurn: limit,
+        tokensPerConversation: limit,
+        usdPerConversation: limit,
+      }),
       id: z.optional(id),
     }),
   },

@@ -20,9 +20,9 @@ export interface State {
   /** Closed writes that belong to the turn under way, or to the next. */
   writes: ClosedWrite[];
   closed: boolean;
-/** The last turn was cut short by staff or by a budget. */
-owesAnswer: boolean;
-handoff: Handoff | null;
+  /** The last turn was cut short by staff or by a budget. */
+  owesAnswer: boolean;
+  handoff: Handoff | null;
   /** Limits that staff have raised above the agent's. */
   raised: Limits;
   rounds: { turn: number; conversation: number };
@@ -37,8 +37,8 @@ export interface Settings {
   budget: Budget;
   idleTimeout: number;
   historyLimit: number;
-/** Absent while the namespace lacks Holdline's search attributes. */
-labels?: { agent: string; principal: string };
+  /** Absent while the namespace lacks Holdline's search attributes. */
+  labels?: { agent: string; principal: string };
 }
 
 /** The chain only grows by whole rounds that succeeded. Until one does, what Claude has yet to read waits here. */
@@ -48,8 +48,8 @@ export interface Transcript {
   messages: string[];
   /** Freeze the agent's current prompt and tools in the next round. */
   upgrade?: true;
-/** Claude has refused what is unread here. */
-refused?: true;
+  /** Claude has refused what is unread here. */
+  refused?: true;
   container?: { id: string; expiresAt: string };
 }
 
@@ -65,8 +65,8 @@ export interface Turn {
   before?: Transcript;
   /** Why the last replies, in a row, were cut short. */
   cuts: Cut[];
-/** When it began, moved on by the time that it has spent waiting for people. */
-since: number;
+  /** When it began, moved on by the time that it has spent waiting for people. */
+  since: number;
   /** The last reply is unfinished, and goes back to Claude with nothing after it. */
   paused?: boolean;
   /** Claude has called `wait` with nothing to wait for. */
@@ -94,8 +94,8 @@ export interface Call {
 /** Two writes with one fingerprint have the same tool and input. A repeatable tool's writes have none. */
 export interface Write {
   fingerprint?: string;
-/** The fingerprint of the approver's edit. */
-edited?: string;
+  /** The fingerprint of the approver's edit. */
+  edited?: string;
 }
 
 export type Stage =
@@ -138,7 +138,7 @@ export interface Result {
   wait?: true;
 }
 
-export interface ClosedWrite extends Write {
+interface ClosedWrite extends Write {
   toolUseId: string;
   tool: string;
   outcome: Outcome;
@@ -156,8 +156,8 @@ export interface Entry {
   turn: number;
   event?: Draft;
   receipt?: Receipt;
-/** How long the turn took, with the event that ends it. */
-took?: number;
+  /** How long the turn took, with the event that ends it. */
+  took?: number;
 }
 
 export function emit(state: State, event: Draft): void {
@@ -176,8 +176,8 @@ export function initialState(principalId: string, usage: Usage): State {
     calls: [],
     writes: [],
     closed: false,
-owesAnswer: false,
-handoff: null,
+    owesAnswer: false,
+    handoff: null,
     raised: {},
     rounds: { turn: 0, conversation: 0 },
     usage: { total: usage, beforeTurn: usage },

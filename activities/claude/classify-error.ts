@@ -12,7 +12,7 @@ const LASTING_TYPES = [
 ];
 const SPEND_LIMIT = /spend_limit_reached|specified API usage limits/;
 
-export interface Classified {
+interface Classified {
   cause: Cause;
   /** Whether waiting can help. */
   passing: boolean;

@@ -41,7 +41,7 @@ export async function recover(call: OpenCall, timeoutPassed: boolean): Promise<C
   });
 }
 
-export interface ResolveInput extends CallInput {
+export interface RecoverInput extends CallInput {
   happened: boolean;
   /** Null unless the workflow holds the call as unknown. */
   open: { timeoutPassed: boolean } | null;
@@ -50,7 +50,7 @@ export interface ResolveInput extends CallInput {
 /** Takes a person's word on an unknown outcome. If the write has finished meanwhile, the ledger's word wins. */
 export function resolveCall(
   services: Services,
-  input: ResolveInput,
+  input: RecoverInput,
 ): Promise<{ verdict: Verdict; outcome?: 'done' | 'failed' }> {
   const { conversationId, toolUseId, happened, open } = input;
   const outcome = happened ? 'done' : 'failed';

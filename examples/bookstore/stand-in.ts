@@ -14,7 +14,7 @@ export async function standInClient(): Promise<Anthropic> {
   return (await startFakeClaude({ respond: standIn, record: false })).client;
 }
 
-export const standIn: Responder = ({ messages }) => {
+const standIn: Responder = ({ messages }) => {
   const blocksOf = ({ content = [] }: (typeof messages)[number]) => (typeof content === 'string' ? [] : content);
   const all = messages.flatMap(blocksOf);
   const latest = messages.slice(-1).flatMap(blocksOf);

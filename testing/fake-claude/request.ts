@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** What the real API answers with a 400. */
-export class BadRequest extends Error {}
+class BadRequest extends Error {}
 
 export function refuseIf(condition: unknown, message: string): void {
   if (condition) throw new BadRequest(message);
