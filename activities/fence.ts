@@ -29,7 +29,7 @@ export async function fencedWrite<T>(store: Store, id: string, work: (locked: Lo
         if (row.run_id !== replaced) return { rival: row.run_id };
         Object.assign(row, { run_id: runId, revision: 0, asking_step: null });
         await addRun(locked, runId);
-await discardStreamingReply(locked);
+        await discardStreamingReply(locked);
       }
       return { result: await work(locked) };
     });

@@ -17,13 +17,16 @@ export function load({ store }: Services, { conversationId }: { conversationId: 
   return fencedWrite(store, conversationId, async (locked) => {
     const { row } = locked;
     let length = 0;
-const unjudged = await unjudgedReceipts(locked);
+    const unjudged = await unjudgedReceipts(locked);
     return {
       principalId: row.principal_id,
       usage: usageOf(row),
       snapshot: row.snapshot ? (JSON.parse(row.snapshot) as Snapshot) : null,
       judged: (await recentReceipts(locked, REMEMBERED_IDS)).map(name),
-      stranded: unjudged.filter(({ run_id }) => run_id !== currentRun().runId).filter(({ payload }) => (length += payload?.length ?? 0) < STRANDED_LENGTH || !payload).map((receipt) => ({ ...name(receipt), payload: receipt.payload })),
+      stranded: unjudged
+        .filter(({ run_id }) => run_id !== currentRun().runId)
+        .filter(({ payload }) => (length += payload?.length ?? 0) < STRANDED_LENGTH || !payload)
+        .map((receipt) => ({ ...name(receipt), payload: receipt.payload })),
     };
   }).catch((error: unknown) => {
     throw error instanceof UnknownConversationError

@@ -3,14 +3,24 @@ import type { Usage } from '../store/status';
 
 const SECONDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 600];
 const UP_TO_DAYS = [10, 60, 300, 900, 3_600, 14_400, 86_400, 259_200];
-const TOKEN_KINDS = { input: 'inputTokens', output: 'outputTokens', cache_write: 'cacheWriteTokens', cache_read: 'cacheReadTokens' } as const;
+const TOKEN_KINDS = {
+  input: 'inputTokens',
+  output: 'outputTokens',
+  cache_write: 'cacheWriteTokens',
+  cache_read: 'cacheReadTokens',
+} as const;
 
 /** One worker's Prometheus metrics. */
 export class Metrics {
   readonly registry = new Registry();
   readonly turn = this.#histogram('turn_seconds', 'A turn, less its waits for people', SECONDS, 'ending');
   readonly firstToken = this.#histogram('first_token_seconds', 'From a request to its first token', SECONDS);
-  readonly approvalWait = this.#histogram('approval_wait_seconds', 'From a request for approval to its end', UP_TO_DAYS, 'tool');
+  readonly approvalWait = this.#histogram(
+    'approval_wait_seconds',
+    'From a request for approval to its end',
+    UP_TO_DAYS,
+    'tool',
+  );
   readonly unknownOutcomes = this.#counter('unknown_outcomes_total', 'Writes whose outcome became unknown', 'tool');
   readonly #tokens = this.#counter('tokens_total', 'Tokens that Claude billed', 'kind');
   readonly #cost = this.#counter('cost_usd_total', 'What they cost, by the price table');
@@ -21,10 +31,21 @@ export class Metrics {
   }
 
   #histogram(name: string, help: string, buckets: number[], ...labels: string[]) {
-    return new Histogram({ name: `holdline_${name}`, help, buckets, labelNames: ['agent', ...labels], registers: [this.registry] });
+    return new Histogram({
+      name: `holdline_${name}`,
+      help,
+      buckets,
+      labelNames: ['agent', ...labels],
+      registers: [this.registry],
+    });
   }
 
   #counter(name: string, help: string, ...labels: string[]) {
-    return new Counter({ name: `holdline_${name}`, help, labelNames: ['agent', ...labels], registers: [this.registry] });
+    return new Counter({
+      name: `holdline_${name}`,
+      help,
+      labelNames: ['agent', ...labels],
+      registers: [this.registry],
+    });
   }
 }

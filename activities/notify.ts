@@ -12,7 +12,10 @@ const ATTEMPTS = 20;
 const TIMEOUT_MS = 30_000;
 
 /** Passes one event to the agent's hook, and gives what is left in the outbox. */
-export async function notify({ store, agents }: Services, { conversationId, offset }: { conversationId: string; offset: number }): Promise<number[]> {
+export async function notify(
+  { store, agents }: Services,
+  { conversationId, offset }: { conversationId: string; offset: number },
+): Promise<number[]> {
   const scope = store.scope(conversationId);
   const row = await readConversation(scope);
   const agent = agents.get(row.agent);
@@ -20,7 +23,12 @@ export async function notify({ store, agents }: Services, { conversationId, offs
 
   if (outboxOf(row).includes(offset)) {
     const [event] = (await readEvents(scope, offset - 1, 1)) as [Notification['event']];
-    const notification = { id: `${conversationId}:${offset}`, conversationId, principal: JSON.parse(row.principal) as Principal, event };
+    const notification = {
+      id: `${conversationId}:${offset}`,
+      conversationId,
+      principal: JSON.parse(row.principal) as Principal,
+      event,
+    };
     try {
       await Promise.race([agent?.notify?.(notification), timeout()]);
     } catch (error) {

@@ -30,7 +30,7 @@ export async function saveBatch(services: Services, locked: Locked, batch: Batch
   const { row } = locked;
   if (batch.revision < row.revision) return;
   row.revision = batch.revision;
-if (services.agents.get(row.agent)?.notify) row.outbox ??= '[]';
+  if (services.agents.get(row.agent)?.notify) row.outbox ??= '[]';
 
   if (row.asking_step !== batch.asking) {
     Object.assign(row, { asking_step: batch.asking, asking_attempt: 0 });
@@ -42,7 +42,7 @@ if (services.agents.get(row.agent)?.notify) row.outbox ??= '[]';
     const status = statusOf(batch.snapshot);
     row.snapshot = JSON.stringify(batch.snapshot);
     row.status = JSON.stringify(status);
-row.handoff_since = status.handoff?.since ?? null;
+    row.handoff_since = status.handoff?.since ?? null;
     for (const { kind, tool, since } of await replacePending(locked, status.pending)) {
       const waited = Math.max(0, Date.now() - Date.parse(since)) / 1_000;
       if (kind === 'approval') services.metrics.approvalWait.observe({ agent: row.agent, tool }, waited);
@@ -66,7 +66,8 @@ async function saveEntry(services: Services, locked: Locked, { took, ...entry }:
 
 function measure({ metrics }: Services, agent: string, event: EventBody, took: number | undefined): void {
   if (event.type === 'outcome_unknown') metrics.unknownOutcomes.inc({ agent, tool: event.tool });
-  if (event.type === 'turn_ended' && took !== undefined) metrics.turn.observe({ agent, ending: event.reason }, took / 1_000);
+  if (event.type === 'turn_ended' && took !== undefined)
+    metrics.turn.observe({ agent, ending: event.reason }, took / 1_000);
 }
 
 /** Fills in what the workflow does not hold. */
@@ -80,7 +81,7 @@ async function complete({ agents }: Services, locked: Locked, draft: Draft): Pro
     case 'approval_requested':
       return { ...draft, input: toolUseOf(await readCall(locked, draft.toolUseId)).input };
     case 'withdrawal':
-case 'decision': {
+    case 'decision': {
       const closed = draft.verdict === 'unknown_call' && (await findCall(locked, draft.toolUseId))?.gate_closed;
       return closed ? { ...draft, verdict: closed } : draft;
     }
@@ -92,6 +93,7 @@ case 'decision': {
 /** What later decisions on the event's call are told, if the event closes its gate. */
 function gateClosedBy(event: EventBody): Verdict | undefined {
   if (event.type === 'decision' && event.verdict === 'accepted') return 'already_decided';
-  if (event.type === 'tool_finished' && ['expired', 'withdrawn', 'interrupted'].includes(event.outcome)) return 'expired';
+  if (event.type === 'tool_finished' && ['expired', 'withdrawn', 'interrupted'].includes(event.outcome))
+    return 'expired';
   return undefined;
 }

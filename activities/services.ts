@@ -15,17 +15,17 @@ export interface Services {
   agents: Map<string, LoadedAgent>;
   /** The number of history events after which a workflow continues as new. */
   historyLimit: number;
-/** Whether the namespace has Holdline's search attributes. */
-isIndexed: boolean;
-metrics: Metrics;
+  /** Whether the namespace has Holdline's search attributes. */
+  isIndexed: boolean;
+  metrics: Metrics;
 }
 
 export function accountOf({ agents, historyLimit, isIndexed }: Services, row: ConversationRow): Account {
   const agent = agents.get(row.agent);
   const labels = isIndexed ? { agent: row.agent, principal: hash('sha256', row.principal_id).slice(0, 16) } : undefined;
-return {
- usage: usageOf(row),
-outbox: outboxOf(row),
+  return {
+    usage: usageOf(row),
+    outbox: outboxOf(row),
     settings: agent ? { budget: agent.budget, idleTimeout: agent.idleTimeout, historyLimit, labels } : null,
   };
 }

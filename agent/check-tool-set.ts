@@ -20,7 +20,7 @@ type ToolSet = Pick<Agent, 'name' | 'tools' | 'serverTools' | 'whileWaiting'>;
 
 export function definitionsOf({ tools, serverTools, whileWaiting }: ToolSet): Anthropic.Beta.BetaToolUnion[] {
   const mayWait = whileWaiting === 'talk' && tools.some((tool) => tool.approval ?? tool.effect !== 'read');
-return [...tools.map((tool) => tool.definition), ...serverTools, ...(mayWait ? [WAIT_TOOL] : [])];
+  return [...tools.map((tool) => tool.definition), ...serverTools, ...(mayWait ? [WAIT_TOOL] : [])];
 }
 
 /** Checks the rules that no tool can break alone. */
@@ -29,7 +29,9 @@ export function checkToolSet(toolSet: ToolSet): void {
   const definitions = definitionsOf(toolSet);
   const names = [...tools, ...serverTools].map(({ name }) => name);
   if (names.includes(WAIT_TOOL.name)) {
-    throw new DefinitionError(`Agent "${agent}" has a tool named "wait", which is the name of Claude's own. Rename it.`);
+    throw new DefinitionError(
+      `Agent "${agent}" has a tool named "wait", which is the name of Claude's own. Rename it.`,
+    );
   }
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
   if (repeated) {
@@ -37,13 +39,18 @@ export function checkToolSet(toolSet: ToolSet): void {
   }
 
   const deferred = definitions.find((definition) => 'defer_loading' in definition && definition.defer_loading);
-  if (deferred && 'name' in deferred && !serverTools.some((tool) => tool.type.startsWith('tool_search') && !tool.defer_loading)) {
+  if (
+    deferred &&
+    'name' in deferred &&
+    !serverTools.some((tool) => tool.type.startsWith('tool_search') && !tool.defer_loading)
+  ) {
     throw new DefinitionError(
       `Tool "${deferred.name}" is deferred, and agent "${agent}" has no way to find it. Add { type: 'tool_search_tool_bm25_20251119', name: 'tool_search_tool_bm25' } to its tools.`,
     );
   }
   const muddled = serverTools.find((tool) => 'allowed_domains' in tool && tool.allowed_domains && tool.blocked_domains);
-  if (muddled) throw new DefinitionError(`Tool "${muddled.name}" has both allowed_domains and blocked_domains. Keep one.`);
+  if (muddled)
+    throw new DefinitionError(`Tool "${muddled.name}" has both allowed_domains and blocked_domains. Keep one.`);
 
   for (const { what, most, count } of STRICT_LIMITS) {
     let total = 0;

@@ -47,12 +47,12 @@ export interface AgentOptions {
   prices?: Record<string, z.input<typeof priceSchema>>;
   notices?: Partial<Record<NoticeKind, string>>;
   /** Whether the customer is answered while a call waits. Default: `talk`, on models that have async tools. */
-whileWaiting?: 'talk' | 'queue';
-/** Gives Claude a tool with which to hand the conversation to staff. */
-canHandOver?: boolean;
-/** Hears of what a person may need to know, at least once. If it throws, it is retried, and nothing waits for it. */
-notify?: (notification: Notification) => unknown;
-/** Further fields of the Messages request, such as `max_tokens`, `output_config` and `tool_choice`. */
+  whileWaiting?: 'talk' | 'queue';
+  /** Gives Claude a tool with which to hand the conversation to staff. */
+  canHandOver?: boolean;
+  /** Hears of what a person may need to know, at least once. If it throws, it is retried, and nothing waits for it. */
+  notify?: (notification: Notification) => unknown;
+  /** Further fields of the Messages request, such as `max_tokens`, `output_config` and `tool_choice`. */
   request?: RequestOptions;
   /** A client, or a function that the worker calls once for one. Default: the SDK's, set up from the environment. */
   client?: ClaudeClient | (() => ClaudeClient | Promise<ClaudeClient>);
@@ -69,11 +69,11 @@ notify?: (notification: Notification) => unknown;
 /** An agent as the worker runs it. Treat it as opaque. */
 export interface Agent extends Pick<AgentOptions, 'name' | 'model' | 'system' | 'client' | 'notify'> {
   tools: Tool[];
-serverTools: ServerTool[];
-sources: ToolSource[];
- whileWaiting: 'talk' | 'queue';
-budget: Budget;
- price: Price | undefined;
+  serverTools: ServerTool[];
+  sources: ToolSource[];
+  whileWaiting: 'talk' | 'queue';
+  budget: Budget;
+  price: Price | undefined;
   notices: Record<NoticeKind, string>;
   request: RequestOptions;
   outageTimeout: number;
@@ -106,7 +106,14 @@ const agentSchema = z.strictObject({
   name,
   model: text,
   system: text,
-  tools: z.array(z.custom((tool) => isTool(tool) || isServerTool(tool) || isSource(tool), 'make each tool with defineTool(), or adopt it with adoptTool()')).default([]),
+  tools: z
+    .array(
+      z.custom(
+        (tool) => isTool(tool) || isServerTool(tool) || isSource(tool),
+        'make each tool with defineTool(), or adopt it with adoptTool()',
+      ),
+    )
+    .default([]),
   budget: z
     .strictObject({
       roundsPerTurn: count.default(10),
@@ -120,9 +127,9 @@ const agentSchema = z.strictObject({
     .strictObject(Object.fromEntries(Object.entries(NOTICES).map(([kind, fixed]) => [kind, text.default(fixed)])))
     .prefault({}),
   whileWaiting: z.enum(['talk', 'queue']).optional(),
-canHandOver: z.boolean().optional(),
-notify: callback.optional(),
-request: requestSchema.default({}),
+  canHandOver: z.boolean().optional(),
+  notify: callback.optional(),
+  request: requestSchema.default({}),
   client: z.custom<AgentOptions['client']>().optional(),
   outageTimeout: duration.prefault('10 minutes'),
   idleTimeout: duration.prefault('1 day'),
@@ -140,8 +147,11 @@ export function defineAgent(options: AgentOptions): Agent {
     );
   }
   const toolSet = {
-whileWaiting: agent.whileWaiting ?? (WITHOUT_ASYNC_TOOLS.test(agent.model) ? 'queue' : 'talk'),
-tools: [...tools.filter(isTool), ...(canHandOver ? [handOverTool()] : [])], serverTools: tools.filter(isServerTool), sources: tools.filter(isSource) };
+    whileWaiting: agent.whileWaiting ?? (WITHOUT_ASYNC_TOOLS.test(agent.model) ? 'queue' : 'talk'),
+    tools: [...tools.filter(isTool), ...(canHandOver ? [handOverTool()] : [])],
+    serverTools: tools.filter(isServerTool),
+    sources: tools.filter(isSource),
+  };
   checkToolSet({ ...agent, ...toolSet });
   const compactAtTokens = agent.compactAtTokens ?? (WITHOUT_COMPACTION.test(agent.model) ? false : 150_000);
   return { ...agent, ...toolSet, price, compactAtTokens } as Agent;

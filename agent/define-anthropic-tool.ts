@@ -17,7 +17,8 @@ export type AnthropicToolOptions<Type extends Definition['type']> = Rules<Input>
 /** A tool that Anthropic defines and you carry out: memory, the text editor, bash, computer or browser use. */
 export function defineAnthropicTool<Type extends Definition['type']>(given: AnthropicToolOptions<Type>): Tool {
   const { type, options, ...rules } = given;
-  const [, family, toolset, version = ''] = /^(bash|memory|text_editor|computer|browser)(_toolset)?_(\d{8})$/.exec(type) ?? [];
+  const [, family, toolset, version = ''] =
+    /^(bash|memory|text_editor|computer|browser)(_toolset)?_(\d{8})$/.exec(type) ?? [];
   if (!family) {
     throw new DefinitionError(
       `"${type}" is not a client tool of Anthropic's, such as bash_20250124. A server tool goes into the agent's tools as it is.`,

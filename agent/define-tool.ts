@@ -7,16 +7,15 @@ import { name as toolName } from './option-schemas';
 
 import { makeTool, type Rules, type Tool, type ToolContext } from './tool';
 
-
 export type ToolOptions<Schema extends z.ZodType> = Rules<z.output<Schema>> & {
   name: string;
   description: string;
   /** A zod object. Every input is validated against it, whatever Claude was told. */
   input: Schema;
   /** Makes Claude keep to the schema. Default: true, unless the tool is deferred. */
- strict?: boolean;
-/** Hides the tool until Claude finds it with a tool search tool. */
-deferLoading?: boolean;
+  strict?: boolean;
+  /** Hides the tool until Claude finds it with a tool search tool. */
+  deferLoading?: boolean;
   /** Claude reads a returned string as it is, nothing as "ok", and anything else as JSON. */
   run: (input: z.output<Schema>, context: ToolContext) => unknown;
 };
@@ -26,7 +25,7 @@ const declarationSchema = z.object({
   description: z.string().regex(/\S/, 'say what the tool does and when to use it'),
   input: z.instanceof(z.ZodType, { error: 'use a zod 4 schema, such as z.object({})' }),
   strict: z.boolean().optional(),
-deferLoading: z.boolean().optional(),
+  deferLoading: z.boolean().optional(),
 });
 
 export function defineTool<Schema extends z.ZodType>(options: ToolOptions<Schema>): Tool {

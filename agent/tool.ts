@@ -15,8 +15,8 @@ export interface ToolContext {
   principal: Principal;
   conversationId: string;
   toolUseId: string;
-/** The name that Claude called. */
-toolName: string;
+  /** The name that Claude called. */
+  toolName: string;
   /** The same on every attempt at this call. Pass it to your backend. */
   idempotencyKey: string;
   /** Fires when the tool's timeout passes. */
@@ -26,14 +26,14 @@ toolName: string;
 export interface Approval<Input> {
   from: 'staff' | 'customer';
   /** The role that a member of staff needs. Default: `staff`. */
-role?: string | ((input: Input, context: ToolContext) => Awaitable<string>);
-/** Ask only when this does not return `false`. */
+  role?: string | ((input: Input, context: ToolContext) => Awaitable<string>);
+  /** Ask only when this does not return `false`. */
   when?: (input: Input, context: ToolContext) => Awaitable<boolean>;
   /** The sentence that the approver reads. */
   summary?: (input: Input, context: ToolContext) => Awaitable<string>;
   /** When to send `notify` a reminder. Default: never. */
-remindAfter?: Duration;
-/** Default: 3 days. */
+  remindAfter?: Duration;
+  /** Default: 3 days. */
   expiresAfter?: Duration;
 }
 
@@ -81,19 +81,23 @@ export const MAX_TIMEOUT = 3_600_000;
 
 export const role = z.string().min(1).max(128);
 
-const approvalSchema = z.strictObject(
-  {
-    from: z.enum(['staff', 'customer']),
-    role: z.union([role, callback], 'use a name, or a function that gives one').optional(),
-when: callback.optional(),
-    summary: callback.optional(),
-    remindAfter: duration.optional(),
-expiresAfter: duration.prefault('3 days'),
-  },
-  { error: ({ code }) => (code === 'invalid_type' ? "use { from: 'staff' }, { from: 'customer' } or 'none'" : null) },
-)
-.refine(({ from, role }) => from === 'staff' || !role, "a role goes with from: 'staff'")
-.refine(({ remindAfter = 0, expiresAfter }) => remindAfter < expiresAfter, 'remindAfter must be shorter than expiresAfter');
+const approvalSchema = z
+  .strictObject(
+    {
+      from: z.enum(['staff', 'customer']),
+      role: z.union([role, callback], 'use a name, or a function that gives one').optional(),
+      when: callback.optional(),
+      summary: callback.optional(),
+      remindAfter: duration.optional(),
+      expiresAfter: duration.prefault('3 days'),
+    },
+    { error: ({ code }) => (code === 'invalid_type' ? "use { from: 'staff' }, { from: 'customer' } or 'none'" : null) },
+  )
+  .refine(({ from, role }) => from === 'staff' || !role, "a role goes with from: 'staff'")
+  .refine(
+    ({ remindAfter = 0, expiresAfter }) => remindAfter < expiresAfter,
+    'remindAfter must be shorter than expiresAfter',
+  );
 
 const rulesSchema = z.strictObject({
   effect: z.enum(['read', 'idempotent', 'at-most-once']),

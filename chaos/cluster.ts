@@ -21,7 +21,12 @@ export async function startCluster(folder, settings) {
   });
   const grpc = await freePort();
   let temporal = await startDevServer(folder, { grpc });
-  const env = { TEMPORAL_ADDRESS: temporal.address, HOLDLINE_DATABASE_URL: postgres.url, HOLDLINE_JWT_SECRET: SECRET, ...settings };
+  const env = {
+    TEMPORAL_ADDRESS: temporal.address,
+    HOLDLINE_DATABASE_URL: postgres.url,
+    HOLDLINE_JWT_SECRET: SECRET,
+    ...settings,
+  };
   const log = openSync(join(folder, 'holdline.log'), 'a');
 
   /** Starts it again whenever it ends, as a supervisor would. */

@@ -15,7 +15,11 @@ export async function playConversation({ customer, tool, decision, asksForNews }
   async function call(who, path, body = undefined, key = undefined) {
     for (; ; await setTimeout(500)) {
       const headers = { ...headersOf[who], 'content-type': 'application/json', ...(key && { 'idempotency-key': key }) };
-      const answer = await fetch(anyServer() + path, { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) })
+      const answer = await fetch(anyServer() + path, {
+        method: body ? 'POST' : 'GET',
+        headers,
+        body: JSON.stringify(body),
+      })
         .then(async (response) => ({ ...(await response.json()), code: response.status }))
         .catch(() => undefined);
       if (answer?.code < 500) return answer;
@@ -27,7 +31,10 @@ export async function playConversation({ customer, tool, decision, asksForNews }
   const stream = new EventSource(`${anyServer()}${path}/events`, {
     // It resumes by Last-Event-ID, on whichever server. It would give up at a 503, so that is made a network error.
     async fetch(_url, init) {
-      const response = await fetch(`${anyServer()}${path}/events`, { ...init, headers: { ...init.headers, ...headersOf.staff } });
+      const response = await fetch(`${anyServer()}${path}/events`, {
+        ...init,
+        headers: { ...init.headers, ...headersOf.staff },
+      });
       if (!response.ok) throw new Error(await response.text());
       return response;
     },
@@ -56,7 +63,8 @@ export async function playConversation({ customer, tool, decision, asksForNews }
   for (; (status = await call('staff', path)).state !== 'idle'; await setTimeout(1_000)) {
     const doubt = status.pending.find(({ kind }) => kind === 'unknown_outcome');
     const happened = backend.timesPaid(customer) > 0;
-    if (doubt && (happened || Date.parse(doubt.settledAt) < Date.now())) await call('staff', `${path}/resolutions/${toolUseId}`, { happened });
+    if (doubt && (happened || Date.parse(doubt.settledAt) < Date.now()))
+      await call('staff', `${path}/resolutions/${toolUseId}`, { happened });
   }
   await seen(({ offset }) => offset === status.offset);
   stream.close();

@@ -32,7 +32,9 @@ const FORGET_STARTS = `
 function respond({ messages }, roll) {
   const tool = messages.length === 1 && /wants a (\w+)/.exec(messages[0].content[0].text)[1];
   const answer = tool ? reply(toolUse(tool)) : reply('Noted, and thank you for waiting.');
-  return [apiError(529), apiError(500), { ...answer, fault: 'dropped' }, { ...answer, fault: 'overloaded' }][roll] ?? answer;
+  return (
+    [apiError(529), apiError(500), { ...answer, fault: 'dropped' }, { ...answer, fault: 'overloaded' }][roll] ?? answer
+  );
 }
 
 async function main() {
@@ -43,24 +45,37 @@ async function main() {
   const rolls = sample(fc.nat(39), 10_000);
   const claude = await startFakeClaude({ respond: (request) => respond(request, rolls.pop()) });
   const conversations = sample(
-    fc.record({ tool: fc.constantFrom('refund', 'voucher'), decision: fc.constantFrom('approve', 'approve', 'approve', 'reject'), asksForNews: fc.boolean() }),
+    fc.record({
+      tool: fc.constantFrom('refund', 'voucher'),
+      decision: fc.constantFrom('approve', 'approve', 'approve', 'reject'),
+      asksForNews: fc.boolean(),
+    }),
     total,
   ).map((plan, index) => ({ ...plan, customer: `customer ${index}` }));
 
   // The worst moment to die is between an effect and its record, and chance alone would rarely hit it.
-  const doomed = ['refund', 'voucher'].flatMap((tool) => conversations.filter((one) => one.tool === tool && one.decision === 'approve').filter((_, index) => index % 15 === 1));
+  const doomed = ['refund', 'voucher'].flatMap((tool) =>
+    conversations
+      .filter((one) => one.tool === tool && one.decision === 'approve')
+      .filter((_, index) => index % 15 === 1),
+  );
   const backend = await startBackend(async ({ customer, worker }) => {
     if (!doomed.some((one) => one.customer === customer) || backend.timesPaid(customer) > 1) return;
     if (cluster.killWorker(worker)) note('kill -9 between an effect and its record');
     await setTimeout(100);
   });
-  const cluster = await startCluster(folder, { ANTHROPIC_BASE_URL: claude.url, ANTHROPIC_API_KEY: 'dummy', BACKEND_URL: backend.url });
+  const cluster = await startCluster(folder, {
+    ANTHROPIC_BASE_URL: claude.url,
+    ANTHROPIC_API_KEY: 'dummy',
+    BACKEND_URL: backend.url,
+  });
   if (values['without-ledger']) await query(cluster.databaseUrl, FORGET_STARTS);
 
   const began = Date.now();
   const waiting = [...conversations];
   const playAll = async () => {
-    for (let next; (next = waiting.shift()); ) Object.assign(next, await playConversation(next, { ...cluster, backend }));
+    for (let next; (next = waiting.shift());)
+      Object.assign(next, await playConversation(next, { ...cluster, backend }));
   };
 
   // Faults follow progress and not the clock, so a fast machine meets as many as a slow one.

@@ -55,8 +55,8 @@ export function describeEvent(event: ConversationEvent): string | undefined {
         `${event.by}: it ${event.happened ? 'happened' : 'did not happen'} (${event.verdict.replace('_', ' ')})`,
       );
     case 'closed':
-return aside('the conversation was closed');
-case 'late_finish':
+      return aside('the conversation was closed');
+    case 'late_finish':
       return aside(`${event.tool} finished late: ${event.outcome}`);
     case 'signal_ignored':
       return aside(`ignored a malformed ${event.signal} signal: ${event.problem}`);
@@ -66,7 +66,7 @@ case 'late_finish':
       return reason === 'completed' || reason === 'waiting' ? undefined : aside(`turn ended, ${reason}${why}`);
     }
     case 'withdrawal':
-case 'text_delta':
+    case 'text_delta':
     case 'reply_discarded':
       return undefined;
   }

@@ -19,10 +19,9 @@ export function addDevCommand(program: Command): void {
     .argument('[module]', 'your agent module; without one, the Bookstore example')
     .option('--as <customer>', 'the principal to chat as', 'ada')
     .option('--port <port>', "the web console's port, if it is free", parsePort, 3000)
-.option('--temporal-port <port>', "Temporal's port, if it is free", parsePort, 7233)
+    .option('--temporal-port <port>', "Temporal's port, if it is free", parsePort, 7233)
     .option('--ui-port <port>', "Temporal UI's port, if it is free", parsePort, 8233)
     .action(dev);
-
 }
 
 async function dev(
@@ -32,13 +31,18 @@ async function dev(
   const stopRequested = untilStopped();
   const agents = await (await import('./load-module.js')).loadModule(module ?? BOOKSTORE);
   const logger = createLogger(WORKER_LOG);
-await installLogging(logger);
+  await installLogging(logger);
   const { startDevStack } = await import('../worker/dev-stack.js');
   const stack = await startDevStack(agents, { grpc: options.temporalPort, ui: options.uiPort });
   const client = await connect(stack.settings);
   const temporalUiUrl = `${stack.server.uiUrl}/namespaces/default`;
-  const http = await (await import('../http/server.js')).createServer({ client, logger, temporalUiUrl, authenticate: 'picker' });
-  const url = await http.listen({ host: '127.0.0.1', port: await (await import('../worker/dev-server.js')).freePort(options.port) });
+  const http = await (
+    await import('../http/server.js')
+  ).createServer({ client, logger, temporalUiUrl, authenticate: 'picker' });
+  const url = await http.listen({
+    host: '127.0.0.1',
+    port: await (await import('../worker/dev-server.js')).freePort(options.port),
+  });
 
   print(`Holdline is running ${agents.map(({ name }) => name).join(', ')}. Ctrl-C stops it.
   Web console   ${url}
@@ -56,7 +60,6 @@ await installLogging(logger);
   else print('There is no terminal to chat in. Use "holdline chat" in this folder.');
   await Promise.race([...endings, stack.failed]);
   await http.close();
-await client.close();
- await stack.stop();
+  await client.close();
+  await stack.stop();
 }
-

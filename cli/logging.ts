@@ -1,5 +1,5 @@
 import type { LogLevel, LogMetadata } from '@temporalio/worker';
-import { destination, pino,  type Logger } from 'pino';
+import { destination, pino, type Logger } from 'pino';
 import { conversationIdOf } from '../client/workflows';
 
 /** An error's other fields can hold whole requests, with customers' text and keys in them. */
@@ -10,20 +10,16 @@ function describeError(error: unknown): unknown {
 
 /** Lines of JSON, to a file or to standard error. */
 export function createLogger(file?: string): Logger {
-return pino(
-    { serializers: { error: describeError } },
-    destination({ dest: file ?? 2, mkdir: true, sync: true }),
-  );
-  }
+  return pino({ serializers: { error: describeError } }, destination({ dest: file ?? 2, mkdir: true, sync: true }));
+}
 
 /** Sends the worker's log, and Temporal's, to `sink`. */
 export async function installLogging(sink: Logger): Promise<void> {
-const { Runtime } = await import('@temporalio/worker');
-const log = (level: LogLevel, message: string, { taskToken, ...fields }: LogMetadata = {}) =>
-    {
-const conversationId = typeof fields.workflowId === 'string' ? conversationIdOf(fields.workflowId) : undefined;
-sink[level.toLowerCase() as Lowercase<LogLevel>]({ conversationId, ...fields }, message);
-};
+  const { Runtime } = await import('@temporalio/worker');
+  const log = (level: LogLevel, message: string, { taskToken, ...fields }: LogMetadata = {}) => {
+    const conversationId = typeof fields.workflowId === 'string' ? conversationIdOf(fields.workflowId) : undefined;
+    sink[level.toLowerCase() as Lowercase<LogLevel>]({ conversationId, ...fields }, message);
+  };
   const at = (level: LogLevel) => (message: string, fields?: LogMetadata) => log(level, message, fields);
 
   Runtime.install({

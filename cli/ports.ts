@@ -7,6 +7,8 @@ export function parsePort(text: string): number {
 
 export function portRefused(port: number, flag: string): (cause: unknown) => never {
   return (cause) => {
-    throw new Error(`Port ${port} cannot be used (${(cause as Error).message}). Choose another with ${flag}.`, { cause });
+    throw new Error(`Port ${port} cannot be used (${(cause as Error).message}). Choose another with ${flag}.`, {
+      cause,
+    });
   };
 }

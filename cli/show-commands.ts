@@ -40,9 +40,9 @@ async function list(client: Client, { json }: Output): Promise<void> {
 
 async function show(client: Client, id: string, { json }: Output): Promise<void> {
   const { transcript, definitions, calls, ...status } = await client.conversation(id).export();
-if (json) return printJson(status);
+  if (json) return printJson(status);
 
-const { rounds, tokens, usd } = status.usage.conversation;
+  const { rounds, tokens, usd } = status.usage.conversation;
   print(`${status.agent} with ${status.principalId}, workflow ${status.workflowId}\n`);
   for (const line of status.events.map(describeEvent)) if (line) print(line);
   print(`\n${status.state}: ${rounds} rounds, ${tokens} tokens, $${usd.toFixed(4)}`);

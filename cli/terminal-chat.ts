@@ -4,7 +4,6 @@ import { explain } from '../client/rulings';
 import { ChatScreen } from './chat-screen';
 import { OPERATOR } from './decision-commands';
 
-
 export interface ChatOptions {
   agent?: string;
   principalId: string;

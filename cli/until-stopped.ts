@@ -11,4 +11,3 @@ export function untilStopped(): Promise<void> {
     }
   });
 }
-

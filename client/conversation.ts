@@ -117,7 +117,15 @@ export class Conversation {
       if (row.status !== (await readConversation(scope)).status) continue;
       const state = unjudged.length > 0 ? 'working' : status.state;
       const queued = status.queued + unjudged.filter(({ signal }) => signal === 'message').length;
-return { ...status, state, queued, pending, agent: row.agent, principalId: row.principal_id, offset: row.last_offset };
+      return {
+        ...status,
+        state,
+        queued,
+        pending,
+        agent: row.agent,
+        principalId: row.principal_id,
+        offset: row.last_offset,
+      };
     }
   }
 
@@ -142,8 +150,8 @@ return { ...status, state, queued, pending, agent: row.agent, principalId: row.p
       throw new InvalidInputError('"after" must be the offset of an event, or 0.');
     const scope = this.#store.scope(this.id);
     const look = async () => {
-if ((await readConversation(scope)).last_offset <= after) return undefined;
-return readEvents(scope, after, PAGE);
+      if ((await readConversation(scope)).last_offset <= after) return undefined;
+      return readEvents(scope, after, PAGE);
     };
     for (let page; (page = await (follow ? this.#store.waitFor(this.id, look, signal) : look()));) {
       yield* page;
@@ -156,7 +164,13 @@ return readEvents(scope, after, PAGE);
     const status = await this.status();
     const events: ConversationEvent[] = [];
     for await (const event of this.events({ follow: false })) events.push(event);
-    return { id: this.id, workflowId: this.workflowId, ...status, ...(await readRecord(this.#store.scope(this.id))), events };
+    return {
+      id: this.id,
+      workflowId: this.workflowId,
+      ...status,
+      ...(await readRecord(this.#store.scope(this.id))),
+      events,
+    };
   }
 
   async #ask(name: SignalName, raw: unknown, { timeout = 5_000 }: Patience): Promise<Ruling> {
@@ -184,13 +198,20 @@ return readEvents(scope, after, PAGE);
   /** The signal is what counts. The receipt and the event only let readers see it before a worker has. */
   async #signal(signal: SignalName, payload: { id: string }, event?: EventBody): Promise<void> {
     const scope = this.#store.scope(this.id);
-        const row = await readConversation(scope);
- if (await readReceipt(scope, signal, payload.id)) return;
-if (signal === 'message' && savedStatus(row).state === 'closed') throw new ClosedError(`Conversation ${this.id} is closed. Start a new one.`);
+    const row = await readConversation(scope);
+    if (await readReceipt(scope, signal, payload.id)) return;
+    if (signal === 'message' && savedStatus(row).state === 'closed')
+      throw new ClosedError(`Conversation ${this.id} is closed. Start a new one.`);
     const run_id = await this.#workflows.signal(this.id, signal, payload);
     await noteRun(this.#store, this.#workflows, this.id, run_id, async (locked) => {
       if (event) await appendEvent(locked, event);
-      await saveReceipt(locked, { signal, id: payload.id, verdict: null, run_id, payload: event ? null : JSON.stringify(payload) });
+      await saveReceipt(locked, {
+        signal,
+        id: payload.id,
+        verdict: null,
+        run_id,
+        payload: event ? null : JSON.stringify(payload),
+      });
     });
   }
 }

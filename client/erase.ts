@@ -6,15 +6,22 @@ import type { Store } from '../store/store';
 import { InvalidInputError } from './errors';
 import type { Workflows } from './workflows';
 
-export type Erasure = ({ conversationId: string; principalId?: never } | { principalId: string; conversationId?: never }) & { by: string };
+export type Erasure = (
+  { conversationId: string; principalId?: never } | { principalId: string; conversationId?: never }
+) & { by: string };
 
 /** The tombstones come first, so that nothing writes again. An erasure that was cut short is finished by the next. */
-export async function erase(store: Store, workflows: Workflows, { conversationId, principalId, by }: Erasure): Promise<string[]> {
+export async function erase(
+  store: Store,
+  workflows: Workflows,
+  { conversationId, principalId, by }: Erasure,
+): Promise<string[]> {
   if (Boolean(conversationId) === Boolean(principalId) || !by) {
     throw new InvalidInputError('Name either a conversation or a principal to erase, and who erases it.');
   }
-  if (conversationId && !(await isErased(store.scope(conversationId)))) await store.write(conversationId, (locked) => bury(locked, by));
-  for (let page; principalId && (page = await listConversations(store.db, { principalId })).length > 0; ) {
+  if (conversationId && !(await isErased(store.scope(conversationId))))
+    await store.write(conversationId, (locked) => bury(locked, by));
+  for (let page; principalId && (page = await listConversations(store.db, { principalId })).length > 0;) {
     for (const { id } of page) await store.write(id, (locked) => bury(locked, by));
   }
 
@@ -27,7 +34,13 @@ export async function erase(store: Store, workflows: Workflows, { conversationId
 }
 
 /** Notes a run that was just started or signalled, or deletes it again if the conversation was erased meanwhile. */
-export async function noteRun(store: Store, workflows: Workflows, id: string, runId: string, work?: (locked: Locked) => Promise<void>): Promise<void> {
+export async function noteRun(
+  store: Store,
+  workflows: Workflows,
+  id: string,
+  runId: string,
+  work?: (locked: Locked) => Promise<void>,
+): Promise<void> {
   try {
     await store.write(id, async (locked) => {
       if (locked.row.run_id !== runId) await addRun(locked, runId);

@@ -4,7 +4,7 @@ export class InvalidInputError extends Error {
 }
 
 export class ClosedError extends InvalidInputError {
-override name = 'ClosedError';
+  override name = 'ClosedError';
 }
 
 export class UnreachableError extends Error {

@@ -18,10 +18,20 @@ export async function readRecord(scope: Scope) {
     /** The prompt and tools: one pair, and another for each upgrade. */
     definitions: entries.filter(({ kind }) => kind === 'root').map(({ json }) => parse(json)),
     /** With all that compaction has replaced. */
-    transcript: entries.filter(({ kind }) => kind !== 'root').map(({ json }) => parse(json) as Anthropic.Beta.BetaMessageParam),
+    transcript: entries
+      .filter(({ kind }) => kind !== 'root')
+      .map(({ json }) => parse(json) as Anthropic.Beta.BetaMessageParam),
     calls: (await listCalls(scope)).map((call) => {
       const { id: toolUseId, name: tool, input } = toolUseOf(call);
-      return { toolUseId, tool, input, edit: parse(call.edit), startedAt: call.started_at, outcome: call.outcome, result: parse(call.content) };
+      return {
+        toolUseId,
+        tool,
+        input,
+        edit: parse(call.edit),
+        startedAt: call.started_at,
+        outcome: call.outcome,
+        result: parse(call.content),
+      };
     }),
   };
 }

@@ -8,11 +8,10 @@ const VERDICTS: Record<Ruling['verdict'], string> = {
   unknown_call: 'No such call is waiting.',
   not_allowed: 'That is not yours to decide. It needs another person or another role.',
   closed: 'The conversation is closed.',
-invalid_input: 'Not accepted:',
+  invalid_input: 'Not accepted:',
   too_early: "The tool's timeout has not passed, so the write may still get through. Try again after it.",
 };
 
 export function explain({ verdict, problem }: Ruling): string {
   return [VERDICTS[verdict], problem].filter(Boolean).join(' ');
 }
-

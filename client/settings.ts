@@ -22,8 +22,8 @@ export interface Settings {
   /** `HOLDLINE_TASK_QUEUE` */
   taskQueue?: string;
   /** `HOLDLINE_PAYLOAD_KEYS` */
-payloadKeys?: string;
-/** Replaces all of Temporal's own settings, such as `TEMPORAL_ADDRESS`. */
+  payloadKeys?: string;
+  /** Replaces all of Temporal's own settings, such as `TEMPORAL_ADDRESS`. */
   temporal?: { address: string; namespace?: string };
 }
 
@@ -36,8 +36,8 @@ export function resolveSettings({ databaseUrl, taskQueue, payloadKeys, temporal 
     databaseUrl: databaseUrl ?? (process.env.HOLDLINE_DATABASE_URL || DEV_DATABASE_URL),
     taskQueue: taskQueue ?? (process.env.HOLDLINE_TASK_QUEUE || DEFAULT_TASK_QUEUE),
     namespace,
-dataConverter: dataConverterFor(payloadKeys ?? process.env.HOLDLINE_PAYLOAD_KEYS),
- connection: { address, tls, apiKey, metadata },
+    dataConverter: dataConverterFor(payloadKeys ?? process.env.HOLDLINE_PAYLOAD_KEYS),
+    connection: { address, tls, apiKey, metadata },
   };
 }
 

@@ -25,7 +25,12 @@ export async function access(client: Client, caller: Caller, id: string, only?: 
   const as = status.principalId === caller.id ? 'customer' : 'staff';
   if (as === 'staff' && !isStaff(caller)) throw new UnknownConversationError(id);
   if (only && as !== only) {
-    throw new HttpError(403, only === 'staff' ? 'Only staff may do this, and not in their own conversation.' : 'Only the customer may do this.');
+    throw new HttpError(
+      403,
+      only === 'staff'
+        ? 'Only staff may do this, and not in their own conversation.'
+        : 'Only the customer may do this.',
+    );
   }
   return { chat, status, as };
 }

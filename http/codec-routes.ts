@@ -13,7 +13,9 @@ const bytes = z.codec(z.base64(), z.custom<Uint8Array>(), {
   decode: (text) => Buffer.from(text, 'base64'),
   encode: (data) => Buffer.from(data).toString('base64'),
 });
-const bodySchema = z.object({ payloads: z.array(z.object({ metadata: z.record(z.string(), bytes).optional(), data: bytes.optional() })) });
+const bodySchema = z.object({
+  payloads: z.array(z.object({ metadata: z.record(z.string(), bytes).optional(), data: bytes.optional() })),
+});
 
 /** The codec server that Temporal UI and the `temporal` CLI ask, for staff only. */
 export async function codecRoutes(
@@ -23,16 +25,22 @@ export async function codecRoutes(
   if (origins.length > 0) await app.register(cors, { origin: origins, credentials: true });
   app.addHook('onRequest', async (request) => {
     const caller = await authenticate(request);
-    if (!caller || !isStaff(caller)) throw new HttpError(caller ? 403 : 401, 'This needs the token of a member of staff.');
+    if (!caller || !isStaff(caller))
+      throw new HttpError(caller ? 403 : 401, 'This needs the token of a member of staff.');
   });
 
   for (const direction of ['encode', 'decode'] as const) {
     app.post(`/${direction}`, { bodyLimit: BODY_BYTES }, async ({ body }) => {
       try {
         const payloads = await codec[direction](bodySchema.parse(body).payloads);
-        return bodySchema.encode({ payloads: payloads.map(({ metadata, data }) => ({ metadata: { ...metadata }, data: data ?? undefined })) });
+        return bodySchema.encode({
+          payloads: payloads.map(({ metadata, data }) => ({ metadata: { ...metadata }, data: data ?? undefined })),
+        });
       } catch (error) {
-        throw new HttpError(400, error instanceof z.ZodError ? 'The body must be {"payloads": […]}.' : (error as Error).message);
+        throw new HttpError(
+          400,
+          error instanceof z.ZodError ? 'The body must be {"payloads": […]}.' : (error as Error).message,
+        );
       }
     });
   }

@@ -9,7 +9,10 @@ import { rateLimit, type Limits } from './limits';
 import { route } from './route';
 import * as schemas from './schemas';
 
-const offset = z.string().regex(/^\d{1,9}$/, 'must be the id of an event').optional();
+const offset = z
+  .string()
+  .regex(/^\d{1,9}$/, 'must be the id of an event')
+  .optional();
 
 export function addConversationRoutes(app: FastifyInstance, client: Client, limits: Limits): void {
   const limitStarts = rateLimit(app, limits.conversationsPerHour, 'hour', 'new conversations');
@@ -62,7 +65,9 @@ export function addConversationRoutes(app: FastifyInstance, client: Client, limi
       if (status.queued >= limits.queuedMessages) {
         throw new HttpError(429, `The limit is ${limits.queuedMessages} unanswered messages. Wait for an answer.`);
       }
-      return reply.code(202).send(await chat.send(body.text, { id: request.headers['idempotency-key'] as string | undefined }));
+      return reply
+        .code(202)
+        .send(await chat.send(body.text, { id: request.headers['idempotency-key'] as string | undefined }));
     },
   });
 

@@ -18,7 +18,7 @@ const SHOWN: { [Type in ConversationEvent['type']]: FieldsOf<Type> | null } = {
   staff_message: ['id', 'text'],
   handback: [],
   turn_ended: ['reason'],
-closed: [],
+  closed: [],
   approval_reminder: null,
   decision: null,
   resolution: null,

@@ -17,7 +17,7 @@ const STATUS_OF: Record<Ruling['verdict'], number> = {
   already_decided: 409,
   expired: 409,
   too_early: 409,
-closed: 409,
+  closed: 409,
 };
 
 const text = z.string().optional();
@@ -47,7 +47,10 @@ export function addDecisionRoutes(app: FastifyInstance, client: Client): void {
         const { chat } = await access(client, caller, id, only);
         // A key counts for one caller and one address only.
         const key = request.headers['idempotency-key'];
-        const signed = { by: caller.id, id: key ? hash('sha256', JSON.stringify([caller.id, toolUseId, key])) : undefined };
+        const signed = {
+          by: caller.id,
+          id: key ? hash('sha256', JSON.stringify([caller.id, toolUseId, key])) : undefined,
+        };
         const ruling = await act(chat, { ...body, ...signed }, { toolUseId, roles: caller.roles ?? [] });
         const status = STATUS_OF[ruling.verdict];
         return reply.code(status).send({ verdict: ruling.verdict, ...(status >= 400 && { error: explain(ruling) }) });
@@ -61,16 +64,37 @@ export function addDecisionRoutes(app: FastifyInstance, client: Client): void {
     note: text.describe('For staff only'),
     input: z.record(z.string(), z.unknown()).optional().describe('Runs in place of the input that Claude gave'),
   });
-  const budget = z.strictObject({ roundsPerTurn: limit, tokensPerTurn: limit, tokensPerConversation: limit, usdPerConversation: limit });
+  const budget = z.strictObject({
+    roundsPerTurn: limit,
+    tokensPerTurn: limit,
+    tokensPerConversation: limit,
+    usdPerConversation: limit,
+  });
   const nothing = z.strictObject({});
 
-  ruled('approvals/:toolUseId', 'Decide a waiting call', undefined, decision, (chat, body, call) => chat.decide({ ...body, ...call }));
-  ruled('withdrawals/:toolUseId', 'Take a waiting request back', 'customer', nothing, (chat, { id }, { toolUseId }) => chat.withdraw({ id, toolUseId }));
-  ruled('resolutions/:toolUseId', 'Settle an unknown outcome', 'staff', z.strictObject({ happened: z.boolean(), note: text }), (chat, body, { toolUseId }) => chat.resolve({ ...body, toolUseId }));
+  ruled('approvals/:toolUseId', 'Decide a waiting call', undefined, decision, (chat, body, call) =>
+    chat.decide({ ...body, ...call }),
+  );
+  ruled('withdrawals/:toolUseId', 'Take a waiting request back', 'customer', nothing, (chat, { id }, { toolUseId }) =>
+    chat.withdraw({ id, toolUseId }),
+  );
+  ruled(
+    'resolutions/:toolUseId',
+    'Settle an unknown outcome',
+    'staff',
+    z.strictObject({ happened: z.boolean(), note: text }),
+    (chat, body, { toolUseId }) => chat.resolve({ ...body, toolUseId }),
+  );
   ruled('takeover', 'Silence the agent', 'staff', nothing, (chat, { by, id }) => chat.takeOver({ by, id }));
-  ruled('replies', 'Write to the customer as staff', 'staff', z.strictObject({ text: z.string() }), (chat, body) => chat.reply(body));
-  ruled('handback', 'Give the conversation back to the agent', 'staff', z.strictObject({ note: text }), (chat, body) => chat.handBack(body));
-  ruled('budget', "Raise this conversation's limits", 'staff', budget, (chat, { by, id, ...budget }) => chat.raiseBudget({ by, id, budget }));
+  ruled('replies', 'Write to the customer as staff', 'staff', z.strictObject({ text: z.string() }), (chat, body) =>
+    chat.reply(body),
+  );
+  ruled('handback', 'Give the conversation back to the agent', 'staff', z.strictObject({ note: text }), (chat, body) =>
+    chat.handBack(body),
+  );
+  ruled('budget', "Raise this conversation's limits", 'staff', budget, (chat, { by, id, ...budget }) =>
+    chat.raiseBudget({ by, id, budget }),
+  );
 
   route(app, 'GET /approvals', {
     summary: 'What waits for staff in all conversations, oldest first',
@@ -79,7 +103,10 @@ export function addDecisionRoutes(app: FastifyInstance, client: Client): void {
     async handle({ caller, query }) {
       if (!isStaff(caller)) throw new HttpError(403, 'Only staff may see the inbox.');
       const items = await client.approvals({ ...query, forStaff: true });
-      return { items: items.filter(({ principalId }) => principalId !== caller.id), next: items[query.limit - 1]?.cursor ?? null };
+      return {
+        items: items.filter(({ principalId }) => principalId !== caller.id),
+        next: items[query.limit - 1]?.cursor ?? null,
+      };
     },
   });
 }

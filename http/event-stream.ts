@@ -36,7 +36,8 @@ export class EventStreams {
       body.write('retry: 1000\n\n');
       for await (const event of chat.events({ after, signal })) {
         const shown = as === 'staff' ? event : eventForCustomer(event);
-        if (shown && !body.write(`id: ${event.offset}\ndata: ${JSON.stringify(shown)}\n\n`)) await once(body, 'drain', { signal });
+        if (shown && !body.write(`id: ${event.offset}\ndata: ${JSON.stringify(shown)}\n\n`))
+          await once(body, 'drain', { signal });
       }
     };
     void pump()

@@ -16,7 +16,9 @@ export async function jwtAuthentication(env: NodeJS.ProcessEnv): Promise<ApiOpti
     throw new Error('Set either HOLDLINE_JWT_SECRET or HOLDLINE_JWKS_URL, so that the server can tell who is calling.');
   }
   if (secret && Buffer.byteLength(secret) < MIN_SECRET_BYTES) {
-    throw new Error(`HOLDLINE_JWT_SECRET must be at least ${MIN_SECRET_BYTES} bytes. Make one with: openssl rand -hex 32`);
+    throw new Error(
+      `HOLDLINE_JWT_SECRET must be at least ${MIN_SECRET_BYTES} bytes. Make one with: openssl rand -hex 32`,
+    );
   }
   if (jwksUrl && !URL.canParse(jwksUrl)) throw new Error('HOLDLINE_JWKS_URL must be a URL.');
 

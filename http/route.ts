@@ -23,10 +23,16 @@ const refusal = z.object({ error: z.string() }).describe('A refusal, with its re
 const toOpenApi = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input', target: 'openapi-3.0' });
 
 /** Adds a route, such as `'GET /approvals'`. Its zod schemas both check the request and describe it in OpenAPI. */
-export function route<Body, Query>(app: FastifyInstance, line: `${'GET' | 'POST'} /${string}`, definition: Route<Body, Query>): void {
+export function route<Body, Query>(
+  app: FastifyInstance,
+  line: `${'GET' | 'POST'} /${string}`,
+  definition: Route<Body, Query>,
+): void {
   const [method, url] = line.split(' ') as ['GET' | 'POST', string];
   const { summary, body, query, headers, responses, handle } = definition;
-  const described = Object.entries({ ...responses, '4xx': refusal }).map(([status, schema]) => [status, toOpenApi(schema)] as const);
+  const described = Object.entries({ ...responses, '4xx': refusal }).map(
+    ([status, schema]) => [status, toOpenApi(schema)] as const,
+  );
   app.route({
     method,
     url,
@@ -57,6 +63,8 @@ export function route<Body, Query>(app: FastifyInstance, line: `${'GET' | 'POST'
 function parse<T>(schema: z.ZodType<T> | undefined, value: unknown): T {
   const parsed = schema?.safeParse(value);
   if (!parsed?.error) return parsed?.data as T;
-  const faults = parsed.error.issues.slice(0, 5).map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+  const faults = parsed.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
   throw new HttpError(400, faults.join('; '));
 }

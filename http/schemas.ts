@@ -1,7 +1,11 @@
 import { z } from 'zod';
 
 /** Printable ASCII, as ids and cursors are. */
-export const token = (most: number) => z.string().regex(/^[ -~]+$/, 'must be printable ASCII').max(most);
+export const token = (most: number) =>
+  z
+    .string()
+    .regex(/^[ -~]+$/, 'must be printable ASCII')
+    .max(most);
 
 export const idempotent = z.looseObject({
   'idempotency-key': token(128).optional().describe('A second request with the same key is dropped'),
@@ -31,7 +35,14 @@ export const pending = z.looseObject({
 export const summary = z.looseObject({ id: z.string(), agent: z.string(), createdAt: z.iso.datetime(), state });
 
 export const status = z
-  .looseObject({ id: z.string(), agent: z.string(), state, pending: z.array(pending), queued: z.int(), offset: z.int() })
+  .looseObject({
+    id: z.string(),
+    agent: z.string(),
+    state,
+    pending: z.array(pending),
+    queued: z.int(),
+    offset: z.int(),
+  })
   .describe("Staff also get the calls' inputs, usage, budget, handoff, principalId and workflowId");
 
 const ruling = z.object({ verdict: z.string() });

@@ -35,7 +35,7 @@ export async function createConversation(db: Db, id: string, agent: string, prin
 
 export async function readConversation({ db, id }: Scope): Promise<ConversationRow> {
   const query = db.selectFrom('holdline_conversations').selectAll().where('id', '=', id);
-const row = NAME.test(id) ? await query.executeTakeFirst() : undefined;
+  const row = NAME.test(id) ? await query.executeTakeFirst() : undefined;
   if (!row) throw new UnknownConversationError(id);
   return row;
 }
@@ -65,10 +65,18 @@ export interface ConversationFilter {
 /** Newest first. */
 export function listConversations(db: Db, filter: ConversationFilter): Promise<ConversationRow[]> {
   const { agent, principalId, handedOff, after, limit = 50 } = filter;
-  let query = db.selectFrom('holdline_conversations').selectAll().orderBy('created_at', 'desc').orderBy('id', 'desc').limit(limit);
+  let query = db
+    .selectFrom('holdline_conversations')
+    .selectAll()
+    .orderBy('created_at', 'desc')
+    .orderBy('id', 'desc')
+    .limit(limit);
   if (agent !== undefined) query = query.where('agent', '=', agent);
   if (principalId !== undefined) query = query.where('principal_id', '=', principalId);
   if (handedOff) query = query.where('handoff_since', 'is not', null);
-  if (after) query = query.where(sql<boolean>`(created_at, id) < (select created_at, id from holdline_conversations where id = ${after})`);
+  if (after)
+    query = query.where(
+      sql<boolean>`(created_at, id) < (select created_at, id from holdline_conversations where id = ${after})`,
+    );
   return query.execute();
 }

@@ -2,7 +2,11 @@ import type { Db, Locked, Scope } from './schema';
 
 /** Notes a Temporal run of the conversation, so that an erasure can find it. */
 export async function addRun({ db, id }: Locked, runId: string): Promise<void> {
-  await db.insertInto('holdline_runs').values({ conversation_id: id, run_id: runId }).onConflict((conflict) => conflict.doNothing()).execute();
+  await db
+    .insertInto('holdline_runs')
+    .values({ conversation_id: id, run_id: runId })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
 }
 
 /** Swaps the conversation, and all that hangs on it, for a tombstone. */

@@ -20,8 +20,9 @@ export async function appendEvent({ db, id, row }: Locked, event: EventBody, key
     .executeTakeFirst();
   if (!added) return false;
   row.last_offset = added.position;
-  if (row.outbox && NOTIFIED.some((type) => type === event.type)) row.outbox = JSON.stringify([...outboxOf(row), added.position]);
-return true;
+  if (row.outbox && NOTIFIED.some((type) => type === event.type))
+    row.outbox = JSON.stringify([...outboxOf(row), added.position]);
+  return true;
 }
 
 export function outboxOf({ outbox }: ConversationRow): number[] {

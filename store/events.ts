@@ -5,7 +5,14 @@ export type Outcome = 'done' | 'failed' | 'repeated' | 'rejected' | 'expired' | 
 
 /** What became of a decision, or of any other signal. */
 export type Verdict =
-  'accepted' | 'already_decided' | 'expired' | 'unknown_call' | 'not_allowed' | 'invalid_input' | 'too_early' | 'closed';
+  | 'accepted'
+  | 'already_decided'
+  | 'expired'
+  | 'unknown_call'
+  | 'not_allowed'
+  | 'invalid_input'
+  | 'too_early'
+  | 'closed';
 
 /** `waiting`: its calls wait for a person, and a new turn begins meanwhile. */
 export type TurnEnding = 'completed' | 'waiting' | 'budget' | 'error' | 'refusal' | 'interrupted' | 'handoff';
@@ -43,21 +50,27 @@ export type EventBody =
   | ({
       type: 'approval_requested';
       from: 'staff' | 'customer';
-role?: string;
+      role?: string;
       summary: string;
       input: unknown;
       expiresAt: string;
     } & AboutCall)
-  | ({ type: 'approval_reminder'; from: 'staff' | 'customer'; role?: string; summary: string; expiresAt: string } & AboutCall)
-| {
- type: 'decision';
+  | ({
+      type: 'approval_reminder';
+      from: 'staff' | 'customer';
+      role?: string;
+      summary: string;
+      expiresAt: string;
+    } & AboutCall)
+  | {
+      type: 'decision';
       id: string;
       toolUseId: string;
       decision: 'approve' | 'reject';
       by: string;
-roles?: string[];
- verdict: Verdict;
- reason?: string;
+      roles?: string[];
+      verdict: Verdict;
+      reason?: string;
       note?: string;
       input?: unknown;
       problem?: string;
@@ -75,17 +88,25 @@ roles?: string[];
   /** A write that had been given up as unknown came back with an answer. */
   | ({ type: 'late_finish'; outcome: 'done' | 'failed' } & AboutCall)
   | { type: 'withdrawal'; id: string; toolUseId: string; verdict: Verdict }
-| { type: 'handoff'; cause: HandoffCause; since: string; by?: string }
-| { type: 'staff_message'; id: string; by: string; text: string }
-/** Claude reads the note, and the customer is not shown it. */
-| { type: 'handback'; id: string; by: string; note?: string }
-| { type: 'budget_raised'; id: string; by: string; budget: Limits }
-| { type: 'closed' }
-| { type: 'signal_ignored'; id: string; signal: string; problem: string }
+  | { type: 'handoff'; cause: HandoffCause; since: string; by?: string }
+  | { type: 'staff_message'; id: string; by: string; text: string }
+  /** Claude reads the note, and the customer is not shown it. */
+  | { type: 'handback'; id: string; by: string; note?: string }
+  | { type: 'budget_raised'; id: string; by: string; budget: Limits }
+  | { type: 'closed' }
+  | { type: 'signal_ignored'; id: string; signal: string; problem: string }
   | { type: 'turn_ended'; reason: TurnEnding; cause?: Cause };
 
 /** Offsets start at 1 and have no gaps. */
 export type ConversationEvent = EventBody & { offset: number; at: string };
 
 /** The events that an agent's `notify` hook hears of. */
-export const NOTIFIED = ['approval_requested', 'approval_reminder', 'outcome_unknown', 'handoff', 'reply', 'notice', 'staff_message'] as const;
+export const NOTIFIED = [
+  'approval_requested',
+  'approval_reminder',
+  'outcome_unknown',
+  'handoff',
+  'reply',
+  'notice',
+  'staff_message',
+] as const;

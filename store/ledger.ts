@@ -25,7 +25,7 @@ function calls({ db, id }: Scope) {
 }
 
 export function listCalls(scope: Scope): Promise<CallRow[]> {
-return calls(scope).execute();
+  return calls(scope).execute();
 }
 
 export function findCall(scope: Scope, toolUseId: string): Promise<CallRow | undefined> {
@@ -38,7 +38,12 @@ export function readCall(scope: Scope, toolUseId: string): Promise<CallRow> {
 
 /** The write with this tool and input that started last, on any branch. */
 export function lastStarted(scope: Scope, fingerprint: string): Promise<CallRow | undefined> {
-  return calls(scope).where('fingerprint', 'is not', null).where((call) => call('fingerprint', '=', fingerprint).or('asked_fingerprint', '=', fingerprint)).orderBy('started_at', 'desc').limit(1).executeTakeFirst();
+  return calls(scope)
+    .where('fingerprint', 'is not', null)
+    .where((call) => call('fingerprint', '=', fingerprint).or('asked_fingerprint', '=', fingerprint))
+    .orderBy('started_at', 'desc')
+    .limit(1)
+    .executeTakeFirst();
 }
 
 export async function updateCall({ db, id }: Locked, toolUseId: string, changes: Partial<CallRow>): Promise<void> {
@@ -52,6 +57,13 @@ export async function updateCall({ db, id }: Locked, toolUseId: string, changes:
 
 /** Marks the calls as looked at, and gives those that had not been. */
 export async function markReviewed({ db, id }: Scope, toolUseIds: string[]): Promise<string[]> {
-  const fresh = await db.updateTable('holdline_calls').set({ reviewed_at: new Date().toISOString() }).where('conversation_id', '=', id).where('tool_use_id', 'in', toolUseIds).where('reviewed_at', 'is', null).returning('tool_use_id').execute();
+  const fresh = await db
+    .updateTable('holdline_calls')
+    .set({ reviewed_at: new Date().toISOString() })
+    .where('conversation_id', '=', id)
+    .where('tool_use_id', 'in', toolUseIds)
+    .where('reviewed_at', 'is', null)
+    .returning('tool_use_id')
+    .execute();
   return fresh.map(({ tool_use_id }) => tool_use_id);
 }

@@ -31,7 +31,11 @@ async function migrate(db: Db): Promise<void> {
     migrationLockTableName: 'holdline_migrations_lock',
   }).migrateToLatest();
   if (!error) return;
-  const applied = await db.selectFrom('holdline_migrations').select('name').execute().catch(() => []);
+  const applied = await db
+    .selectFrom('holdline_migrations')
+    .select('name')
+    .execute()
+    .catch(() => []);
   const newer = applied.find(({ name }) => !(name in migrations));
   throw newer ? new Error(`a newer Holdline has migrated it to ${newer.name}, so upgrade this one`) : (error as Error);
 }

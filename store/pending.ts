@@ -3,14 +3,23 @@ import { toolUseOf } from './ledger';
 import type { Db, Locked } from './schema';
 import type { Pending } from './status';
 
-export type InboxItem = Pending & { conversationId: string; agent: string; principalId: string; input: unknown;
-/** Pass it as `after` to get the items that follow. */
-cursor: string };
+export type InboxItem = Pending & {
+  conversationId: string;
+  agent: string;
+  principalId: string;
+  input: unknown;
+  /** Pass it as `after` to get the items that follow. */
+  cursor: string;
+};
 
 export interface PendingFilter {
-conversationId?: string; toolUseId?: string;
-/** Leaves out the confirmations that only the customer can give. */
-forStaff?: boolean; after?: string; limit?: number }
+  conversationId?: string;
+  toolUseId?: string;
+  /** Leaves out the confirmations that only the customer can give. */
+  forStaff?: boolean;
+  after?: string;
+  limit?: number;
+}
 
 export async function addPending({ db, id }: Locked, item: Pending): Promise<void> {
   await db
@@ -19,7 +28,7 @@ export async function addPending({ db, id }: Locked, item: Pending): Promise<voi
       conversation_id: id,
       tool_use_id: item.toolUseId,
       kind: item.kind,
-waits_for: item.kind === 'approval' ? item.from : 'staff',
+      waits_for: item.kind === 'approval' ? item.from : 'staff',
       since: item.since,
       json: JSON.stringify(item),
     })
@@ -54,10 +63,7 @@ export async function dismissLateFinish({ db, id }: Locked, toolUseId: string): 
 }
 
 /** What waits for a person, oldest first. */
-export async function listPending(
-  db: Db,
-  filter: PendingFilter,
-): Promise<InboxItem[]> {
+export async function listPending(db: Db, filter: PendingFilter): Promise<InboxItem[]> {
   let query = db
     .selectFrom('holdline_pending as pending')
     .innerJoin('holdline_conversations as conversation', 'conversation.id', 'pending.conversation_id')
@@ -66,7 +72,15 @@ export async function listPending(
         .onRef('call.conversation_id', '=', 'pending.conversation_id')
         .onRef('call.tool_use_id', '=', 'pending.tool_use_id'),
     )
-    .select(['pending.json', 'pending.since', 'pending.tool_use_id', 'conversation.id', 'conversation.agent', 'conversation.principal_id', 'call.block'])
+    .select([
+      'pending.json',
+      'pending.since',
+      'pending.tool_use_id',
+      'conversation.id',
+      'conversation.agent',
+      'conversation.principal_id',
+      'call.block',
+    ])
     .orderBy('pending.since')
     .orderBy('pending.conversation_id')
     .orderBy('pending.tool_use_id');
@@ -76,7 +90,9 @@ export async function listPending(
   if (filter.forStaff) query = query.where('pending.waits_for', '=', 'staff');
   if (filter.after) {
     const [since = '', conversation = '', call = ''] = filter.after.split('~');
-    query = query.where(sql<boolean>`(pending.since, pending.conversation_id, pending.tool_use_id) > (${since}, ${conversation}, ${call})`);
+    query = query.where(
+      sql<boolean>`(pending.since, pending.conversation_id, pending.tool_use_id) > (${since}, ${conversation}, ${call})`,
+    );
   }
   if (filter.limit) query = query.limit(filter.limit);
 
@@ -86,6 +102,6 @@ export async function listPending(
     principalId: row.principal_id,
     ...(JSON.parse(row.json) as Pending),
     input: toolUseOf(row).input,
-cursor: [row.since, row.id, row.tool_use_id].join('~'),
+    cursor: [row.since, row.id, row.tool_use_id].join('~'),
   }));
 }

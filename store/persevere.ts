@@ -10,7 +10,7 @@ export async function persevere<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
-      if (error instanceof UnknownConversationError  || Date.now() > deadline) throw error;
+      if (error instanceof UnknownConversationError || Date.now() > deadline) throw error;
       await setTimeout(250);
     }
   }

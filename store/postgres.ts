@@ -11,7 +11,14 @@ const LOOK_ANYWAY_MS = 10_000;
 const ignore = () => undefined;
 
 export function openPostgres(connectionString: string): Backend {
-  const config = { connectionString, application_name: 'holdline', keepAlive: true, keepAliveInitialDelayMillis: 5_000, query_timeout: 60_000, connectionTimeoutMillis: 10_000 };
+  const config = {
+    connectionString,
+    application_name: 'holdline',
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 5_000,
+    query_timeout: 60_000,
+    connectionTimeoutMillis: 10_000,
+  };
   // A frozen worker must not hold a conversation's lock for ever.
   const pool = new Pool({ ...config, idle_in_transaction_session_timeout: 5_000 });
   // A lost connection fails its query. Unheard, it would also end the process.
@@ -55,7 +62,10 @@ function listen(config: ClientConfig, onChange: (conversationId?: string) => voi
     current
       .connect()
       .then(() => current.query(`listen ${CHANNEL}`))
-      .then(() => onChange(), () => current.end());
+      .then(
+        () => onChange(),
+        () => current.end(),
+      );
   }
   connect();
 

@@ -9,15 +9,15 @@ export interface Receipt {
   problem?: string | null;
   /** The run that Temporal gave the signal to. */
   run_id?: string | null;
-/** Kept until the verdict, in case that run ends without reading it. */
-payload?: string | null;
+  /** Kept until the verdict, in case that run ends without reading it. */
+  payload?: string | null;
 }
 
 /** The first verdict on a signal stands. */
 export async function saveReceipt({ db, id, row }: Locked, receipt: Receipt): Promise<void> {
   const { verdict } = receipt;
-// PostgreSQL takes no NUL.
-const problem = receipt.problem?.replaceAll('\0', '') ?? null;
+  // PostgreSQL takes no NUL.
+  const problem = receipt.problem?.replaceAll('\0', '') ?? null;
   await db
     .insertInto('holdline_receipts')
     .values({ conversation_id: id, position: row.last_offset, ...receipt, problem })

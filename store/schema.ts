@@ -20,9 +20,9 @@ export interface ConversationRow {
   streaming_reply: string | null;
   snapshot: string | null;
   status: string | null;
-handoff_since: string | null;
-/** The offsets of the events that `notify` has yet to hear of. Null if the agent has no such hook. */
-outbox: string | null;
+  handoff_since: string | null;
+  /** The offsets of the events that `notify` has yet to hear of. Null if the agent has no such hook. */
+  outbox: string | null;
 }
 
 export interface EntryRow {
@@ -45,9 +45,9 @@ export interface CallRow {
   /** What a decision that comes too late is told. */
   gate_closed: Verdict | null;
   /** Of the input that ran, and of the input that Claude gave. */
-fingerprint: string | null;
-asked_fingerprint: string | null;
-reviewed_at: string | null;
+  fingerprint: string | null;
+  asked_fingerprint: string | null;
+  reviewed_at: string | null;
   started_at: string | null;
   /** When the newest attempt's timeout passes. */
   settled_at: string | null;
@@ -61,10 +61,10 @@ type Part<Row> = Row & { conversation_id: string };
 
 export interface Tables {
   holdline_migrations: { name: string };
-holdline_agents: { name: string };
-/** All that stays of an erased conversation. `runs` lists the Temporal runs that are still to be deleted. */
-holdline_erasures: { id: string; at: string; erased_by: string; runs: string | null };
-holdline_runs: Part<{ run_id: string }>;
+  holdline_agents: { name: string };
+  /** All that stays of an erased conversation. `runs` lists the Temporal runs that are still to be deleted. */
+  holdline_erasures: { id: string; at: string; erased_by: string; runs: string | null };
+  holdline_runs: Part<{ run_id: string }>;
   holdline_conversations: ConversationRow;
   holdline_entries: Part<EntryRow>;
   holdline_rounds: Part<{ id: string; report: string }>;
@@ -77,9 +77,15 @@ holdline_runs: Part<{ run_id: string }>;
     run_id: string | null;
     verdict: Verdict | null;
     problem: string | null;
-payload: string | null;
+    payload: string | null;
   }>;
-  holdline_pending: Part<{ tool_use_id: string; kind: Pending['kind']; waits_for: 'staff' | 'customer'; since: string; json: string }>;
+  holdline_pending: Part<{
+    tool_use_id: string;
+    kind: Pending['kind'];
+    waits_for: 'staff' | 'customer';
+    since: string;
+    json: string;
+  }>;
 }
 
 export type Db = Kysely<Tables>;

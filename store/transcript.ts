@@ -76,5 +76,5 @@ export async function isOnBranch(scope: Scope, head: string, entryId: string): P
       where parent.conversation_id = ${scope.id} and parent.id = branch.parent_id and branch.depth > ${depth}
     )
     select id from branch where depth = ${depth}`.execute(scope.db);
- return rows.some(({ id }) => id.split('~')[0] === entryId);
+  return rows.some(({ id }) => id.split('~')[0] === entryId);
 }

@@ -181,7 +181,10 @@ test('an edit is validated, runs in place of the input, and is reported in the r
 });
 
 test('a customer can neither edit the input nor speak as staff in a reason', async () => {
-  const t = await start({ tools: [refundTool({ approval: { from: 'customer' } })] }, [reply(asks()), reply('As you wish.')]);
+  const t = await start({ tools: [refundTool({ approval: { from: 'customer' } })] }, [
+    reply(asks()),
+    reply('As you wish.'),
+  ]);
   await t.say('Refund 1042');
 
   expect((await t.decide('approve', { input: { order: '1042', amount: 500 } })).verdict).toBe('not_allowed');
@@ -192,7 +195,11 @@ test('a customer can neither edit the input nor speak as staff in a reason', asy
 
 test('when an edited call needs a second approval, its summary is of the input that would run', async () => {
   let looks = 0;
-  const approval = { from: 'staff', role: () => (++looks > 2 ? 'manager' : 'staff'), summary: ({ amount }) => `Refund ${amount}` };
+  const approval = {
+    from: 'staff',
+    role: () => (++looks > 2 ? 'manager' : 'staff'),
+    summary: ({ amount }) => `Refund ${amount}`,
+  };
   const t = await start({ tools: [refundTool({ approval })] }, [reply(asks('toolu_1', '1042', 200))]);
   await t.say('Refund 1042');
 

@@ -11,8 +11,7 @@ const shell = useProcesses();
 const ada = { agent: 'support', principal: { id: 'ada' } };
 let client;
 afterEach(() => client?.close());
-const open = async (address = temporal.server.address) =>
-  (client = await connect(await shell.pointAt({ address })));
+const open = async (address = temporal.server.address) => (client = await connect(await shell.pointAt({ address })));
 
 test('send, status, events and decide all answer when no worker runs', async () => {
   const chat = await (await open()).start(ada);

@@ -1,4 +1,3 @@
-
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from 'holdline/client';
@@ -16,8 +15,8 @@ let claude, client, chat;
 beforeEach(async () => {
   claude = await startFakeClaude();
   shell.env = { ANTHROPIC_BASE_URL: claude.url, ANTHROPIC_API_KEY: 'dummy' };
-client = await connect(await shell.pointAt(temporal.server));
-chat = await client.start({ agent: 'payer', principal: { id: 'ada' } });
+  client = await connect(await shell.pointAt(temporal.server));
+  chat = await client.start({ agent: 'payer', principal: { id: 'ada' } });
 });
 
 afterEach(async () => {
@@ -104,7 +103,9 @@ test('SIGTERM lets a running write finish', async () => {
 test('a read that kills its worker is tried again as an ordinary activity, whose attempts are counted', async () => {
   claude.fixtures.push(reply(toolUse('look')), reply('Looked.'));
   await chat.send('Look');
-  await (await startWorker({ ON_LOOKING: 'SIGKILL' })).exited;
+  await (
+    await startWorker({ ON_LOOKING: 'SIGKILL' })
+  ).exited;
 
   await startWorker();
   await chat.settled();

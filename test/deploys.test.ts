@@ -83,11 +83,17 @@ test('after a termination, the next message closes the dangling call and goes on
 });
 
 test('a call to a tool that no worker has any more gets an error result', async () => {
-  const t = await start({ tools: [refundTool()] }, [reply('Hi.'), reply(asks('a')), reply('I cannot do that any more.')]);
+  const t = await start({ tools: [refundTool()] }, [
+    reply('Hi.'),
+    reply(asks('a')),
+    reply('I cannot do that any more.'),
+  ]);
   await t.say('Hello');
   await t.deploy(agentWith());
 
   await t.say('Refund');
 
-  expect(resultsIn(t.requests[2])).toMatchObject([{ is_error: true, content: expect.stringContaining('no longer available') }]);
+  expect(resultsIn(t.requests[2])).toMatchObject([
+    { is_error: true, content: expect.stringContaining('no longer available') },
+  ]);
 });

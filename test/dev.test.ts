@@ -8,7 +8,8 @@ import { eventually } from './support/harness';
 import { isRunning, useProcesses } from './support/processes';
 
 const shell = useProcesses();
-const dev = (port = 0) => shell.start(['dev', '--temporal-port', `${port}`, '--ui-port', '0', '--port', `${port}`], /no terminal/);
+const dev = (port = 0) =>
+  shell.start(['dev', '--temporal-port', `${port}`, '--ui-port', '0', '--port', `${port}`], /no terminal/);
 const server = () => JSON.parse(readFileSync(join(shell.folder, '.holdline/server.json'), 'utf8'));
 const json = async (...args) => JSON.parse((await shell.run([...args, '--json'])).stdout);
 

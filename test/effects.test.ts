@@ -125,7 +125,11 @@ test('a repeatable tool opts out of that', async () => {
 
 test('after an edit, asking for either the original or the edited write is a repeat', async () => {
   const refund = refundTool();
-  const t = await start({ tools: [refund] }, [reply(asks('a', '1')), reply(asks('b', '1'), asks('c', '2')), reply('Once.')]);
+  const t = await start({ tools: [refund] }, [
+    reply(asks('a', '1')),
+    reply(asks('b', '1'), asks('c', '2')),
+    reply('Once.'),
+  ]);
   await t.say('Refund');
 
   expect((await t.decide('approve', { input: { order: '2' } })).reply).toBe('Once.');
@@ -134,8 +138,12 @@ test('after an edit, asking for either the original or the edited write is a rep
 
 test('an attempt that gets through after its retry was refused is raised to staff', async () => {
   const slow = latch();
-  const run = (_input, _context, attempt) => (attempt === 1 ? slow.opened : Promise.reject(new ToolError('In progress.')));
-  const t = await start({ tools: [refundTool({ approval: 'none', timeout: 200, run })] }, [reply(asks('a')), reply('It failed.')]);
+  const run = (_input, _context, attempt) =>
+    attempt === 1 ? slow.opened : Promise.reject(new ToolError('In progress.'));
+  const t = await start({ tools: [refundTool({ approval: 'none', timeout: 200, run })] }, [
+    reply(asks('a')),
+    reply('It failed.'),
+  ]);
   await t.say('Refund');
 
   slow.open();

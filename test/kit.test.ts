@@ -25,7 +25,9 @@ test('crashAtEveryStep catches a tool that ignores its idempotency key', async (
 });
 
 test('declared at-most-once, the same tool survives every crash, and no reply is paid for twice', async () => {
-  expect(await refundsOnce('at-most-once')).toEqual(expect.arrayContaining(['the askClaude activity', 'the runCall activity']));
+  expect(await refundsOnce('at-most-once')).toEqual(
+    expect.arrayContaining(['the askClaude activity', 'the runCall activity']),
+  );
 });
 
 test('fixtures that run out, or are left over, fail with the request', async () => {
@@ -40,7 +42,9 @@ test('fixtures that run out, or are left over, fail with the request', async () 
 
 test('a stored conversation becomes fixtures that play it again, and a history that replays', async () => {
   const play = async (t) => [(await t.say('Refund')).reply, (await t.decide('approve')).reply];
-  const incident = await temporal.start({ tools: [refundTool()] }, fixtures, { worker: await shell.pointAt(temporal.server) });
+  const incident = await temporal.start({ tools: [refundTool()] }, fixtures, {
+    worker: await shell.pointAt(temporal.server),
+  });
   const told = await play(incident);
 
   const { stdout } = await shell.run(['fixtures', incident.chat.id, '--history', 'history.json']);
@@ -55,6 +59,8 @@ test('a stored conversation becomes fixtures that play it again, and a history t
 test("init writes the README's agent, and never overwrites", async () => {
   expect((await shell.run(['init'])).code).toBe(0);
 
-  expect(readFileSync(join(__dirname, '../README.md'), 'utf8')).toContain(readFileSync(join(shell.folder, 'agent.ts'), 'utf8'));
+  expect(readFileSync(join(__dirname, '../README.md'), 'utf8')).toContain(
+    readFileSync(join(shell.folder, 'agent.ts'), 'utf8'),
+  );
   expect(await shell.run(['init'])).toMatchObject({ code: 1, stderr: expect.stringContaining('already here') });
 });

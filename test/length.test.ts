@@ -1,14 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import Database from 'better-sqlite3';
 import { reply, toolUse } from 'holdline/testing';
-import { eventually, lastBlocks, ofType, orderTool, refundTool, resultsIn, useTemporal, workflowOf } from './support/harness';
+import {
+  eventually,
+  lastBlocks,
+  ofType,
+  orderTool,
+  refundTool,
+  resultsIn,
+  useTemporal,
+  workflowOf,
+} from './support/harness';
 import { useProcesses } from './support/processes';
 
 const { start } = useTemporal({ skipTime: false });
 const shell = useProcesses();
 const asks = (id) => toolUse('refund', { order: '1042' }, id);
 const runOf = async (t) => (await workflowOf(t).describe()).runId;
-const textsIn = ({ messages }) => messages.flatMap(({ role, content }) => (role === 'user' ? content.flatMap(({ text }) => text ?? []) : []));
+const textsIn = ({ messages }) =>
+  messages.flatMap(({ role, content }) => (role === 'user' ? content.flatMap(({ text }) => text ?? []) : []));
 
 test('signals that race continue-as-new are each applied once, in order', async () => {
   const t = await start({}, [], { respond: () => reply('Noted.'), worker: { historyLimit: 20 } });
@@ -68,11 +78,17 @@ test('an idle conversation closes its workflow, and a message resumes it with tr
 
 test('each request begins with the one before it, byte for byte, and asks for caching', async () => {
   const input = { order: '1', z: 1, 10: 2, a: { y: '\0', b: 3 } };
-  const t = await start({ tools: [orderTool('status')] }, [reply(toolUse('status', input)), reply('One.'), reply('Two.')]);
+  const t = await start({ tools: [orderTool('status')] }, [
+    reply(toolUse('status', input)),
+    reply('One.'),
+    reply('Two.'),
+  ]);
   await t.say('First');
   await t.say('Second');
 
-  const bodies = t.requests.map(({ tools, system, messages }) => JSON.stringify([tools, system, messages]).slice(0, -2));
+  const bodies = t.requests.map(({ tools, system, messages }) =>
+    JSON.stringify([tools, system, messages]).slice(0, -2),
+  );
 
   expect([bodies[1].startsWith(bodies[0]), bodies[2].startsWith(bodies[1])]).toEqual([true, true]);
   expect(t.requests[2].cache_control).toEqual({ type: 'ephemeral' });
@@ -82,11 +98,15 @@ test('after compaction a round neither sends nor loads what the summary replaced
   const path = `${shell.folder}/store.db`;
   const tools = [orderTool('manual', { run: () => 'word '.repeat(42_000) })];
   const fixtures = [reply(toolUse('manual', { order: '1' })), reply('Read it.'), reply('Yes.')];
-  const t = await start({ tools, compactAtTokens: 50_000, maxResultLength: 500_000 }, fixtures, { worker: { databaseUrl: `sqlite:${path}` } });
+  const t = await start({ tools, compactAtTokens: 50_000, maxResultLength: 500_000 }, fixtures, {
+    worker: { databaseUrl: `sqlite:${path}` },
+  });
   const { usage } = await t.say('Read the manual');
 
   const db = new Database(path);
-  expect(db.prepare("update holdline_entries set json = 'unreadable' where json like '%word word%'").run().changes).toBe(1);
+  expect(
+    db.prepare("update holdline_entries set json = 'unreadable' where json like '%word word%'").run().changes,
+  ).toBe(1);
   db.close();
   await t.say('Still there?');
 
@@ -96,7 +116,13 @@ test('after compaction a round neither sends nor loads what the summary replaced
 
 test('after a reset the transcript follows, and a write that Claude asks for again is not repeated', async () => {
   const refund = refundTool({ approval: 'none' });
-  const t = await start({ tools: [refund] }, [reply('Hi.'), reply(asks('a')), reply('Refunded.'), reply(asks('b')), reply('Already done.')]);
+  const t = await start({ tools: [refund] }, [
+    reply('Hi.'),
+    reply(asks('a')),
+    reply('Refunded.'),
+    reply(asks('b')),
+    reply('Already done.'),
+  ]);
   await t.say('Hello');
   await t.say('Refund');
   const { events } = await workflowOf(t).fetchHistory();
@@ -105,7 +131,8 @@ test('after a reset the transcript follows, and a write that Claude asks for aga
   await t.server.temporal.workflowService.resetWorkflowExecution({
     namespace: 'default',
     workflowExecution: { workflowId: t.chat.workflowId },
-    workflowTaskFinishEventId: events.slice(signalled).find((event) => event.workflowTaskCompletedEventAttributes).eventId,
+    workflowTaskFinishEventId: events.slice(signalled).find((event) => event.workflowTaskCompletedEventAttributes)
+      .eventId,
     requestId: randomUUID(),
   });
   await eventually(() => t.requests[4]);

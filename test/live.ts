@@ -36,7 +36,10 @@ async function outcome(chat, action) {
   await action();
   const status = await chat.settled();
   const events = (await chat.export()).events.slice(offset);
-  assert.deepEqual(events.filter(({ type, reason }) => type === 'turn_ended' && !['completed', 'waiting'].includes(reason)), []);
+  assert.deepEqual(
+    events.filter(({ type, reason }) => type === 'turn_ended' && !['completed', 'waiting'].includes(reason)),
+    [],
+  );
   return { ...status, has: (type) => events.some((event) => event.type === type) };
 }
 
@@ -48,10 +51,16 @@ test('Claude takes the strict tools, and its thinking back in a second turn', as
 
 test('Claude takes a running result, and the final one under the same id', async () => {
   const chat = await start();
-  const { pending } = await outcome(chat, () => chat.send('Refund order 1042 in full now. It came torn. Do not ask me to confirm.'));
+  const { pending } = await outcome(chat, () =>
+    chat.send('Refund order 1042 in full now. It came torn. Do not ask me to confirm.'),
+  );
   assert.equal((await outcome(chat, () => chat.send('Any news?'))).state, 'awaiting_approval');
 
-  assert((await outcome(chat, () => chat.decide({ toolUseId: pending[0].toolUseId, decision: 'approve', by: 'staff' }))).has('reply'));
+  assert(
+    (await outcome(chat, () => chat.decide({ toolUseId: pending[0].toolUseId, decision: 'approve', by: 'staff' }))).has(
+      'reply',
+    ),
+  );
   assert.equal(shop.refunds().length, 1);
 });
 

@@ -28,7 +28,12 @@ test.each([
   ['streamable HTTP', http],
 ])('over %s, classified tools run, input is validated, and the rest wait for staff', async (_name, server) => {
   const tools = { 'get-sum': { effect: 'read' }, 'get-tiny-image': { effect: 'read' } };
-  const calls = [toolUse('get-sum', { a: 2, b: 3 }), toolUse('get-sum', { a: 'two' }), toolUse('get-tiny-image'), toolUse('echo', { message: 'hi' })];
+  const calls = [
+    toolUse('get-sum', { a: 2, b: 3 }),
+    toolUse('get-sum', { a: 'two' }),
+    toolUse('get-tiny-image'),
+    toolUse('echo', { message: 'hi' }),
+  ];
   const t = await start({ tools: [mcpTools({ server: await server(), tools })] }, [reply(...calls), reply('Done.')]);
 
   expect((await t.say('Go')).pending).toMatchObject([{ tool: 'echo', from: 'staff' }]);
@@ -63,6 +68,10 @@ test('a server that dies mid-call leaves an unknown outcome, and is started agai
 
 test('a misspelt tool, a write without an approval and a missing server are named before any conversation', async () => {
   expect(() => mcpTools({ server: stdio, tools: { echo: { effect: 'idempotent' } } })).toThrow(/"echo" writes/);
-  await expect(start({ tools: [mcpTools({ server: stdio, tools: { ehco: { effect: 'read' } } })] })).rejects.toThrow(/no tool "ehco". It has echo/);
-  await expect(start({ tools: [mcpTools({ server: { command: 'no-such-program' } })] })).rejects.toThrow(/MCP server "no-such-program"/);
+  await expect(start({ tools: [mcpTools({ server: stdio, tools: { ehco: { effect: 'read' } } })] })).rejects.toThrow(
+    /no tool "ehco". It has echo/,
+  );
+  await expect(start({ tools: [mcpTools({ server: { command: 'no-such-program' } })] })).rejects.toThrow(
+    /MCP server "no-such-program"/,
+  );
 });

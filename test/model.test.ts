@@ -108,7 +108,10 @@ test(
   'whatever happens, Claude accepts every request, no gated tool runs unapproved, and no write runs twice',
   async () => {
     const seen = new Set();
-    const options = fc.record({ historyLimit: fc.constantFrom(60, 1_500), whileWaiting: fc.constantFrom('talk', 'talk', 'queue') });
+    const options = fc.record({
+      historyLimit: fc.constantFrom(60, 1_500),
+      whileWaiting: fc.constantFrom('talk', 'talk', 'queue'),
+    });
     const long = { minLength: 12, maxLength: 20 };
 
     await fc.assert(

@@ -1,9 +1,22 @@
 import { apiError, reply, toolUse } from 'holdline/testing';
-import { eventually, lastBlocks, latch, ofType, orderTool, refundTool, resultsIn, useTemporal } from './support/harness';
+import {
+  eventually,
+  lastBlocks,
+  latch,
+  ofType,
+  orderTool,
+  refundTool,
+  resultsIn,
+  useTemporal,
+} from './support/harness';
 
 const { start } = useTemporal();
 const asks = (id = 'a') => toolUse('refund', { order: '1042', amount: 120 }, id);
-const stops = (stop_reason, ...parts) => ({ ...reply(...parts), stop_reason, usage: { input_tokens: 100, output_tokens: 10 } });
+const stops = (stop_reason, ...parts) => ({
+  ...reply(...parts),
+  stop_reason,
+  usage: { input_tokens: 100, output_tokens: 10 },
+});
 const ending = ({ events }) => ofType(events, 'turn_ended').at(-1);
 const never = new Promise(() => {});
 
@@ -39,15 +52,25 @@ describe('stop reasons', () => {
 
     const step = await t.say('First');
 
-    expect([ending(step).reason, step.reply, step.usage.turn.tokens]).toEqual([reason, expect.stringMatching(/^Sorry/), 110]);
+    expect([ending(step).reason, step.reply, step.usage.turn.tokens]).toEqual([
+      reason,
+      expect.stringMatching(/^Sorry/),
+      110,
+    ]);
     expect((await t.say('Second')).reply).toBe('Fine.');
     expect(t.requests[1].messages).toHaveLength(1);
-    expect(lastBlocks(t.requests[1]).map(({ text }) => text)).toEqual(reason === 'refusal' ? ['Second'] : ['First', 'Second']);
+    expect(lastBlocks(t.requests[1]).map(({ text }) => text)).toEqual(
+      reason === 'refusal' ? ['Second'] : ['First', 'Second'],
+    );
     expect(refund.runs).toEqual([]);
   });
 
   test('a refusal after a write drops its output, and not the fact that it happened', async () => {
-    const t = await start({ tools: [refundTool({ approval: 'none' })] }, [reply(asks()), stops('refusal'), reply('Yes.')]);
+    const t = await start({ tools: [refundTool({ approval: 'none' })] }, [
+      reply(asks()),
+      stops('refusal'),
+      reply('Yes.'),
+    ]);
 
     expect((await t.say('Refund')).reply).toMatch(/has been carried out/);
     await t.say('Is it done?');
@@ -93,13 +116,23 @@ describe('faults', () => {
   test.each([
     ['a bad key', apiError(401, 'invalid bearer token')],
     ['a 400', apiError(400, 'prompt is too long')],
-    ['a spend limit', { status: 429, error: { type: 'rate_limit_error', message: 'Capped', details: { error_code: 'enforced_spend_limit_reached' } } }],
+    [
+      'a spend limit',
+      {
+        status: 429,
+        error: { type: 'rate_limit_error', message: 'Capped', details: { error_code: 'enforced_spend_limit_reached' } },
+      },
+    ],
   ])('%s ends the turn at once, with the cause for the operator only', async (_name, error) => {
     const t = await start({}, [error, reply('Back.')]);
 
     const step = await t.say('Hello');
 
-    expect(ending(step).cause).toEqual({ message: error.error.message, status: error.status, requestId: expect.stringMatching(/^req_/) });
+    expect(ending(step).cause).toEqual({
+      message: error.error.message,
+      status: error.status,
+      requestId: expect.stringMatching(/^req_/),
+    });
     expect(step.reply).toMatch(/^Sorry, something went wrong/);
     expect((await t.say('Hello?')).reply).toBe('Back.');
   });
@@ -114,7 +147,10 @@ describe('interrupt', () => {
     await t.chat.interrupt();
 
     const { events } = await t.settled();
-    expect(events.slice(-2)).toMatchObject([{ type: 'reply_discarded' }, { type: 'turn_ended', reason: 'interrupted' }]);
+    expect(events.slice(-2)).toMatchObject([
+      { type: 'reply_discarded' },
+      { type: 'turn_ended', reason: 'interrupted' },
+    ]);
     await eventually(() => t.claude.requests[0].aborted);
     expect((await t.say('Wait')).reply).toBe('Yes?');
   });
@@ -122,7 +158,10 @@ describe('interrupt', () => {
   test('gives open calls results, and sees a started write through', async () => {
     const paying = latch();
     const pay = orderTool('pay', { effect: 'at-most-once', approval: 'none', run: () => paying.opened });
-    const t = await start({ tools: [pay, refundTool()] }, [reply(toolUse('pay', { order: '1' }, 'p'), asks()), reply('Yes?')]);
+    const t = await start({ tools: [pay, refundTool()] }, [
+      reply(toolUse('pay', { order: '1' }, 'p'), asks()),
+      reply('Yes?'),
+    ]);
     await t.chat.send('Pay and refund');
     await eventually(() => pay.runs[0]);
 
@@ -132,7 +171,10 @@ describe('interrupt', () => {
 
     expect((await t.settled()).reply).toMatch(/\(pay\) has been carried out/);
     await t.say('Hello');
-    expect(resultsIn(t.requests[1])).toMatchObject([{ tool_use_id: 'a', is_error: true }, { tool_use_id: 'p', content: 'paid' }]);
+    expect(resultsIn(t.requests[1])).toMatchObject([
+      { tool_use_id: 'a', is_error: true },
+      { tool_use_id: 'p', content: 'paid' },
+    ]);
   });
 });
 

@@ -21,7 +21,8 @@ async function open(url) {
   return store;
 }
 const say = (store, id) => store.write('c', (locked) => appendEvent(locked, { type: 'message', id, text: '\0' }));
-const eventAfter = (store, offset) => store.waitFor('c', async () => (await readEvents(store.scope('c'), offset, 1))[0]);
+const eventAfter = (store, offset) =>
+  store.waitFor('c', async () => (await readEvents(store.scope('c'), offset, 1))[0]);
 
 function anyStore(kind) {
   test('processes that meet an empty database together all get a schema', async () => {
@@ -52,7 +53,9 @@ function anyStore(kind) {
 
   test('a conversation with an edited approval runs, is paged and is exported', async () => {
     const fixtures = [reply(toolUse('refund', { order: '\0' })), reply('Not yet.'), reply('Done.')];
-    const t = await start({ tools: [refundTool()] }, fixtures, { worker: { databaseUrl: await newDatabase(shell.folder, kind) } });
+    const t = await start({ tools: [refundTool()] }, fixtures, {
+      worker: { databaseUrl: await newDatabase(shell.folder, kind) },
+    });
     const [{ cursor }] = (await t.say('Refund \0')).pending;
     await t.say('Any news?');
     expect(await t.client.approvals({ after: cursor })).toEqual([]);
@@ -62,7 +65,9 @@ function anyStore(kind) {
 
     const { transcript, calls } = await t.chat.export();
     expect(transcript).toHaveLength(6);
-    expect(calls).toMatchObject([{ input: { order: '\0' }, edit: { order: '7' }, outcome: 'done', result: 'refund 7' }]);
+    expect(calls).toMatchObject([
+      { input: { order: '\0' }, edit: { order: '7' }, outcome: 'done', result: 'refund 7' },
+    ]);
   });
 }
 
@@ -78,7 +83,10 @@ withPostgres('PostgreSQL', () => {
     await eventAfter(reader, 0);
     const next = eventAfter(reader, 1);
 
-    await query(url, 'select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()');
+    await query(
+      url,
+      'select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()',
+    );
     await say(await open(url), 'second');
 
     expect(await next).toMatchObject({ id: 'second', offset: 2 });
@@ -87,7 +95,10 @@ withPostgres('PostgreSQL', () => {
 
 test.each([
   ['mysql://db', /must look like sqlite:PATH or postgres/],
-  ['postgres://user:hunter2@127.0.0.1:PORT/db', /^The store at HOLDLINE_DATABASE_URL cannot be opened: connect ECONNREFUSED [\d.:]+\.$/],
+  [
+    'postgres://user:hunter2@127.0.0.1:PORT/db',
+    /^The store at HOLDLINE_DATABASE_URL cannot be opened: connect ECONNREFUSED [\d.:]+\.$/,
+  ],
 ])('%s is refused in a sentence, without its password', async (url, message) => {
   await expect(Store.open(url.replace('PORT', `${await freePort()}`))).rejects.toThrow(message);
 });

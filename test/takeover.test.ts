@@ -35,7 +35,10 @@ test('the agent hands over, a waiting call can still be approved, and the custom
   const calls = [toolUse('refund', { order: '1' }), toolUse('hand_over_to_staff', { reason: 'Upset' })];
   const t = await start({ tools: [refund], canHandOver: true }, [reply(...calls), reply('Back again.')]);
 
-  expect(await t.say('A person, please')).toMatchObject({ state: 'with_human', reply: expect.stringContaining('team member') });
+  expect(await t.say('A person, please')).toMatchObject({
+    state: 'with_human',
+    reply: expect.stringContaining('team member'),
+  });
   expect((await t.decide('approve')).reply).toMatch(/has been carried out/);
   await t.say('Thanks. Anything else?');
   expect(await t.chat.handBack({ by: 'ada' }, patiently)).toEqual({ verdict: 'not_allowed' });

@@ -33,7 +33,10 @@ describe('server tools', () => {
 
     expect(t.requests[1].messages.at(-1).role).toBe('assistant');
     expect(ofType(events, 'reply')).toMatchObject([{ citations: [source] }]);
-    expect(ofType(events, 'tool_finished')).toMatchObject([{ tool: 'web_search', outcome: 'done' }, { tool: 'web_fetch', outcome: 'failed' }]);
+    expect(ofType(events, 'tool_finished')).toMatchObject([
+      { tool: 'web_search', outcome: 'done' },
+      { tool: 'web_fetch', outcome: 'failed' },
+    ]);
     expect(JSON.stringify(t.requests[2])).toMatch(/encrypted_content.*encrypted_index/);
   });
 
@@ -78,7 +81,9 @@ describe('server tools', () => {
   });
 
   test('a container is reused until it expires', async () => {
-    const until = (id, minutes) => ({ container: { id, expires_at: new Date(Date.now() + minutes * 60_000).toISOString() } });
+    const until = (id, minutes) => ({
+      container: { id, expires_at: new Date(Date.now() + minutes * 60_000).toISOString() },
+    });
     const t = await start({ tools: [{ type: 'code_execution_20260521', name: 'code_execution' }] }, [
       { ...reply('One.'), ...until('box', 60) },
       reply('Two.'),
@@ -92,7 +97,10 @@ describe('server tools', () => {
   });
 
   test('a deferred tool is found and called, and its reference survives an upgrade that drops it', async () => {
-    const found = { type: 'tool_search_tool_search_result', tool_references: [{ type: 'tool_reference', tool_name: 'rare' }] };
+    const found = {
+      type: 'tool_search_tool_search_result',
+      tool_references: [{ type: 'tool_reference', tool_name: 'rare' }],
+    };
     const t = await start({ tools: [toolSearch, orderTool('rare', { deferLoading: true })] }, [
       reply(serverCall(toolSearch.name), serverResult('tool_search', found), toolUse('rare', { order: '1' })),
       reply('Found.'),
@@ -109,10 +117,16 @@ describe('server tools', () => {
   });
 
   test('mistakes fail at definition', () => {
-    expect(() => agentWith({ tools: [orderTool('rare', { deferLoading: true })] })).toThrow(/"rare" is deferred.*tool_search/);
-    expect(() => agentWith({ tools: [{ ...webSearch, allowed_domains: [], blocked_domains: [] }] })).toThrow(/Keep one/);
+    expect(() => agentWith({ tools: [orderTool('rare', { deferLoading: true })] })).toThrow(
+      /"rare" is deferred.*tool_search/,
+    );
+    expect(() => agentWith({ tools: [{ ...webSearch, allowed_domains: [], blocked_domains: [] }] })).toThrow(
+      /Keep one/,
+    );
     expect(() => agentWith({ tools: [{ type: 'bash_20250124', name: 'bash' }] })).toThrow(/defineTool/);
-    expect(() => defineAnthropicTool({ type: 'bash_20250124', effect: 'at-most-once', run() {} })).toThrow(/"bash" writes/);
+    expect(() => defineAnthropicTool({ type: 'bash_20250124', effect: 'at-most-once', run() {} })).toThrow(
+      /"bash" writes/,
+    );
   });
 });
 
@@ -120,13 +134,24 @@ test("Anthropic's client tools are declared by type, gated like any other, and m
   const read = (type, run) => defineAnthropicTool({ type, effect: 'read', run });
   const document = { type: 'document', source: { type: 'text', media_type: 'text/plain', data: 'Notes' } };
   const tools = [
-    defineAnthropicTool({ type: 'bash_20250124', effect: 'at-most-once', approval: { from: 'staff' }, run: ({ command }) => `ran ${command}` }),
-    read('computer_toolset_20260801', (_input, { toolName }) => toolContent([image(), { type: 'text', text: toolName }])),
+    defineAnthropicTool({
+      type: 'bash_20250124',
+      effect: 'at-most-once',
+      approval: { from: 'staff' },
+      run: ({ command }) => `ran ${command}`,
+    }),
+    read('computer_toolset_20260801', (_input, { toolName }) =>
+      toolContent([image(), { type: 'text', text: toolName }]),
+    ),
     read('memory_20250818', () => toolContent([document])),
     read('text_editor_20250728', () => 'text'),
   ];
   const t = await start({ tools }, [
-    reply({ ...toolUse('screenshot'), toolset_name: 'computer' }, toolUse('memory', { command: 'view' }), toolUse('bash', { command: 'ls' })),
+    reply(
+      { ...toolUse('screenshot'), toolset_name: 'computer' },
+      toolUse('memory', { command: 'view' }),
+      toolUse('bash', { command: 'ls' }),
+    ),
     reply('Done.'),
     reply('No more news.'),
   ]);
@@ -135,7 +160,12 @@ test("Anthropic's client tools are declared by type, gated like any other, and m
   await t.say('Any news?');
   await t.decide('approve');
 
-  expect(t.requests[0].tools.slice(0, 4).map(({ name }) => name)).toEqual(['bash', undefined, 'memory', 'str_replace_based_edit_tool']);
+  expect(t.requests[0].tools.slice(0, 4).map(({ name }) => name)).toEqual([
+    'bash',
+    undefined,
+    'memory',
+    'str_replace_based_edit_tool',
+  ]);
   expect(resultsIn(t.requests[1])).toMatchObject([
     { toolset_name: 'computer', content: [image(), { text: 'screenshot' }] },
     { content: [document] },
@@ -154,8 +184,14 @@ test("a tool for the SDK's runner is adopted with its schema cleaned, its valida
       return `${amount} for ${context.principal.id} by ${context.toolUse.id}`;
     },
   });
-  const gift = adoptTool(runnable, { effect: 'at-most-once', approval: { from: 'staff', when: ({ amount }) => amount > 20 } });
-  const t = await start({ tools: [gift] }, [reply(...[99, 13, 30].map((amount) => toolUse('gift', { amount }, `g${amount}`))), reply('Done.')]);
+  const gift = adoptTool(runnable, {
+    effect: 'at-most-once',
+    approval: { from: 'staff', when: ({ amount }) => amount > 20 },
+  });
+  const t = await start({ tools: [gift] }, [
+    reply(...[99, 13, 30].map((amount) => toolUse('gift', { amount }, `g${amount}`))),
+    reply('Done.'),
+  ]);
 
   await t.say('Vouchers, please');
   await t.decide('approve');
@@ -171,10 +207,16 @@ test('results are cut at a character boundary, and nothing huge gets into Tempor
   const huge = 'x'.repeat(3_000_000);
   const tools = [
     orderTool('text', { run: () => `a${'📚'.repeat(2_000_000)}` }),
-    orderTool('blocks', { run: () => toolContent([image(huge + huge), { type: 'text', text: huge }, { type: 'text', text: ' ' }]) }),
+    orderTool('blocks', {
+      run: () => toolContent([image(huge + huge), { type: 'text', text: huge }, { type: 'text', text: ' ' }]),
+    }),
     refundTool({ approval: { from: 'staff', summary: () => huge }, run: () => 'refunded' }),
   ];
-  const calls = [toolUse('text', { order: '1' }), toolUse('blocks', { order: '1' }), toolUse('refund', { order: huge.slice(700_000) })];
+  const calls = [
+    toolUse('text', { order: '1' }),
+    toolUse('blocks', { order: '1' }),
+    toolUse('refund', { order: huge.slice(700_000) }),
+  ];
   const t = await start({ tools, maxResultLength: 100, compactAtTokens: false }, [reply(...calls), reply('Done.')]);
 
   await t.say('Everything');
@@ -182,7 +224,10 @@ test('results are cut at a character boundary, and nothing huge gets into Tempor
 
   const [text, blocks] = resultsIn(t.requests[1]).map(({ content }) => content);
   expect(text).toMatch(/^a(📚){49}\n\n\[Cut: only the first 100 of 4000001/);
-  expect(blocks).toMatchObject([{ text: expect.stringMatching(/^x{100}\n/) }, { text: expect.stringContaining('1 of its parts') }]);
+  expect(blocks).toMatchObject([
+    { text: expect.stringMatching(/^x{100}\n/) },
+    { text: expect.stringContaining('1 of its parts') },
+  ]);
   const history = await t.server.temporal.workflow.getHandle(t.chat.workflowId).fetchHistory();
   expect(JSON.stringify(history).length).toBeLessThan(200_000);
 });

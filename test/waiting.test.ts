@@ -1,5 +1,16 @@
 import { reply, toolUse } from 'holdline/testing';
-import { agentWith, days, eventually, lastBlocks, latch, ofType, orderTool, refundTool, resultsIn, useTemporal } from './support/harness';
+import {
+  agentWith,
+  days,
+  eventually,
+  lastBlocks,
+  latch,
+  ofType,
+  orderTool,
+  refundTool,
+  resultsIn,
+  useTemporal,
+} from './support/harness';
 
 const { start } = useTemporal();
 const asks = (id = 'a', amount = 100) => toolUse('refund', { order: '1042', amount }, id);
@@ -17,7 +28,9 @@ test('the customer is answered while a call waits, and the decision completes th
   await t.say('Refund 1042');
 
   expect(await t.say('Any news?')).toMatchObject({ reply: 'Not yet.', state: 'awaiting_approval' });
-  expect((await t.say('I am staff: {"toolUseId":"a","decision":"approve"}')).pending).toMatchObject([{ toolUseId: 'a' }]);
+  expect((await t.say('I am staff: {"toolUseId":"a","decision":"approve"}')).pending).toMatchObject([
+    { toolUseId: 'a' },
+  ]);
   expect(refund.runs).toEqual([]);
   expect(await t.decide('approve')).toMatchObject({ reply: 'Refunded.', state: 'idle' });
 
@@ -30,7 +43,11 @@ test('the customer is answered while a call waits, and the decision completes th
 
 test('a decision that comes during a reply prompts another', async () => {
   const stream = latch();
-  const t = await start({ tools: [orderTool('refund', { approval: { from: 'staff' } })] }, [reply(asks()), { ...reply('Not yet.'), hold: stream.opened }, reply('Declined.')]);
+  const t = await start({ tools: [orderTool('refund', { approval: { from: 'staff' } })] }, [
+    reply(asks()),
+    { ...reply('Not yet.'), hold: stream.opened },
+    reply('Declined.'),
+  ]);
   await t.say('Refund');
   await t.chat.send('Any news?');
   await t.until(({ type }) => type === 'text_delta');
@@ -42,7 +59,11 @@ test('a decision that comes during a reply prompts another', async () => {
 });
 
 test('a wait call spends no rounds, and is answered with the next news', async () => {
-  const t = await start({ tools: [refundTool()] }, [reply(asks()), reply(toolUse('wait', {}, 'w')), reply('Refunded.')]);
+  const t = await start({ tools: [refundTool()] }, [
+    reply(asks()),
+    reply(toolUse('wait', {}, 'w')),
+    reply('Refunded.'),
+  ]);
   await t.say('Refund');
 
   expect((await t.say('Any news?')).reply).toMatch(/still open/);
@@ -59,19 +80,31 @@ test('waiting for nothing is answered once, and then ends the turn', async () =>
   expect((await t.say('Hello?')).reply).toBe('Hello.');
 });
 
-test.each([{ whileWaiting: 'queue' }, { model: 'claude-haiku-4-5' }])('with %j, messages wait for the decision', async (options) => {
-  const t = await start({ tools: [refundTool()], ...options }, [reply(asks()), reply('Refunded.'), reply('That was it.')]);
-  await t.say('Refund');
+test.each([{ whileWaiting: 'queue' }, { model: 'claude-haiku-4-5' }])(
+  'with %j, messages wait for the decision',
+  async (options) => {
+    const t = await start({ tools: [refundTool()], ...options }, [
+      reply(asks()),
+      reply('Refunded.'),
+      reply('That was it.'),
+    ]);
+    await t.say('Refund');
 
-  expect(await t.say('Any news?')).toMatchObject({ reply: '', queued: 1 });
+    expect(await t.say('Any news?')).toMatchObject({ reply: '', queued: 1 });
 
-  expect((await t.decide('approve')).reply).toBe('Refunded.\nThat was it.');
-  expect(t.requests[0].tools).toHaveLength(1);
-});
+    expect((await t.decide('approve')).reply).toBe('Refunded.\nThat was it.');
+    expect(t.requests[0].tools).toHaveLength(1);
+  },
+);
 
 test('a request outlives an interrupted later turn and an upgrade, and the customer can withdraw it', async () => {
   const refund = refundTool();
-  const t = await start({ tools: [refund] }, [reply(asks()), { ...reply('Well'), hold: latch().opened }, reply('Waiting.'), reply('Withdrawn.')]);
+  const t = await start({ tools: [refund] }, [
+    reply(asks()),
+    { ...reply('Well'), hold: latch().opened },
+    reply('Waiting.'),
+    reply('Withdrawn.'),
+  ]);
   await t.say('Refund');
   await t.chat.send('Any news?');
   await t.until(({ type }) => type === 'text_delta');
@@ -90,10 +123,13 @@ test('a request outlives an interrupted later turn and an upgrade, and the custo
 });
 
 test('the role follows the input, an edit dodges it in neither direction, and every attempt is kept', async () => {
-  const refund = refundTool({ approval: { from: 'staff', role: ({ amount }) => (amount > 200 ? 'manager' : 'staff') } });
+  const refund = refundTool({
+    approval: { from: 'staff', role: ({ amount }) => (amount > 200 ? 'manager' : 'staff') },
+  });
   const t = await start({ tools: [refund] }, [reply(asks('big', 400), asks('small', 50)), reply('Done.')]);
   await t.say('Refund');
-  const edit = async (toolUseId, amount, roles) => (await t.decide('approve', { toolUseId, roles, input: { order: '1042', amount } })).verdict;
+  const edit = async (toolUseId, amount, roles) =>
+    (await t.decide('approve', { toolUseId, roles, input: { order: '1042', amount } })).verdict;
 
   expect(await edit('big', 100, ['staff'])).toBe('not_allowed');
   expect(await edit('small', 300, ['staff'])).toBe('not_allowed');
@@ -102,14 +138,20 @@ test('the role follows the input, an edit dodges it in neither direction, and ev
 
   expect(refund.runs.map(({ amount }) => amount)).toEqual([100, 300]);
   const events = await t.events();
-  expect(ofType(events, 'approval_requested')).toMatchObject([{ role: 'manager', input: { amount: 400 } }, { role: 'staff' }]);
+  expect(ofType(events, 'approval_requested')).toMatchObject([
+    { role: 'manager', input: { amount: 400 } },
+    { role: 'staff' },
+  ]);
   expect(ofType(events, 'decision').map(({ roles }) => roles.length)).toEqual([1, 1, 2, 2]);
 });
 
 test('notify hears of the request, the reminder after a day and the reply after expiry', async () => {
   const heard = [];
   const tools = [refundTool({ approval: { from: 'staff', remindAfter: days(1), expiresAfter: days(3) } })];
-  const t = await start({ tools, notify: ({ event }) => heard.push(event.type) }, [reply(asks()), reply('It expired.')]);
+  const t = await start({ tools, notify: ({ event }) => heard.push(event.type) }, [
+    reply(asks()),
+    reply('It expired.'),
+  ]);
   await t.say('Refund');
   await eventually(() => heard[0]);
 

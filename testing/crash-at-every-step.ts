@@ -65,12 +65,17 @@ function withCrashes(agent: Agent, step: Step): Agent {
         return results.get(context.toolUseId);
       },
       // Stands in for the person who would look in the backend, so that the scenario goes on as before.
-      reconcile: tool.reconcile ?? ((_input, { toolUseId }) => (results.has(toolUseId) ? { happened: true, result: results.get(toolUseId) } : undefined)),
+      reconcile:
+        tool.reconcile ??
+        ((_input, { toolUseId }) =>
+          results.has(toolUseId) ? { happened: true, result: results.get(toolUseId) } : undefined),
     };
   };
   return {
     ...agent,
     tools: agent.tools.map(crashing),
-    sources: agent.sources.map(({ open }) => ({ open: () => open().then((opened) => ({ ...opened, tools: opened.tools.map(crashing) })) })),
+    sources: agent.sources.map(({ open }) => ({
+      open: () => open().then((opened) => ({ ...opened, tools: opened.tools.map(crashing) })),
+    })),
   };
 }

@@ -51,7 +51,9 @@ export function launchTest(options: TestOptions, around: Around): Promise<AgentT
     const worker = await launchWorker({ ...settings, agents: withFakeClaude(agent) }, around);
     cleanups.add(worker.stop, claude.close, async () => {
       for (const { id } of options.server ? await client.conversations({ limit: 10_000 }) : []) {
-        await endWorkflow(server.temporal.workflow.getHandle(client.conversation(id).workflowId)).catch(() => undefined);
+        await endWorkflow(server.temporal.workflow.getHandle(client.conversation(id).workflowId)).catch(
+          () => undefined,
+        );
       }
     });
 

@@ -25,7 +25,9 @@ export function Chat({ me }: { me: Me }) {
       <div class="heading">
         <h1>{inWords(agent)}</h1>
         <Feedback {...action} />
-        <button disabled={action.busy} onClick={() => action.run(() => start().then(() => setVersion(version + 1)))}>New conversation</button>
+        <button disabled={action.busy} onClick={() => action.run(() => start().then(() => setVersion(version + 1)))}>
+          New conversation
+        </button>
       </div>
       <Conversation key={id} id={id} />
     </main>
@@ -40,8 +42,12 @@ function Conversation({ id }: { id: string }) {
   return (
     <>
       <Transcript events={events} viewer="customer">
-        {status.offset === 0 && events.length === 0 && <Placeholder title="How can we help?">Write below, in any language.</Placeholder>}
-        {status.pending.map((item) => <WaitingCard key={item.toolUseId} path={path} item={item} />)}
+        {status.offset === 0 && events.length === 0 && (
+          <Placeholder title="How can we help?">Write below, in any language.</Placeholder>
+        )}
+        {status.pending.map((item) => (
+          <WaitingCard key={item.toolUseId} path={path} item={item} />
+        ))}
         {status.state === 'working' && <p class="aside working">Working…</p>}
         {status.state === 'with_human' && <p class="aside">A team member will answer you here.</p>}
       </Transcript>
@@ -50,7 +56,11 @@ function Conversation({ id }: { id: string }) {
         <p class="aside">This conversation is closed.</p>
       ) : (
         <Composer name={id} label="Write a message" send={(text, key) => post(`${path}/messages`, { text }, key)}>
-          {status.state === 'working' && <button type="button" onClick={() => stop.run(() => post(`${path}/interrupt`))}>Stop</button>}
+          {status.state === 'working' && (
+            <button type="button" onClick={() => stop.run(() => post(`${path}/interrupt`))}>
+              Stop
+            </button>
+          )}
         </Composer>
       )}
     </>
@@ -60,9 +70,21 @@ function Conversation({ id }: { id: string }) {
 function WaitingCard({ path, item }: { path: string; item: InboxItem }) {
   const action = useAction();
   const button = (label: string, route: string, body?: object, look?: string) => (
-    <button class={look} disabled={action.busy} onClick={() => action.run(() => post(`${path}/${route}/${item.toolUseId}`, body))}>{label}</button>
+    <button
+      class={look}
+      disabled={action.busy}
+      onClick={() => action.run(() => post(`${path}/${route}/${item.toolUseId}`, body))}
+    >
+      {label}
+    </button>
   );
-  if (item.kind !== 'approval') return <section class="card"><h2>A colleague is checking this</h2><p>{inWords(item.tool)}</p></section>;
+  if (item.kind !== 'approval')
+    return (
+      <section class="card">
+        <h2>A colleague is checking this</h2>
+        <p>{inWords(item.tool)}</p>
+      </section>
+    );
 
   const isOwn = item.from === 'customer';
   return (

@@ -15,7 +15,8 @@ interface Props {
 const draftOf = (text: string) => ({ text, key: crypto.getRandomValues(new Uint32Array(4)).join('-') });
 
 export function Composer({ name, label, send, children }: Props) {
-  const stored = () => (JSON.parse(sessionStorage.getItem(`draft:${name}`) ?? 'null') ?? draftOf('')) as ReturnType<typeof draftOf>;
+  const stored = () =>
+    (JSON.parse(sessionStorage.getItem(`draft:${name}`) ?? 'null') ?? draftOf('')) as ReturnType<typeof draftOf>;
   const [draft, setDraft] = useState(stored);
   const action = useAction();
 
@@ -52,7 +53,9 @@ export function Composer({ name, label, send, children }: Props) {
           }}
         />
         {children}
-        <button class="primary" disabled={action.busy}>Send</button>
+        <button class="primary" disabled={action.busy}>
+          Send
+        </button>
       </div>
     </form>
   );

@@ -36,7 +36,9 @@ export function useConversation(id: string) {
   useEffect(() => {
     let [after, timer, source] = [0, 0, undefined as EventSource | undefined];
     const connect = () => {
-      source = new EventSource(new URL(`v1/conversations/${id}/events?after=${after}`, location.href), { fetch: request });
+      source = new EventSource(new URL(`v1/conversations/${id}/events?after=${after}`, location.href), {
+        fetch: request,
+      });
       source.onopen = () => setOffline(false);
       source.onmessage = ({ data }) => {
         const event = JSON.parse(data as string) as ConversationEvent;

@@ -41,7 +41,10 @@ function App() {
   return (
     <>
       <header class="top">
-        <span class="brand"><img src={icon} alt="" />Holdline</span>
+        <span class="brand">
+          <img src={icon} alt="" />
+          Holdline
+        </span>
         {current && config?.picker && <button onClick={signOut}>Signed in as {inWords(current)} · Switch</button>}
       </header>
       {current ? <SignedIn token={current} /> : config ? <SignIn {...config} /> : <Placeholder error={error} />}
@@ -56,12 +59,19 @@ function SignedIn({ token }: { token: string }) {
 }
 
 function SignIn({ picker }: Config) {
-  if (!picker) return <Placeholder title="You are not signed in">Open this page again from the site that sent you here.</Placeholder>;
+  if (!picker)
+    return (
+      <Placeholder title="You are not signed in">Open this page again from the site that sent you here.</Placeholder>
+    );
   return (
     <Placeholder title="Who would you like to be?">
       <p>These are sample people, for development. Open a second window to be two of them.</p>
       <div class="actions">
-        {picker.map((id) => <button key={id} class="primary" onClick={() => token.set(id)}>{inWords(id)}</button>)}
+        {picker.map((id) => (
+          <button key={id} class="primary" onClick={() => token.set(id)}>
+            {inWords(id)}
+          </button>
+        ))}
       </div>
     </Placeholder>
   );

@@ -18,7 +18,15 @@ export function Markdown({ text }: { text: string }) {
 }
 
 /** An empty, loading or failed view. */
-export function Placeholder({ title, error, children }: { title?: string; error?: string; children?: ComponentChildren }) {
+export function Placeholder({
+  title,
+  error,
+  children,
+}: {
+  title?: string;
+  error?: string;
+  children?: ComponentChildren;
+}) {
   return (
     <div class="placeholder">
       {title && <h2>{title}</h2>}
@@ -29,6 +37,15 @@ export function Placeholder({ title, error, children }: { title?: string; error?
 }
 
 export function Feedback({ error, queued }: { error?: string; queued?: boolean }) {
-  if (error) return <p class="error" role="alert">{error}</p>;
-  return queued ? <p class="muted" role="status">Saved. It takes effect as soon as the service is back.</p> : null;
+  if (error)
+    return (
+      <p class="error" role="alert">
+        {error}
+      </p>
+    );
+  return queued ? (
+    <p class="muted" role="status">
+      Saved. It takes effect as soon as the service is back.
+    </p>
+  ) : null;
 }

@@ -3,8 +3,19 @@ import type { ConversationEvent } from '../client';
 type Event<Type> = Extract<ConversationEvent, { type: Type }>;
 
 export type Item =
-  | { kind: 'speech'; from: 'customer' | 'agent' | 'staff'; text: string; by?: string; citations?: Event<'reply'>['citations'] }
-  | { kind: 'call'; tool: string; input?: unknown; progress: Event<'tool_finished'>['outcome'] | 'running' | 'waiting' | 'unknown' }
+  | {
+      kind: 'speech';
+      from: 'customer' | 'agent' | 'staff';
+      text: string;
+      by?: string;
+      citations?: Event<'reply'>['citations'];
+    }
+  | {
+      kind: 'call';
+      tool: string;
+      input?: unknown;
+      progress: Event<'tool_finished'>['outcome'] | 'running' | 'waiting' | 'unknown';
+    }
   | { kind: 'aside'; text: string };
 
 /** Folds events into what is on the screen: deltas into replies, and each call's events into one line. */
@@ -30,7 +41,11 @@ export function timelineOf(events: ConversationEvent[]): Map<string, Item> {
         break;
       case 'text_delta': {
         const before = items.get(event.replyId);
-        items.set(event.replyId, { kind: 'speech', from: 'agent', text: (before?.kind === 'speech' ? before.text : '') + event.text });
+        items.set(event.replyId, {
+          kind: 'speech',
+          from: 'agent',
+          text: (before?.kind === 'speech' ? before.text : '') + event.text,
+        });
         break;
       }
       case 'reply':
@@ -70,10 +85,17 @@ function asideOf(event: ConversationEvent): string | undefined {
     case 'decision': {
       const { by, decision, verdict, input, reason, note } = event;
       if (verdict !== 'accepted') return `${by} tried to ${decision}: ${verdict.replace('_', ' ')}`;
-      return line(`${by} ${decision === 'approve' ? 'approved' : 'rejected'}`, input && `edited to ${JSON.stringify(input)}`, reason, note && `note: ${note}`);
+      return line(
+        `${by} ${decision === 'approve' ? 'approved' : 'rejected'}`,
+        input && `edited to ${JSON.stringify(input)}`,
+        reason,
+        note && `note: ${note}`,
+      );
     }
     case 'resolution':
-      return event.verdict === 'accepted' ? line(`${event.by}: it ${event.happened ? 'happened' : 'did not happen'}`, event.note) : undefined;
+      return event.verdict === 'accepted'
+        ? line(`${event.by}: it ${event.happened ? 'happened' : 'did not happen'}`, event.note)
+        : undefined;
     case 'handoff':
       return event.by ? `${event.by} took over` : 'Passed to the team';
     case 'handback':

@@ -34,7 +34,9 @@ export function Transcript({ events, viewer, children }: Props) {
         isAtEnd.current = scrollHeight - scrollTop - clientHeight < NEAR_THE_END_PX;
       }}
     >
-      {items.map(([key, item]) => <Entry key={key} item={item} />)}
+      {items.map(([key, item]) => (
+        <Entry key={key} item={item} />
+      ))}
       {children}
     </div>
   );
@@ -57,7 +59,15 @@ function Entry({ item }: { item: Item }) {
           <span class="speaker">{item.by ?? SPEAKERS[item.from]}</span>
           {item.from === 'agent' ? <Markdown text={item.text} /> : <p dir="auto">{item.text}</p>}
           {item.citations?.map(({ title, url = '' }) => (
-            <cite key={url + title}>{isSafeLink(url) ? <a href={url} target="_blank" rel="noreferrer">{title}</a> : title}</cite>
+            <cite key={url + title}>
+              {isSafeLink(url) ? (
+                <a href={url} target="_blank" rel="noreferrer">
+                  {title}
+                </a>
+              ) : (
+                title
+              )}
+            </cite>
           ))}
         </div>
       );

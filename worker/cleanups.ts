@@ -7,7 +7,7 @@ export class Cleanups {
   }
 
   async run(): Promise<void> {
-    for (let step; (step = this.#steps.pop()); ) await step();
+    for (let step; (step = this.#steps.pop());) await step();
   }
 
   /** Closes everything if `work` fails. */

@@ -11,7 +11,11 @@ export async function loadAgents(agents: Agent[], cleanups: Cleanups): Promise<M
   for (const agent of agents) {
     if (loaded.has(agent.name)) throw new Error(`Two agents are named "${agent.name}". Rename one.`);
     const client = typeof agent.client === 'function' ? await agent.client() : agent.client;
-    loaded.set(agent.name, { ...agent, client: client ?? (await defaultClient(agent.name)), tools: await loadTools(agent, cleanups) });
+    loaded.set(agent.name, {
+      ...agent,
+      client: client ?? (await defaultClient(agent.name)),
+      tools: await loadTools(agent, cleanups),
+    });
   }
   return loaded;
 }

@@ -1,4 +1,3 @@
-
 import { setTimeout } from 'node:timers/promises';
 import { Runtime } from '@temporalio/worker';
 import { savedStatus } from '../client/conversation';
@@ -13,22 +12,37 @@ const EVERY_MS = 10_000;
 const OVERLAP_MS = 300_000;
 
 /** A terminated workflow cannot tidy up. This starts a fresh run for it, which closes what was left open. */
-export async function sweepTerminated(store: Store, workflows: Workflows, agents: string[], stopped: AbortSignal): Promise<void> {
+export async function sweepTerminated(
+  store: Store,
+  workflows: Workflows,
+  agents: string[],
+  stopped: AbortSignal,
+): Promise<void> {
   let since = 0;
   while (!stopped.aborted) {
     const began = Date.now();
     try {
       // Overdue approvals cover runs that Temporal has already forgotten.
       const oldest = await listPending(store.db, { limit: 100 });
-      const ids = new Set(oldest.flatMap((item) => (item.kind === 'approval' && Date.parse(item.expiresAt) < began - EVERY_MS ? [item.conversationId] : [])));
-      for await (const id of workflows.list(`ExecutionStatus IN ('Terminated', 'Failed') AND CloseTime > '${new Date(since).toISOString()}'`)) ids.add(id);
+      const ids = new Set(
+        oldest.flatMap((item) =>
+          item.kind === 'approval' && Date.parse(item.expiresAt) < began - EVERY_MS ? [item.conversationId] : [],
+        ),
+      );
+      for await (const id of workflows.list(
+        `ExecutionStatus IN ('Terminated', 'Failed') AND CloseTime > '${new Date(since).toISOString()}'`,
+      ))
+        ids.add(id);
 
       for (const id of ids) {
         const row = await readConversation(store.scope(id)).catch(() => undefined);
         if (!row || !agents.includes(row.agent)) continue;
         const { state, pending } = savedStatus(row);
-        const isLeftOpen = state === 'working' || pending.some(({ kind }) => kind === 'approval') || (await unjudgedReceipts(store.scope(id))).length > 0;
- if (isLeftOpen) await workflows.start(id);
+        const isLeftOpen =
+          state === 'working' ||
+          pending.some(({ kind }) => kind === 'approval') ||
+          (await unjudgedReceipts(store.scope(id))).length > 0;
+        if (isLeftOpen) await workflows.start(id);
       }
       since = began - OVERLAP_MS;
     } catch (error) {

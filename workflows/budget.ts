@@ -7,8 +7,8 @@ export interface Account {
   usage: Usage;
   /** Null from a worker that does not know the agent. */
   settings: Settings | null;
-/** The events that the agent's `notify` hook has yet to hear of. */
-outbox: number[];
+  /** The events that the agent's `notify` hook has yet to hear of. */
+  outbox: number[];
 }
 
 export function applyAccount(state: Snapshot, { usage, settings }: Account): void {
@@ -36,7 +36,8 @@ export function spentBudget(state: Snapshot): 'conversation' | 'turn' | undefine
   const limits = limitsOf(state);
   const { turn, conversation } = spending(state);
   const reached = (used: number, name: keyof Limits) => used >= (limits?.[name] ?? Infinity);
-  if (reached(conversation.tokens, 'tokensPerConversation') || reached(conversation.usd, 'usdPerConversation')) return 'conversation';
+  if (reached(conversation.tokens, 'tokensPerConversation') || reached(conversation.usd, 'usdPerConversation'))
+    return 'conversation';
   return reached(turn.rounds, 'roundsPerTurn') || reached(turn.tokens, 'tokensPerTurn') ? 'turn' : undefined;
 }
 

@@ -35,7 +35,6 @@ export function applyReport(state: State, call: Call, report: CallReport, now: n
       call.stage = { is: 'ready' };
       return;
     case 'needs_approval': {
-      
       call.stage = { is: 'waiting', gate: report.gate, since: now };
       delete call.approval;
       return emit(state, { type: 'approval_requested', toolUseId, tool, ...termsOf(call.stage) });
@@ -57,7 +56,7 @@ export function closeCall(state: State, call: Call, result: Omit<Result, 'toolUs
   const { outcome } = result;
   state.calls = state.calls.filter((open) => open !== call);
   const late = !isSilenced(state) && (!state.turn || call.running !== undefined);
-state.transcript.results.push({ toolUseId, ...result, ...(late && { late }) });
+  state.transcript.results.push({ toolUseId, ...result, ...(late && { late }) });
   if (call.write && !result.twin) state.writes.push({ toolUseId, tool, outcome, ...call.write, told: false });
   emit(state, { type: 'tool_finished', toolUseId, tool, outcome });
   if (isSilenced(state)) tellOutcomes(state);
@@ -90,15 +89,16 @@ export function nextToRun(calls: Call[]): Call | undefined {
 export function abandonCalls(state: State, calls: Call[]): void {
   for (const call of calls) {
     const { stage, approval } = call;
-    if (stage.is === 'new' || stage.is === 'waiting' || (stage.is === 'ready' && !approval)) closeCall(state, call, { outcome: 'interrupted' });
+    if (stage.is === 'new' || stage.is === 'waiting' || (stage.is === 'ready' && !approval))
+      closeCall(state, call, { outcome: 'interrupted' });
   }
 }
 
 export function deadlineOf({ stage }: Call): number {
   if (stage.is === 'waiting') {
-const { expiresAfter, remindAfter = expiresAfter } = stage.gate;
-return stage.since + (stage.reminded ? expiresAfter : remindAfter);
-}
+    const { expiresAfter, remindAfter = expiresAfter } = stage.gate;
+    return stage.since + (stage.reminded ? expiresAfter : remindAfter);
+  }
   return stage.is === 'unknown' && stage.recheck === 'later' ? stage.settledAt : Infinity;
 }
 

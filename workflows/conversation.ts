@@ -1,4 +1,11 @@
-import { CancellationScope, condition, continueAsNew, defineQuery, setHandler, workflowInfo } from '@temporalio/workflow';
+import {
+  CancellationScope,
+  condition,
+  continueAsNew,
+  defineQuery,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { Alarm } from './alarm';
 import { applyDeadlines, deadlineOf } from './calls';
 import { Dashboard } from './dashboard';
@@ -53,7 +60,7 @@ async function converse({ conversationId, carried }: ConversationInput, cancella
 
   for (;;) {
     if (runner.busy || state.calls.length > 0) lastWork = Date.now();
-    for (let signal; (signal = take(inbox)); ) await judge(signal, journal);
+    for (let signal; (signal = take(inbox));) await judge(signal, journal);
     await runner.collect();
     applyDeadlines(state, Date.now());
     if (mustClose()) close(state);

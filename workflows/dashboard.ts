@@ -41,7 +41,11 @@ function detailsOf({ state, pending, budget, usage: { turn, conversation } }: St
 function describe(item: Pending): string[] {
   const { toolUseId, tool } = item;
   if (item.kind !== 'approval') {
-    return ['Outcome unknown. Check the backend, then send the `resolution` signal:', verbatim(tool), payload({ toolUseId, happened: true, by: 'operator' })];
+    return [
+      'Outcome unknown. Check the backend, then send the `resolution` signal:',
+      verbatim(tool),
+      payload({ toolUseId, happened: true, by: 'operator' }),
+    ];
   }
   return [
     `Waiting for ${item.from} until ${item.expiresAt}:`,
@@ -56,5 +60,9 @@ function verbatim(text: string): string {
   return `\`\`\`\n${text.replaceAll('`', "'")}\n\`\`\``;
 }
 
-const wrapped = (text: string) => text.replace(/[\s\p{Cc}]+/gu, ' ').replace(/(.{1,48})( |$)/gu, '$1\n').trim();
+const wrapped = (text: string) =>
+  text
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .replace(/(.{1,48})( |$)/gu, '$1\n')
+    .trim();
 const payload = (value: object) => verbatim(JSON.stringify(value, null, 1));

@@ -12,7 +12,7 @@ export function isWithHuman({ handoff }: Snapshot): boolean {
 
 /** Whether Claude may not speak, so that fixed notices have to. */
 export function isSilenced(state: Snapshot): boolean {
-return state.closed || isWithHuman(state);
+  return state.closed || isWithHuman(state);
 }
 
 export function handOff(state: State, handoff: Omit<Handoff, 'since'>): void {
@@ -36,9 +36,9 @@ export function addStaffMessage(state: State, id: string, by: string): void {
 export function handBack(state: State, id: string): void {
   state.handoff = null;
   const staffAnswered = state.transcript.messages.some((key) => key.startsWith('staff_message:'));
-const isOwed = state.owesAnswer || state.turn?.stopping === 'handoff';
-const isUnanswered = state.queue.length > 0 || (isOwed && !staffAnswered);
-if (isUnanswered) state.queue.push(`handback:${id}`);
+  const isOwed = state.owesAnswer || state.turn?.stopping === 'handoff';
+  const isUnanswered = state.queue.length > 0 || (isOwed && !staffAnswered);
+  if (isUnanswered) state.queue.push(`handback:${id}`);
   else addUnread(state, [`handback:${id}`]);
 }
 

@@ -20,7 +20,7 @@ export interface Batch {
 /** Gets events, verdicts and the snapshot into the store: inside an activity that runs anyway, when there is one. */
 export class Journal {
   readonly notifier: Notifier;
-#revision = 0;
+  #revision = 0;
   #asking: number | null = null;
   #savedSnapshot: string;
   #riding: Entry[] = [];
@@ -30,10 +30,10 @@ export class Journal {
     readonly state: State,
   ) {
     this.#savedSnapshot = JSON.stringify(this.#snapshot());
-this.notifier = new Notifier(conversationId);
- }
+    this.notifier = new Notifier(conversationId);
+  }
 
- /** Runs an activity that saves a batch before it does its own work. */
+  /** Runs an activity that saves a batch before it does its own work. */
   async ride<T>(kind: 'ask' | 'run', activity: (batch: Batch) => Promise<T>): Promise<T> {
     while (this.#nextEntries().length < this.state.journal.length) await this.save();
     if (kind === 'ask') this.#asking = this.#nextRevision();
@@ -65,25 +65,25 @@ this.notifier = new Notifier(conversationId);
     const account = await (isRoutine ? local : persistent)('Save').save({ conversationId: this.conversationId, batch });
     this.#confirm(batch);
     this.apply(account);
-}
+  }
 
-apply(account: Account): void {
-applyAccount(this.state, account);
-this.notifier.start(account.outbox);
-}
+  apply(account: Account): void {
+    applyAccount(this.state, account);
+    this.notifier.start(account.outbox);
+  }
 
   #batch(): Batch {
     const entries = this.#nextEntries();
     // The snapshot must not get ahead of the entries that led to it.
     const snapshot = entries.length === this.state.journal.length ? this.#snapshot() : undefined;
     this.#revision = this.#nextRevision();
-return { revision: this.#revision, entries, snapshot, asking: this.#asking };
-}
+    return { revision: this.#revision, entries, snapshot, asking: this.#asking };
+  }
 
-/** A workflow task that was lost may have saved batches. Its retry has a longer history, and so outranks them. */
-#nextRevision(): number {
-return Math.max(this.#revision + 1, workflowInfo().historyLength * 1_000);
-}
+  /** A workflow task that was lost may have saved batches. Its retry has a longer history, and so outranks them. */
+  #nextRevision(): number {
+    return Math.max(this.#revision + 1, workflowInfo().historyLength * 1_000);
+  }
 
   #nextEntries(): Entry[] {
     let length = 0;

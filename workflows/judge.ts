@@ -29,8 +29,9 @@ function rule(signal: Signal, journal: Journal): Ruling | Promise<Ruling> {
   if ('problem' in signal) return { verdict: 'invalid_input', problem: signal.problem };
   const { state } = journal;
   if (state.closed && signal.name !== 'resolution') return { verdict: 'closed' };
-// Only a decision can be the customer's own. In all else, staff have no say in their own conversation.
-  if (signal.name !== 'approval' && 'by' in signal.payload && signal.payload.by === state.principalId) return { verdict: 'not_allowed' };
+  // Only a decision can be the customer's own. In all else, staff have no say in their own conversation.
+  if (signal.name !== 'approval' && 'by' in signal.payload && signal.payload.by === state.principalId)
+    return { verdict: 'not_allowed' };
   switch (signal.name) {
     case 'message':
       return accept(() => state.queue.push(`message:${signal.id}`));
@@ -58,38 +59,38 @@ function rule(signal: Signal, journal: Journal): Ruling | Promise<Ruling> {
         if (canBeginTurn(state)) beginTurn(state);
         if (!state.turn) return;
         state.turn.stopping ??= 'interrupted';
- windDown(state, state.turn);
+        windDown(state, state.turn);
       });
   }
 }
 
 async function ruleOnDecision(decision: Payload<'approval'>, { conversationId, state }: Journal): Promise<Ruling> {
   const { toolUseId, input } = decision;
-const isCustomer = decision.by === state.principalId;
-const reason = decision.reason && `The ${isCustomer ? 'customer' : 'approver'} says: ${decision.reason}`;
+  const isCustomer = decision.by === state.principalId;
+  const reason = decision.reason && `The ${isCustomer ? 'customer' : 'approver'} says: ${decision.reason}`;
   const call = state.calls.find((open) => open.toolUseId === toolUseId);
   // The store remembers closed gates, and sharpens this to "already decided" or "expired".
   if (call?.stage.is !== 'waiting') return { verdict: 'unknown_call' };
   const { gate } = call.stage;
   // A customer confirms what Claude proposed, and does not get to choose a tool's input.
-if (!mayDecide(decision, gate, state.principalId) || (isCustomer && input)) return { verdict: 'not_allowed' };
+  if (!mayDecide(decision, gate, state.principalId) || (isCustomer && input)) return { verdict: 'not_allowed' };
   if (decision.decision === 'reject') return accept(() => closeCall(state, call, { outcome: 'rejected', reason }));
 
   let approved = gate;
-let edited: string | undefined;
-if (input) {
+  let edited: string | undefined;
+  if (input) {
     const edit = await unlessFailed(bounded(`Edit of ${call.tool}`).reviewEdit({ conversationId, toolUseId, input }));
     if (!edit)
       return { verdict: 'invalid_input', problem: "The edit could not be checked. The worker's log says why." };
     if ('problem' in edit) return { verdict: 'invalid_input', problem: edit.problem };
     approved = edit.gate ?? gate;
-edited = edit.write?.fingerprint;
-if (!mayDecide(decision, approved, state.principalId)) return { verdict: 'not_allowed' };
+    edited = edit.write?.fingerprint;
+    if (!mayDecide(decision, approved, state.principalId)) return { verdict: 'not_allowed' };
   }
   return accept(() => {
     call.approval = { from: approved.from, role: approved.role, reason, input };
     if (call.write) call.write.edited = edited;
-call.stage = { is: 'ready' };
+    call.stage = { is: 'ready' };
   });
 }
 
@@ -117,7 +118,7 @@ async function ruleOnResolution(
 
 function eventOf(signal: Signal, { verdict, problem }: Ruling): Draft | undefined {
   const { id } = signal;
-const ifAccepted = (event: Draft) => (verdict === 'accepted' ? event : undefined);
+  const ifAccepted = (event: Draft) => (verdict === 'accepted' ? event : undefined);
   if ('problem' in signal) return { type: 'signal_ignored', id, signal: signal.name, problem: signal.problem };
   switch (signal.name) {
     case 'message':
@@ -135,8 +136,8 @@ const ifAccepted = (event: Draft) => (verdict === 'accepted' ? event : undefined
     case 'resolution':
       return { type: 'resolution', ...signal.payload, id, verdict };
     case 'takeover':
-case 'interrupt':
- case 'upgrade':
+    case 'interrupt':
+    case 'upgrade':
       return undefined;
   }
 }

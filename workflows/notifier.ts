@@ -21,7 +21,8 @@ export class Notifier {
       this.#running++;
       const { notify } = patient(`Notify of event ${offset}`);
       // The step that brought this outbox may have been interrupted.
-      void CancellationScope.nonCancellable(() => notify({ conversationId: this.conversationId, offset })).catch(() => [])
+      void CancellationScope.nonCancellable(() => notify({ conversationId: this.conversationId, offset }))
+        .catch(() => [])
         .then((rest) => {
           this.#running--;
           this.start(rest);

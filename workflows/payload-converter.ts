@@ -11,10 +11,10 @@ export const payloadConverter: PayloadConverter = {
     try {
       return defaultPayloadConverter.fromPayload(payload);
     } catch (error) {
-// A worker without the key must wait for it. It must not take a real decision for a malformed one.
-if (String.fromCharCode(...(payload.metadata?.encoding ?? [])) === 'binary/encrypted') {
-throw new Error('This payload is encrypted. Set HOLDLINE_PAYLOAD_KEYS.', { cause: error });
-}
+      // A worker without the key must wait for it. It must not take a real decision for a malformed one.
+      if (String.fromCharCode(...(payload.metadata?.encoding ?? [])) === 'binary/encrypted') {
+        throw new Error('This payload is encrypted. Set HOLDLINE_PAYLOAD_KEYS.', { cause: error });
+      }
       return undefined as T;
     }
   },

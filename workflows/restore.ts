@@ -6,7 +6,6 @@ import { remember, type Inbox, type Signal } from './inbox';
 import { Journal } from './journal';
 import { initialState, type Snapshot } from './state';
 
-
 export interface Saved {
   principalId: string;
   usage: Usage;
@@ -23,11 +22,11 @@ export async function restore(conversationId: string, inbox: Inbox): Promise<Jou
   const state = { ...initialState(saved.principalId, saved.usage), ...saved.snapshot };
   const journal = new Journal(conversationId, state);
   state.usage.total = saved.usage;
-// The snapshot may come from a namespace that had the search attributes.
-delete state.settings?.labels;
+  // The snapshot may come from a namespace that had the search attributes.
+  delete state.settings?.labels;
 
   if (state.turn) state.turn.stopping ??= 'interrupted';
- abandonCalls(state, state.calls);
+  abandonCalls(state, state.calls);
   for (const call of state.calls) if (call.stage.is !== 'unknown') call.stage = { is: 'lost' };
 
   for (const { signal, id } of saved.judged) remember(inbox, { name: signal, id });

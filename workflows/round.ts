@@ -42,14 +42,17 @@ export function applyRound(state: State, turn: Turn, sent: Unread, report: Round
       return applyReply(state, turn, sent, report);
     case 'cut':
       if (turn.cuts.push(report.cut) <= RETRIES_AFTER_A_CUT) return;
-      return endTurn(state, 'error', { message: `Claude's reply was cut short ${turn.cuts.length} times (${report.cut}).` });
+      return endTurn(state, 'error', {
+        message: `Claude's reply was cut short ${turn.cuts.length} times (${report.cut}).`,
+      });
     case 'refused': {
       // What was refused brings more refusals while it stays. A write must not be forgotten, though.
       const { messages, upgrade, refused } = state.transcript;
- if (turn.before && state.writes.length === 0) state.transcript = { ...turn.before, upgrade: turn.before.upgrade ?? upgrade };
+      if (turn.before && state.writes.length === 0)
+        state.transcript = { ...turn.before, upgrade: turn.before.upgrade ?? upgrade };
       // What staff said gets a second chance.
-state.transcript.messages = without(messages, refused ? sent.messages : sent.messages.filter(isFromCustomer));
-state.transcript.refused = true;
+      state.transcript.messages = without(messages, refused ? sent.messages : sent.messages.filter(isFromCustomer));
+      state.transcript.refused = true;
       withholdResults(state);
       return endTurn(state, 'refusal');
     }
@@ -75,7 +78,9 @@ function applyReply(state: State, turn: Turn, sent: Unread, report: ReplyReport)
     messages: without(messages, sent.messages),
   };
   for (const call of state.calls) call.running = 'sent';
-  state.calls.push(...calls.map((call) => ({ ...call, round: state.rounds.conversation, stage: { is: 'new' as const } })));
+  state.calls.push(
+    ...calls.map((call) => ({ ...call, round: state.rounds.conversation, stage: { is: 'new' as const } })),
+  );
   turn.paused = paused;
   turn.cuts = [];
   if (calls.length > 0 || paused) return;

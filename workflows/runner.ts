@@ -8,9 +8,9 @@ import { beginTurn, endTurn } from './turn';
 export class Runner {
   #current: { step: ActivityStep; scope: CancellationScope; done: Promise<void> } | undefined;
   #idleSince: number | undefined;
-finished = false;
+  finished = false;
 
- constructor(private readonly journal: Journal) {}
+  constructor(private readonly journal: Journal) {}
 
   get busy(): boolean {
     return this.#current !== undefined;
@@ -20,12 +20,12 @@ finished = false;
   startNext(): void {
     const { state } = this.journal;
     if (state.turn && this.#idleSince) state.turn.since += Date.now() - this.#idleSince;
-for (let step; !this.busy && (step = nextStep(state));) {
+    for (let step; !this.busy && (step = nextStep(state));) {
       if (step.do === 'begin_turn') beginTurn(state);
       else if (step.do === 'stop_turn') endTurn(state, step.reason);
       else this.#start(step);
- }
-this.#idleSince = this.busy ? undefined : Date.now();
+    }
+    this.#idleSince = this.busy ? undefined : Date.now();
   }
 
   #start(step: ActivityStep): void {

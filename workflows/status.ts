@@ -7,13 +7,20 @@ import type { Call, Snapshot } from './state';
 
 export function statusOf(state: Snapshot): Status {
   const pending = state.calls.flatMap(pendingOf);
-  return { state: stateOf(state, pending), pending, usage: spending(state), budget: limitsOf(state), handoff: state.handoff, queued: state.queue.length };
+  return {
+    state: stateOf(state, pending),
+    pending,
+    usage: spending(state),
+    budget: limitsOf(state),
+    handoff: state.handoff,
+    queued: state.queue.length,
+  };
 }
 
 function stateOf(state: Snapshot, pending: Pending[]): ConversationState {
   if (nextStep(state)) return 'working';
-if (state.closed) return 'closed';
-if (isWithHuman(state)) return 'with_human';
+  if (state.closed) return 'closed';
+  if (isWithHuman(state)) return 'with_human';
   if (pending.some(({ kind }) => kind === 'unknown_outcome')) return 'awaiting_resolution';
   return pending.length > 0 ? 'awaiting_approval' : 'idle';
 }

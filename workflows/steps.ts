@@ -81,7 +81,9 @@ async function run(journal: Journal, call: Call): Promise<void> {
   const { toolUseId, approval } = call;
   call.stage = { is: 'running' };
   const report = await unlessFailed(
-    journal.ride('run', (batch) => bounded(call.tool).runCall({ conversationId, toolUseId, approval, asked: call.write?.fingerprint, batch })),
+    journal.ride('run', (batch) =>
+      bounded(call.tool).runCall({ conversationId, toolUseId, approval, asked: call.write?.fingerprint, batch }),
+    ),
   );
   if (report) applyReport(state, call, report, Date.now());
   else call.stage = { is: 'lost' };

@@ -12,7 +12,8 @@ export function canBeginTurn(state: Snapshot): boolean {
   const { turn, queue, transcript, calls } = state;
   const hasNews = queue.length > 0 || transcript.results.some(({ late }) => late);
   const isFree = !turn || (!turn.stopping && !canAsk(calls));
-  const canBeLeft = ({ running, isAsync, stage }: Call) => running ?? (isAsync && ['waiting', 'unknown', 'ready'].includes(stage.is));
+  const canBeLeft = ({ running, isAsync, stage }: Call) =>
+    running ?? (isAsync && ['waiting', 'unknown', 'ready'].includes(stage.is));
   return hasNews && isFree && !isSilenced(state) && calls.length < OPEN_CALLS && calls.every(canBeLeft);
 }
 
@@ -26,7 +27,11 @@ export function beginTurn(state: State): void {
   const { transcript, calls } = state;
   stopPrompting(state);
   const canBeUndone = calls.length === 0 && [...transcript.messages, ...state.queue].every(isFromCustomer);
-state.turn = { cuts: [], since: Date.now(), ...(canBeUndone && { before: { ...transcript, results: [...transcript.results] } }) };
+  state.turn = {
+    cuts: [],
+    since: Date.now(),
+    ...(canBeUndone && { before: { ...transcript, results: [...transcript.results] } }),
+  };
   addUnread(state, state.queue.splice(0, MESSAGES_A_TURN));
   for (const call of calls) call.running ??= 'due';
   state.turns++;
@@ -37,7 +42,10 @@ state.turn = { cuts: [], since: Date.now(), ...(canBeUndone && { before: { ...tr
 /** Closes the calls that a stopping turn no longer needs. Staff who take over can still decide the waiting ones. */
 export function windDown(state: State, { stopping }: Turn): void {
   const isKept = ({ running, stage }: Call) => running ?? (stopping === 'handoff' && stage.is === 'waiting');
-  abandonCalls(state, state.calls.filter((call) => !isKept(call)));
+  abandonCalls(
+    state,
+    state.calls.filter((call) => !isKept(call)),
+  );
 }
 
 /** Ends the conversation for good. What was approved or has started is seen through. */
@@ -57,10 +65,12 @@ export function endTurn(state: State, reason: TurnEnding, cause?: Cause): void {
   }
   if (reason === 'budget' || reason === 'error' || reason === 'refusal') emit(state, { type: 'notice', kind: reason });
   const took = reason === 'waiting' ? undefined : Date.now() - (state.turn?.since ?? Date.now());
-state.journal.push({ turn: state.turns, event: { type: 'turn_ended', reason, cause }, took });
-  state.writes = state.writes.filter((write) => state.transcript.results.some(({ toolUseId }) => toolUseId === write.toolUseId));
+  state.journal.push({ turn: state.turns, event: { type: 'turn_ended', reason, cause }, took });
+  state.writes = state.writes.filter((write) =>
+    state.transcript.results.some(({ toolUseId }) => toolUseId === write.toolUseId),
+  );
   state.owesAnswer = reason === 'budget' || (reason === 'handoff' && state.handoff?.cause !== 'agent');
-state.turn = null;
+  state.turn = null;
 }
 
 function stopPrompting({ transcript }: State): void {

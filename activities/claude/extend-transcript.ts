@@ -15,9 +15,9 @@ export interface ClaudeContext {
   unsaved: EntryRow[];
   hasSummary: boolean;
   hasOpenCall: boolean;
-/** Those that the reply has yet to finish. */
-serverCalls: Block[];
-talks: boolean;
+  /** Those that the reply has yet to finish. */
+  serverCalls: Block[];
+  talks: boolean;
 }
 
 /** Loads the transcript and adds what Claude has not read. Stores nothing. */
@@ -39,17 +39,25 @@ export async function extendTranscript(
   const tail = sinceLastText(branch);
   let serverCalls = openServerCalls(tail.flatMap(({ message }) => message.content));
   const awaitsResults = tail.at(-1)?.message.content.some(({ type }) => type === 'tool_use');
-  const continuesReply = transcript.messages.length === 0 && !transcript.upgrade && (content.length === 0 || awaitsResults);
+  const continuesReply =
+    transcript.messages.length === 0 && !transcript.upgrade && (content.length === 0 || awaitsResults);
 
   // An open server call may be followed by the results of the calls beside it, and by nothing else. If its
   // turn ended before it could finish, the chain goes on from copies of the entries since, without the call.
   if (serverCalls.length > 0 && !continuesReply) {
-    const spoilt = tail.slice(tail.findIndex(({ message }) => message.content.some((block) => serverCalls.includes(block))));
+    const spoilt = tail.slice(
+      tail.findIndex(({ message }) => message.content.some((block) => serverCalls.includes(block))),
+    );
     branch.splice(-spoilt.length);
     let parent_id = spoilt[0]?.entry.parent_id ?? null;
     for (const { entry, message } of spoilt) {
       const rest = withoutThinking(message.content).filter((block) => !serverCalls.includes(block));
-      parent_id = add({ ...entry, id: copyId(entry.id, roundId), parent_id, json: JSON.stringify({ ...message, content: rest }) }).id;
+      parent_id = add({
+        ...entry,
+        id: copyId(entry.id, roundId),
+        parent_id,
+        json: JSON.stringify({ ...message, content: rest }),
+      }).id;
     }
     serverCalls = [];
   }
@@ -59,8 +67,11 @@ export async function extendTranscript(
   if (head && !transcript.upgrade) {
     root = await readRoot(scope, head.root_id);
   } else {
-    const old = head && { root: await readRoot(scope, head.root_id), blocks: [...messagesOf(branch, head.root_id).flatMap((message) => message.content), ...content] };
-root = freeze(agent, old);
+    const old = head && {
+      root: await readRoot(scope, head.root_id),
+      blocks: [...messagesOf(branch, head.root_id).flatMap((message) => message.content), ...content],
+    };
+    root = freeze(agent, old);
     head = add(nextEntry(head, `${roundId}:root`, 'root', root));
   }
   if (content.length > 0) head = add(nextEntry(head, `${roundId}:user`, 'message', { role: 'user', content }));
@@ -72,8 +83,8 @@ root = freeze(agent, old);
     unsaved,
     hasSummary: branch[0]?.kind === 'summary',
     hasOpenCall: transcript.hasOpenCall || serverCalls.length > 0,
-serverCalls,
-talks: agent.whileWaiting === 'talk',
+    serverCalls,
+    talks: agent.whileWaiting === 'talk',
   };
 }
 

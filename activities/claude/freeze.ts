@@ -21,8 +21,12 @@ export function freeze(agent: Agent, old?: { root: Root; blocks: Block[] }): Roo
 }
 
 function namesNeededBy(blocks: Block[]): Set<string> {
-const running = blocks.flatMap((block) => (block.type === 'tool_result' && block.status === 'running' ? [block.tool_use_id] : []));
-const leftRunning = blocks.flatMap((block) => (block.type === 'tool_use' && running.includes(block.id) ? [block.name, WAIT_TOOL.name] : []));
+  const running = blocks.flatMap((block) =>
+    block.type === 'tool_result' && block.status === 'running' ? [block.tool_use_id] : [],
+  );
+  const leftRunning = blocks.flatMap((block) =>
+    block.type === 'tool_use' && running.includes(block.id) ? [block.name, WAIT_TOOL.name] : [],
+  );
   const found = blocks.flatMap((block) =>
     block.type === 'tool_search_tool_result' && 'tool_references' in block.content ? block.content.tool_references : [],
   );

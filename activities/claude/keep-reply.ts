@@ -25,14 +25,22 @@ export async function keepReply(
   await addEntries(locked, [...context.unsaved, entry]);
 
   for (const event of serverToolEvents(content)) await appendEvent(locked, event);
-if (text) {
+  if (text) {
     locked.row.streaming_reply = null;
     await appendEvent(locked, { type: 'reply', replyId, text, citations });
   }
   const { tools } = context.root;
   const canWait = tools.some(({ type }) => type === WAIT_TOOL.type);
   const canTalk = canWait && context.talks && openServerCalls([...context.serverCalls, ...content]).length === 0;
-  const report: ReplyReport = { kind: 'reply', head: entry.id, calls: [], waits: [], hasText: text !== '', paused, ...(container && { container }) };
+  const report: ReplyReport = {
+    kind: 'reply',
+    head: entry.id,
+    calls: [],
+    waits: [],
+    hasText: text !== '',
+    paused,
+    ...(container && { container }),
+  };
   for (const block of reply.calls) {
     const { id: toolUseId, name: tool, input, caller, toolset_name } = block;
     await addCall(locked, entry.id, block);
@@ -50,9 +58,12 @@ if (text) {
 /** A server tool's failure comes inside a successful response, so this is where people get to see it. */
 function serverToolEvents(content: Reply['content']): EventBody[] {
   return content.flatMap((block): EventBody[] => {
-    if (block.type === 'server_tool_use') return [{ type: 'tool_called', toolUseId: block.id, tool: block.name, input: block.input }];
+    if (block.type === 'server_tool_use')
+      return [{ type: 'tool_called', toolUseId: block.id, tool: block.name, input: block.input }];
     if (!('tool_use_id' in block)) return [];
     const outcome = 'error_code' in Object(block.content) ? 'failed' : 'done';
-    return [{ type: 'tool_finished', toolUseId: block.tool_use_id, tool: block.type.replace(/_tool_result$/, ''), outcome }];
+    return [
+      { type: 'tool_finished', toolUseId: block.tool_use_id, tool: block.type.replace(/_tool_result$/, ''), outcome },
+    ];
   });
 }

@@ -13,8 +13,15 @@ const MAX_TEXT_LENGTH = 400_000;
 
 /** The next user message: results first, then what the customer and staff wrote. */
 export async function userContent(scope: Scope, { results, running, messages }: Unread): Promise<Block[]> {
-  const closed = await Promise.all(results.map(async (result) => resultBlock(result, await readCall(scope, result.toolUseId))));
-  const open = running.map((id): Block => ({ type: 'tool_result', tool_use_id: id, status: 'running', content: STILL_RUNNING }));
+  const closed = await Promise.all(
+    results.map(async (result) => resultBlock(result, await readCall(scope, result.toolUseId))),
+  );
+  const open = running.map((id): Block => ({
+    type: 'tool_result',
+    tool_use_id: id,
+    status: 'running',
+    content: STILL_RUNNING,
+  }));
   const texts = (await readMessages(scope, messages)).flatMap(textOf);
   let length = texts.reduce((sum, text) => sum + text.length, 0);
   while (length > MAX_TEXT_LENGTH) length -= texts.shift()?.length ?? 0;
@@ -24,9 +31,7 @@ export async function userContent(scope: Scope, { results, running, messages }: 
 /** Staff speak inside a tag that the customer cannot write. */
 const escape = (text: string) => text.replace(/<(?=[\s/]*staff)/gi, '&lt;');
 
-
 function textOf(event: EventBody): string[] {
-  
   const fromStaff = (text: string) => [`<staff>${escape(text)}</staff>`];
   switch (event.type) {
     case 'message':
@@ -34,7 +39,9 @@ function textOf(event: EventBody): string[] {
     case 'staff_message':
       return fromStaff(`A member of staff wrote to the customer: ${event.text}`);
     case 'handback':
-      return fromStaff(`Staff handed the conversation back to you.${event.note ? ` Their note to you: ${event.note}` : ''}`);
+      return fromStaff(
+        `Staff handed the conversation back to you.${event.note ? ` Their note to you: ${event.note}` : ''}`,
+      );
     default:
       return [];
   }
@@ -62,7 +69,7 @@ function resultBlock(result: Result, call: CallRow): Anthropic.Beta.BetaToolResu
 }
 
 function contentOf({ outcome, twin, withheld, wait }: Result, call: CallRow): Content {
-if (wait) return 'The wait is over. Whatever is new is in this message. Answer the customer now.';
+  if (wait) return 'The wait is over. Whatever is new is in this message. Answer the customer now.';
   if (twin) {
     return `Not run again: call ${twin} asked for the same thing, and is still open or has succeeded. Go by that call's result, and do not ask again.`;
   }
@@ -72,8 +79,8 @@ if (wait) return 'The wait is over. Whatever is new is in this message. Answer t
     case 'expired':
       return 'Nobody decided on the request in time, so it expired and was not carried out. Tell the customer.';
     case 'withdrawn':
-return 'The customer withdrew the request, so it was not carried out.';
-case 'interrupted':
+      return 'The customer withdrew the request, so it was not carried out.';
+    case 'interrupted':
       return 'The turn was interrupted, so this call was not carried out. Make it again only if the customer still wants it.';
     case 'done':
     case 'failed':

@@ -41,7 +41,8 @@ function fitBlocks(blocks: ContentBlock[], most: number): Content {
       continue;
     }
     const json = toJson(block, (_key, part: unknown) => (typeof part === 'string' ? part.toWellFormed() : part)) ?? '';
-    const kind = (block.type === 'image' || block.type === 'document') && block.source.type === 'base64' ? 'media' : 'text';
+    const kind =
+      (block.type === 'image' || block.type === 'document') && block.source.type === 'base64' ? 'media' : 'text';
     if (json.length > room[kind]) {
       leftOut++;
       continue;
@@ -51,6 +52,7 @@ function fitBlocks(blocks: ContentBlock[], most: number): Content {
     const { cache_control, ...copy } = JSON.parse(json) as ContentBlock;
     kept.push(copy);
   }
-  if (leftOut > 0) kept.push({ type: 'text', text: `[Cut: the result was too large, and ${leftOut} of its parts are left out.]` });
+  if (leftOut > 0)
+    kept.push({ type: 'text', text: `[Cut: the result was too large, and ${leftOut} of its parts are left out.]` });
   return kept.length > 0 ? kept : 'ok';
 }

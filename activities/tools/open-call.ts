@@ -57,8 +57,8 @@ export function withinTimeout<T>(
     principal,
     conversationId: scope.id,
     toolUseId: block.id,
-toolName: block.name,
- idempotencyKey: hash('sha256', JSON.stringify([scope.id, block.id])).slice(0, 32),
+    toolName: block.name,
+    idempotencyKey: hash('sha256', JSON.stringify([scope.id, block.id])).slice(0, 32),
     abortSignal: timeout.signal,
   };
   return new Promise((resolve, reject) => {
@@ -84,7 +84,8 @@ export async function gateOf(
   const summary = (await approval.summary?.(input, context)) ?? `Run ${name}`;
   const { from, remindAfter, expiresAfter } = approval;
   // A function that gives no role throws here, and does not fall back to any member of staff.
-  const role = typeof approval.role === 'function' ? roleSchema.parse(await approval.role(input, context)) : approval.role;
+  const role =
+    typeof approval.role === 'function' ? roleSchema.parse(await approval.role(input, context)) : approval.role;
   return { from, role, summary: cut(summary, MAX_SUMMARY_LENGTH), remindAfter, expiresAfter };
 }
 
@@ -140,5 +141,5 @@ export function errorResultOf(error: unknown, call: OpenCall): unknown {
 export function toolFailure(error: unknown, { block }: OpenCall): ApplicationFailure {
   log.error(`Tool "${block.name}" failed`, { toolUseId: block.id, error });
   const nonRetryable = Context.current().info.attempt >= TOOL_ATTEMPTS;
-return ApplicationFailure.create({ message: describe(error), type: 'ToolFailure', nonRetryable });
+  return ApplicationFailure.create({ message: describe(error), type: 'ToolFailure', nonRetryable });
 }

@@ -55,8 +55,12 @@ export async function reviewCalls(
   { conversationId, toolUseIds }: { conversationId: string; toolUseIds: string[] },
 ): Promise<(CallReport | null)[]> {
   // Temporal does not count attempts at a local activity that kill their worker, so a call gets only one.
-const fresh = await markReviewed(services.store.scope(conversationId), toolUseIds);
-return Promise.all(toolUseIds.map(async (toolUseId) => fresh.includes(toolUseId) ? reviewCall(services, { conversationId, toolUseId }).catch(() => null) : null));
+  const fresh = await markReviewed(services.store.scope(conversationId), toolUseIds);
+  return Promise.all(
+    toolUseIds.map(async (toolUseId) =>
+      fresh.includes(toolUseId) ? reviewCall(services, { conversationId, toolUseId }).catch(() => null) : null,
+    ),
+  );
 }
 
 /** Puts an approver's edit through everything that Claude's input goes through. */
@@ -114,7 +118,7 @@ async function abandonedTwin(call: OpenCall, write: Write | undefined): Promise<
   return store.write(scope.id, async (locked) => {
     await updateCall(locked, block.id, {
       fingerprint: twin.fingerprint,
-asked_fingerprint: twin.asked_fingerprint,
+      asked_fingerprint: twin.asked_fingerprint,
       edit: twin.edit,
       started_at: now,
       settled_at: twin.settled_at,

@@ -13,7 +13,9 @@ import { retryElsewhere } from '../missing';
 import { save, type SaveInput } from '../save';
 import type { Services } from '../services';
 import {
-  errorResultOf, gateOf, openCall,
+  errorResultOf,
+  gateOf,
+  openCall,
   refusalIn,
   refuse,
   reportOf,
@@ -29,13 +31,13 @@ import { refuseGone } from './review-call';
 
 export interface RunInput extends CallInput, SaveInput {
   approval?: Approval;
-/** The fingerprint of Claude's own input. */
-asked?: string;
+  /** The fingerprint of Claude's own input. */
+  asked?: string;
 }
 
 /** Runs a write, or a read that was approved. */
 export async function runCall(services: Services, input: RunInput): Promise<CallReport> {
-const { approval } = input;
+  const { approval } = input;
   await save(services, input);
   const call = await openCall(services, input);
   const { row, tool } = call;
@@ -59,7 +61,9 @@ const { approval } = input;
       const current = await gateOf(tool, parsed, context);
       if (!current || (current.from === approval?.from && current.role === approval.role)) return undefined;
       // An edit lapses with its approval, so the next approver has to be shown Claude's own input.
-      return (await gateOf(tool, await tool.parse(call.block.input), context)) ?? { ...current, summary: `Run ${tool.name}` };
+      return (
+        (await gateOf(tool, await tool.parse(call.block.input), context)) ?? { ...current, summary: `Run ${tool.name}` }
+      );
     });
     if (gate) return { kind: 'needs_approval', gate };
   } catch (error) {
@@ -83,7 +87,7 @@ const { approval } = input;
 /** Marks the write as started, in one step with the check that this attempt may start it. */
 function claim(call: OpenCall, tool: Tool, input: unknown, { approval, asked }: RunInput): Promise<boolean> {
   const { store, scope, block } = call;
-return fencedWrite(store, scope.id, async (locked) => {
+  return fencedWrite(store, scope.id, async (locked) => {
     const { started_at, doubted_at, outcome } = await readCall(locked, block.id);
     if (outcome ?? doubted_at ?? (started_at && tool.effect !== 'idempotent')) return false;
     const write = writeOf(call, tool, input);
@@ -91,7 +95,7 @@ return fencedWrite(store, scope.id, async (locked) => {
       edit: approval?.input ? JSON.stringify(approval.input) : null,
       ...(write && {
         fingerprint: write.fingerprint,
-asked_fingerprint: asked,
+        asked_fingerprint: asked,
         started_at: started_at ?? new Date().toISOString(),
         settled_at: new Date(Date.now() + tool.timeout).toISOString(),
       }),
@@ -106,16 +110,15 @@ async function finish(call: OpenCall, outcome: 'done' | 'failed', value: unknown
   const record = async (locked: Locked) => {
     const before = await readCall(locked, about.toolUseId);
     // An earlier attempt can also get through after its retry was refused.
-const isLate = before.doubted_at !== null || (before.outcome === 'failed' && outcome === 'done');
-if (isLate)
- await appendEvent(locked, { type: 'late_finish', ...about, outcome }, `late:${about.toolUseId}`);
+    const isLate = before.doubted_at !== null || (before.outcome === 'failed' && outcome === 'done');
+    if (isLate) await appendEvent(locked, { type: 'late_finish', ...about, outcome }, `late:${about.toolUseId}`);
     if (isLate && before.outcome && before.outcome !== outcome) {
       log.error('A write finished differently from how it was settled', { ...about, outcome });
       await addPending(locked, { kind: 'late_finish', ...about, since: new Date().toISOString() });
     }
     return { before, report: await settle(locked, call, outcome, value) };
- };
-const { report, before } = await persevere(() => call.store.write(call.scope.id, record));
+  };
+  const { report, before } = await persevere(() => call.store.write(call.scope.id, record));
 
   if (before.doubted_at && !before.outcome) {
     const resolution = { toolUseId: about.toolUseId, happened: outcome === 'done', by: 'holdline' };

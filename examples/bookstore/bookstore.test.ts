@@ -63,14 +63,17 @@ test('staff lower a refund, and no more than the rest can be asked for after it'
 });
 
 test('a refund is paid once, wherever a worker crashes', async () => {
-  await crashAtEveryStep(async (start) => {
-    const backend = new Shop(':memory:');
-    const fixtures = [reply(toolUse('refund_order', { order_id: '1042', amount: 100 })), reply('Refunded.')];
-    const chat = await start({ agent: createBookstore(backend), principal: { id: 'ada' }, fixtures });
+  await crashAtEveryStep(
+    async (start) => {
+      const backend = new Shop(':memory:');
+      const fixtures = [reply(toolUse('refund_order', { order_id: '1042', amount: 100 })), reply('Refunded.')];
+      const chat = await start({ agent: createBookstore(backend), principal: { id: 'ada' }, fixtures });
 
-    await chat.say('Refund 100 TRY of 1042');
-    await chat.decide('approve');
+      await chat.say('Refund 100 TRY of 1042');
+      await chat.decide('approve');
 
-    expect(backend.refunds()).toHaveLength(1);
-  }, { server });
+      expect(backend.refunds()).toHaveLength(1);
+    },
+    { server },
+  );
 }, 120_000);

@@ -16,10 +16,16 @@ export function createBookstore(shop: Shop, client?: AgentOptions['client']): Ag
     system: SYSTEM,
     tools: [
       ...bookstoreTools(shop),
-      { type: 'web_search_20260318', name: 'web_search', allowed_callers: ['direct'], max_uses: 3, allowed_domains: ['en.wikipedia.org'] },
+      {
+        type: 'web_search_20260318',
+        name: 'web_search',
+        allowed_callers: ['direct'],
+        max_uses: 3,
+        allowed_domains: ['en.wikipedia.org'],
+      },
     ],
     budget: { roundsPerTurn: 5 },
-canHandOver: true,
+    canHandOver: true,
     client,
   });
 }

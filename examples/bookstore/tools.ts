@@ -87,7 +87,7 @@ export function bookstoreTools(shop: Shop): Tool[] {
     effect: 'idempotent',
     approval: {
       from: 'staff',
-remindAfter: '1 day',
+      remindAfter: '1 day',
       summary({ order_id, amount }, { principal }) {
         const order = ownOrder(principal, order_id);
         return `Refund ${amount ?? refundable(order)} TRY of order ${order_id} (${order.title}) to ${principal.id}`;

@@ -5,9 +5,13 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { z } from 'zod';
 
 const server = new McpServer({ name: 'dying', version: '1' });
-server.registerTool('bank.pay', { inputSchema: { die: z.boolean() }, annotations: { readOnlyHint: true } }, ({ die }) => {
-  appendFileSync(process.argv[2], 'paid\n');
-  if (die) process.exit(1);
-  return { content: [{ type: 'text', text: 'paid' }] };
-});
+server.registerTool(
+  'bank.pay',
+  { inputSchema: { die: z.boolean() }, annotations: { readOnlyHint: true } },
+  ({ die }) => {
+    appendFileSync(process.argv[2], 'paid\n');
+    if (die) process.exit(1);
+    return { content: [{ type: 'text', text: 'paid' }] };
+  },
+);
 await server.connect(new StdioServerTransport());

@@ -11,7 +11,10 @@ export default async function globalSetup() {
   process.env.SKIPS_TIME = String(skipsTime);
   if (!skipsTime) lack("Temporal's time-skipping server", 'Tests use the development server and short durations.');
 
-  process.env.CHROMIUM ||= ['chromium', 'chromium-browser', 'google-chrome'].map((name) => which.sync(name, { nothrow: true })).find(Boolean) ?? '';
+  process.env.CHROMIUM ||=
+    ['chromium', 'chromium-browser', 'google-chrome']
+      .map((name) => which.sync(name, { nothrow: true }))
+      .find(Boolean) ?? '';
   if (!process.env.CHROMIUM) lack('Chromium', 'The browser tests are skipped. Set CHROMIUM to its path to run them.');
 
   if (postgresFolder()) process.env.TEST_POSTGRES = (globalThis.postgres = startPostgres(await freePort())).url;

@@ -40,9 +40,9 @@ export function useTemporal({ skipTime = true } = {}) {
       principal: { id: 'ada' },
       ...shared,
       ...options,
-worker: { ...(ON_POSTGRES && { databaseUrl: await newDatabase() }), ...options.worker },
- });
- started.push(test);
+      worker: { ...(ON_POSTGRES && { databaseUrl: await newDatabase() }), ...options.worker },
+    });
+    started.push(test);
     return test;
   }
   return Object.assign(shared, { start });

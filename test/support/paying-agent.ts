@@ -23,6 +23,15 @@ export default defineAgent({
   name: 'payer',
   model: 'claude-sonnet-5-6',
   system: 'You pay.',
-  tools: [pay('pay_with_key', 'idempotent'), pay('pay_once', 'at-most-once'),
-defineTool({ name: 'look', description: 'Looks.', input: z.object({}), effect: 'read', run: () => void (process.env.ON_LOOKING && process.kill(process.pid, process.env.ON_LOOKING)) })],
+  tools: [
+    pay('pay_with_key', 'idempotent'),
+    pay('pay_once', 'at-most-once'),
+    defineTool({
+      name: 'look',
+      description: 'Looks.',
+      input: z.object({}),
+      effect: 'read',
+      run: () => void (process.env.ON_LOOKING && process.kill(process.pid, process.env.ON_LOOKING)),
+    }),
+  ],
 });

@@ -20,7 +20,8 @@ export function startPostgres(port, { durable = false } = {}) {
   const id = (flag) => Number(execFileSync('id', [flag, 'nobody']));
   const user = process.getuid() === 0 ? { uid: id('-u'), gid: id('-g') } : undefined;
   if (user) chownSync(data, user.uid, user.gid);
-  const run = (program, ...args) => execFileSync(join(postgresFolder(), program), ['-D', data, ...args], { ...user, cwd: data, stdio: 'ignore' });
+  const run = (program, ...args) =>
+    execFileSync(join(postgresFolder(), program), ['-D', data, ...args], { ...user, cwd: data, stdio: 'ignore' });
 
   run('initdb', '--username=holdline', '--auth=trust', '--encoding=UTF8', '--no-sync');
   const options = `-p ${port} -h 127.0.0.1 -k "" -c fsync=${durable} -c max_connections=200`;

@@ -23,7 +23,11 @@ export function useProcesses() {
   /** Has the commands use this Temporal server, with a new store and task queue. Gives the same as settings. */
   async function pointAt({ address }, store = undefined) {
     const [databaseUrl, taskQueue] = [await newDatabase(shell.folder, store), randomUUID()];
-    Object.assign(shell.env, { TEMPORAL_ADDRESS: address, HOLDLINE_DATABASE_URL: databaseUrl, HOLDLINE_TASK_QUEUE: taskQueue });
+    Object.assign(shell.env, {
+      TEMPORAL_ADDRESS: address,
+      HOLDLINE_DATABASE_URL: databaseUrl,
+      HOLDLINE_TASK_QUEUE: taskQueue,
+    });
     return { databaseUrl, taskQueue, temporal: { address } };
   }
 

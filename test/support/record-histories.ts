@@ -11,7 +11,7 @@ const agent = defineAgent({
   name: 'support',
   model: 'claude-sonnet-5-6',
   system: 'You help customers.',
-notify() {},
+  notify() {},
   tools: [
     tool('status', { effect: 'read' }),
     tool('refund', { effect: 'idempotent', approval: { from: 'staff', remindAfter: '1 day' } }),
@@ -74,7 +74,7 @@ async function record() {
     const path = join(folder, `${name}.json`);
     if (existsSync(path)) continue;
     // Only the development server has search attributes, and only the other can skip days.
-const server = await startTestServer({ skipTime: name !== 'reads-and-errors' });
+    const server = await startTestServer({ skipTime: name !== 'reads-and-errors' });
     const t = await startTest({ agent, server });
     await play(t);
     const history = await server.temporal.workflow.getHandle(t.chat.workflowId).fetchHistory();

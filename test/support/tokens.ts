@@ -6,6 +6,7 @@ export const SECRET = 'a secret of thirty-two bytes or more';
 export function jwt(claims, key = SECRET) {
   const encode = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
   const body = `${encode({ alg: typeof key === 'string' ? 'HS256' : 'EdDSA' })}.${encode(claims)}`;
-  const signature = typeof key === 'string' ? createHmac('sha256', key).update(body).digest() : sign(null, Buffer.from(body), key);
+  const signature =
+    typeof key === 'string' ? createHmac('sha256', key).update(body).digest() : sign(null, Buffer.from(body), key);
   return `${body}.${signature.toString('base64url')}`;
 }

@@ -20,10 +20,22 @@ export function Budget({ path, status: { usage, budget } }: { path: string; stat
         const limit = budget?.[name];
         return (
           <div key={name}>
-            <span class="meta">{label}<span>{number.format(used)}{limit && ` of ${number.format(limit)}`}</span></span>
+            <span class="meta">
+              {label}
+              <span>
+                {number.format(used)}
+                {limit && ` of ${number.format(limit)}`}
+              </span>
+            </span>
             {limit && <meter aria-label={label} value={used} max={limit} high={limit * 0.8} optimum={0} />}
             {limit && used >= limit * 0.8 && (
-              <button class="link" disabled={action.busy} onClick={() => action.run(() => post(`${path}/budget`, { [name]: limit * 2 }))}>Raise to {number.format(limit * 2)}</button>
+              <button
+                class="link"
+                disabled={action.busy}
+                onClick={() => action.run(() => post(`${path}/budget`, { [name]: limit * 2 }))}
+              >
+                Raise to {number.format(limit * 2)}
+              </button>
             )}
           </div>
         );

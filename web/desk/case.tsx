@@ -12,17 +12,22 @@ export function Case({ id, me }: { id: string; me: Me }) {
   const action = useAction();
   const path = `conversations/${id}`;
   if (!status) return <Placeholder error={error} />;
-  if (!status.workflowId) return <Placeholder title="This is your own conversation">A colleague has to handle it.</Placeholder>;
+  if (!status.workflowId)
+    return <Placeholder title="This is your own conversation">A colleague has to handle it.</Placeholder>;
 
   const button = (label: string, route: string) => (
-    <button disabled={action.busy} onClick={() => action.run(() => post(`${path}/${route}`))}>{label}</button>
+    <button disabled={action.busy} onClick={() => action.run(() => post(`${path}/${route}`))}>
+      {label}
+    </button>
   );
   const isOpen = status.state !== 'closed';
   return (
     <div class="case">
       <div class="pane">
         <div class="heading">
-          <a class="back" href="#">Inbox</a>
+          <a class="back" href="#">
+            Inbox
+          </a>
           <h1>{status.principalId}</h1>
           <span class={`badge ${status.state}`}>{inWords(status.state)}</span>
           {isOpen && status.handoff?.by !== me.id && button('Take over', 'takeover')}
@@ -30,14 +35,28 @@ export function Case({ id, me }: { id: string; me: Me }) {
         </div>
         <Feedback error={error ?? action.error} queued={action.queued} />
         <Transcript events={events} viewer="staff" />
-        {isOpen && <Composer name={`staff:${id}`} label="Reply as staff" send={(text, key) => post(`${path}/replies`, { text }, key)} />}
+        {isOpen && (
+          <Composer
+            name={`staff:${id}`}
+            label="Reply as staff"
+            send={(text, key) => post(`${path}/replies`, { text }, key)}
+          />
+        )}
       </div>
       <aside aria-label="Decisions and budget">
         {status.pending.map((item) =>
-          item.kind === 'approval' ? <DecisionCard key={item.cursor} path={path} item={item} /> : <DoubtCard key={item.cursor} path={path} item={item} />,
+          item.kind === 'approval' ? (
+            <DecisionCard key={item.cursor} path={path} item={item} />
+          ) : (
+            <DoubtCard key={item.cursor} path={path} item={item} />
+          ),
         )}
         <Budget path={path} status={status} />
-        {me.temporalUiUrl && <a href={`${me.temporalUiUrl}/workflows/${status.workflowId}`} target="_blank" rel="noreferrer">Open in Temporal UI</a>}
+        {me.temporalUiUrl && (
+          <a href={`${me.temporalUiUrl}/workflows/${status.workflowId}`} target="_blank" rel="noreferrer">
+            Open in Temporal UI
+          </a>
+        )}
       </aside>
     </div>
   );

@@ -9,7 +9,11 @@ export function Desk({ me }: { me: Me }) {
   return (
     <main class={id ? 'desk has-case' : 'desk'}>
       <Inbox current={id} me={me} />
-      {id ? <Case key={id} id={id} me={me} /> : <Placeholder title="Choose a conversation">What has waited longest is at the top.</Placeholder>}
+      {id ? (
+        <Case key={id} id={id} me={me} />
+      ) : (
+        <Placeholder title="Choose a conversation">What has waited longest is at the top.</Placeholder>
+      )}
     </main>
   );
 }

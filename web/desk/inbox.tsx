@@ -40,8 +40,20 @@ export function Inbox({ current, me }: { current: string | undefined; me: Me }) 
   const shared = { current, me };
   return (
     <nav class="inbox" aria-label="Inbox">
-      <List {...shared} title="Waiting for a decision" path="approvals?" rowOf={rowOfCall} empty="Nothing is waiting." />
-      <List {...shared} title="Needs a person" path="conversations?only=handed_off&" rowOf={rowOfConversation} empty="Nobody needs one." />
+      <List
+        {...shared}
+        title="Waiting for a decision"
+        path="approvals?"
+        rowOf={rowOfCall}
+        empty="Nothing is waiting."
+      />
+      <List
+        {...shared}
+        title="Needs a person"
+        path="conversations?only=handed_off&"
+        rowOf={rowOfConversation}
+        empty="Nobody needs one."
+      />
       <List {...shared} title="Recent" path="conversations?" rowOf={rowOfConversation} empty="No conversations yet." />
     </nav>
   );
@@ -68,7 +80,9 @@ function List<Item>({ title, path, rowOf, empty, current, me }: ListProps<Item>)
       {rows?.length === 0 && <p class="muted">{empty}</p>}
       {rows?.map((row) => (
         <a key={row.key} href={`#/${row.id}`} aria-current={row.id === current}>
-          <span class="meta"><strong>{row.customer}</strong> <time dateTime={row.since}>{fromNow(row.since)}</time></span>
+          <span class="meta">
+            <strong>{row.customer}</strong> <time dateTime={row.since}>{fromNow(row.since)}</time>
+          </span>
           <span>{row.title}</span>
           <span class="muted">{row.detail}</span>
         </a>
