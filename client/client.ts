@@ -5,7 +5,6 @@ import { listAgents } from '../store/agents';
 import {
   createConversation,
   listConversations,
-  NAME,
   readConversation,
   type ConversationFilter,
 } from '../store/conversations';
@@ -29,7 +28,7 @@ export interface ConversationSummary extends Pick<Status, 'state' | 'handoff'> {
   createdAt: string;
 }
 
-const name = z.string().regex(NAME, 'use 1 to 128 letters, digits, "_" or "-"');
+const name = z.string().regex(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-"');
 const startSchema = z.strictObject({
   agent: name,
   principal: z

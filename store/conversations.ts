@@ -3,9 +3,6 @@ import type { ConversationRow, Db, Locked, Scope } from './schema';
 import type { Usage } from './status';
 import { UnknownConversationError } from './errors';
 
-/** What the id of a conversation and the name of an agent look like. */
-export const NAME = /^[\w-]{1,128}$/;
-
 export const NO_USAGE: Usage = {
   inputTokens: 0,
   outputTokens: 0,
@@ -34,8 +31,7 @@ export async function createConversation(db: Db, id: string, agent: string, prin
 }
 
 export async function readConversation({ db, id }: Scope): Promise<ConversationRow> {
-  const query = db.selectFrom('holdline_conversations').selectAll().where('id', '=', id);
-  const row = NAME.test(id) ? await query.executeTakeFirst() : undefined;
+  const row = await db.selectFrom('holdline_conversations').selectAll().where('id', '=', id).executeTakeFirst();
   if (!row) throw new UnknownConversationError(id);
   return row;
 }

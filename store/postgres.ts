@@ -1,4 +1,4 @@
-import { Kysely, PostgresDialect, sql } from 'kysely';
+import { Kysely, PostgresDialect, PostgresQueryCompiler, sql } from 'kysely';
 import { Client, Pool, type ClientConfig } from 'pg';
 import type { Backend } from './backend';
 import type { Tables } from './schema';
@@ -9,6 +9,13 @@ const RECONNECT_MS = 250;
 const LOOK_ANYWAY_MS = 10_000;
 
 const ignore = () => undefined;
+
+/** PostgreSQL fails a query that holds a NUL, as a mistyped id might. Content is JSON, where NUL is escaped. */
+class NulFreeCompiler extends PostgresQueryCompiler {
+  protected override addParameter(value: unknown): void {
+    super.addParameter(typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value);
+  }
+}
 
 export function openPostgres(connectionString: string): Backend {
   const config = {
@@ -23,7 +30,9 @@ export function openPostgres(connectionString: string): Backend {
   const pool = new Pool({ ...config, idle_in_transaction_session_timeout: 5_000 });
   // A lost connection fails its query. Unheard, it would also end the process.
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
-  const db = new Kysely<Tables>({ dialect: new PostgresDialect({ pool }) });
+  const dialect = new PostgresDialect({ pool });
+  dialect.createQueryCompiler = () => new NulFreeCompiler();
+  const db = new Kysely<Tables>({ dialect });
   let onChange: (conversationId?: string) => void = ignore;
   let stopListening: (() => Promise<void>) | undefined;
 

@@ -15,9 +15,7 @@ export interface Receipt {
 
 /** The first verdict on a signal stands. */
 export async function saveReceipt({ db, id, row }: Locked, receipt: Receipt): Promise<void> {
-  const { verdict } = receipt;
-  // PostgreSQL takes no NUL.
-  const problem = receipt.problem?.replaceAll('\0', '') ?? null;
+  const { verdict, problem = null } = receipt;
   await db
     .insertInto('holdline_receipts')
     .values({ conversation_id: id, position: row.last_offset, ...receipt, problem })

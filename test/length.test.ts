@@ -22,18 +22,18 @@ const textsIn = ({ messages }) =>
 
 test('signals that race continue-as-new are each applied once, in order', async () => {
   const t = await start({}, [], { respond: () => reply('Noted.'), worker: { historyLimit: 20 } });
-  const texts = Array.from({ length: 30 }, (_, index) => `message ${index}`);
+  const texts = [];
   const runs = new Set();
 
-  for (const [index, text] of texts.entries()) {
+  while (texts.length < 30 || runs.size < 4) {
+    texts.push(`message ${texts.length}`);
     // Raw signals, so that only the workflow can tell a repeat.
-    for (const id of [text, texts[Math.max(0, index - 7)]]) await workflowOf(t).signal('message', { id, text: id });
+    for (const id of [texts.at(-1), texts.at(-8) ?? texts[0]]) await workflowOf(t).signal('message', { id, text: id });
     runs.add(await runOf(t));
   }
   await t.say('last');
 
   expect(textsIn(t.requests.at(-1))).toEqual([...texts, 'last']);
-  expect(runs.size).toBeGreaterThan(2);
 });
 
 test('budgets, a waiting call with its deadline, and queued messages cross continue-as-new', async () => {

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { UnknownConversationError } from 'holdline/client';
 import { reply, toolUse } from 'holdline/testing';
 import { createConversation } from '../store/conversations';
 import { appendEvent, readEvents } from '../store/event-log';
@@ -49,6 +50,15 @@ function anyStore(kind) {
 
     expect(await last).toMatchObject({ offset: 20, text: '\0' });
     expect(await readEvents(reader.scope('c'), 0, 100)).toHaveLength(20);
+  });
+
+  test('an id with a NUL in it names nothing', async () => {
+    const { client } = await start({}, [], { worker: { databaseUrl: await newDatabase(shell.folder, kind) } });
+
+    await expect(client.conversation('\0').status()).rejects.toThrow(UnknownConversationError);
+    await expect(client.erase({ conversationId: '\0', by: 'sam' })).rejects.toThrow(UnknownConversationError);
+    expect(await client.conversations({ agent: '\0', principalId: '\0', after: '\0' })).toEqual([]);
+    expect(await client.approvals({ conversationId: '\0', toolUseId: '\0' })).toEqual([]);
   });
 
   test('a conversation with an edited approval runs, is paged and is exported', async () => {
