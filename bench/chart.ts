@@ -7,7 +7,7 @@ const COLOURS = {
 };
 const [WIDTH, HEIGHT] = [340, 220];
 
-/** Storage and latency against turns, as SVG. Both axes are logarithmic. */
+/** Storage and latency against turns, as SVG. The vertical axes are logarithmic. */
 export function chart(results) {
   const legend = results.map(
     ({ name }, index) =>

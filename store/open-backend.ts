@@ -13,7 +13,7 @@ export async function openBackend(url: string): Promise<Backend> {
   }
   let backend: Backend | undefined;
   try {
-    backend = path ? openSqlite(path) : openPostgres(url);
+    backend = path ? await openSqlite(path) : openPostgres(url);
     await migrate(backend.db);
     return backend;
   } catch (cause) {

@@ -11,6 +11,7 @@ import {
   type SqliteStatement,
 } from 'kysely';
 import type { Backend } from './backend';
+import { persevere } from './persevere';
 import type { Tables } from './schema';
 
 const POLL_MS = 15;
@@ -30,10 +31,13 @@ class TransactionalAdapter extends SqliteAdapter {
   }
 }
 
-export function openSqlite(path: string): Backend {
+const isBusy = (error: unknown) => error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY';
+
+export async function openSqlite(path: string): Promise<Backend> {
   mkdirSync(dirname(path), { recursive: true });
   const database = new Database(path, { timeout: 10_000 });
-  database.pragma('journal_mode = WAL');
+  // SQLite does not wait for the lock here, when two processes switch a new file at once.
+  await persevere(() => database.pragma('journal_mode = WAL'), isBusy);
   // The ledger's "started" must outlive a power cut.
   database.pragma('synchronous = FULL');
 

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { sql } from 'kysely';
 import { UnknownConversationError } from 'holdline/client';
 import { reply, toolUse } from 'holdline/testing';
@@ -81,7 +83,20 @@ function anyStore(kind) {
   });
 }
 
-describe('SQLite', () => anyStore('sqlite'));
+describe('SQLite', () => {
+  anyStore('sqlite');
+
+  test('a new file that another process is setting up is waited for', async () => {
+    const path = join(shell.folder, 'contended.db');
+    const other = new Database(path);
+    other.exec('begin immediate');
+
+    const opening = open(`sqlite:${path}`);
+    other.exec('commit').close();
+
+    expect(await readEvents((await opening).scope('c'), 0, 1)).toEqual([]);
+  });
+});
 
 withPostgres('PostgreSQL', () => {
   anyStore('postgres');

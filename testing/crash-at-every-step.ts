@@ -29,7 +29,10 @@ export async function crashAtEveryStep(scenario: Scenario, options: { server?: T
 async function play(scenario: Scenario, server: TestServer, crashAt?: number): Promise<string[]> {
   const steps: string[] = [];
   const step: Step = (name) => {
-    if (steps.push(name) - 1 === crashAt) throw new Error(`A simulated crash after ${name}.`);
+    if (steps.push(name) - 1 !== crashAt) return;
+    const message = `A simulated crash after ${name}.`;
+    // The worker logs this, and a stack trace would look like a fault in a passing test.
+    throw Object.assign(new Error(message), { stack: message });
   };
   const around: Around = async (name, _conversationId, run) => {
     const result = await run();
