@@ -31,7 +31,8 @@ class TransactionalAdapter extends SqliteAdapter {
   }
 }
 
-const isBusy = (error: unknown) => error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY';
+// Not by class: under jest, the native module keeps throwing the class of the first test file that loaded it.
+const isBusy = (error: unknown) => (error as NodeJS.ErrnoException).code === 'SQLITE_BUSY';
 
 export async function openSqlite(path: string): Promise<Backend> {
   mkdirSync(dirname(path), { recursive: true });
