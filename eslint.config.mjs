@@ -4,6 +4,7 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 const folders = [
+  'contract',
   'agent',
   'workflows',
   'activities',
@@ -17,9 +18,9 @@ const folders = [
   'examples',
 ];
 
-/** Lets `folder` import from the `allowed` folders only. */
+/** Lets `folder` import from `contract` and the `allowed` folders only. */
 function layer(folder, allowed, { allowTypeImports = false } = {}) {
-  const banned = folders.filter((other) => other !== folder && !allowed.includes(other));
+  const banned = folders.filter((other) => other !== folder && other !== 'contract' && !allowed.includes(other));
   const pattern = {
     regex: `^(\\.\\./)+(${banned.join('|')})(/|$)`,
     message: `Imports point one way. See "Layout" in docs/architecture.md.`,
@@ -61,9 +62,10 @@ export default defineConfig(
       ],
     },
   },
-  layer('agent', [], { allowTypeImports: true }),
+  layer('contract', []),
+  layer('agent', []),
   layer('store', []),
-  layer('workflows', [], { allowTypeImports: true }),
+  layer('workflows', []),
   layer('activities', ['agent', 'store', 'workflows']),
   layer('client', ['store', 'workflows']),
   layer('worker', ['agent', 'store', 'workflows', 'activities', 'client']),

@@ -1,3 +1,4 @@
+import type { Activities } from '../contract/activities';
 import { askClaude, stopRound } from './claude/ask-claude';
 import { heartbeating } from './heartbeating';
 import { load } from './load';
@@ -8,12 +9,10 @@ import { recoverCall, resolveCall } from './tools/recover-call';
 import { reviewCall, reviewCalls, reviewEdit } from './tools/review-call';
 import { runCall } from './tools/run-call';
 
-export type Activities = ReturnType<typeof createActivities>;
-
 /** Runs an activity, and may do something before or after it. */
 export type Around = <T>(name: string, conversationId: string, run: () => Promise<T>) => Promise<T>;
 
-export function createActivities(services: Services, around: Around) {
+export function createActivities(services: Services, around: Around): Activities {
   const bind =
     <Input extends { conversationId: string }, Output>(
       activity: (services: Services, input: Input) => Promise<Output>,

@@ -1,5 +1,5 @@
 import { Counter, Histogram, Registry } from 'prom-client';
-import type { Usage } from '../store/status';
+import type { Usage } from '../contract/budgets';
 
 const SECONDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 600];
 const UP_TO_DAYS = [10, 60, 300, 900, 3_600, 14_400, 86_400, 259_200];

@@ -1,27 +1,22 @@
 import { hash } from 'node:crypto';
-import { NOTICES } from '../agent/notices';
+import type { SaveInput } from '../contract/activities';
+import type { EventBody } from '../contract/events';
+import type { Batch, Draft, Entry, SaveResult } from '../contract/journal';
+import { NOTICES } from '../contract/notices';
+import type { Verdict } from '../contract/verdicts';
+import { statusOf } from '../workflows/rules/status';
 import { appendEvent, discardStreamingReply } from '../store/event-log';
-import type { EventBody, Verdict } from '../store/events';
 import { findCall, readCall, toolUseOf, updateCall } from '../store/ledger';
 import { replacePending } from '../store/pending';
-import { saveReceipt } from '../store/receipts';
+import { saveSignal } from '../store/signals';
 import type { Locked } from '../store/schema';
-import type { Account } from '../workflows/budget';
-import type { Batch } from '../workflows/journal';
-import type { Draft, Entry } from '../workflows/state';
-import { statusOf } from '../workflows/status';
 import { currentRun, fencedWrite } from './fence';
-import { accountOf, type Services } from './services';
+import { saveResultOf, type Services } from './services';
 
-export interface SaveInput {
-  conversationId: string;
-  batch: Batch;
-}
-
-export function save(services: Services, { conversationId, batch }: SaveInput): Promise<Account> {
+export function save(services: Services, { conversationId, batch }: SaveInput): Promise<SaveResult> {
   return fencedWrite(services.store, conversationId, async (locked) => {
     await saveBatch(services, locked, batch);
-    return accountOf(services, locked.row);
+    return saveResultOf(services, locked.row);
   });
 }
 
@@ -61,7 +56,7 @@ async function saveEntry(services: Services, locked: Locked, { took, ...entry }:
       await updateCall(locked, event.toolUseId, { gate_closed: gateClosed });
     if (receipt && 'verdict' in event) receipt = { ...receipt, verdict: event.verdict };
   }
-  if (receipt) await saveReceipt(locked, receipt);
+  if (receipt) await saveSignal(locked, receipt);
 }
 
 function measure({ metrics }: Services, agent: string, event: EventBody, took: number | undefined): void {

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import type { Agent, ClaudeClient } from '../agent/define-agent';
+import type { SaveResult } from '../contract/journal';
 import { usageOf } from '../store/conversations';
 import { outboxOf } from '../store/event-log';
 import type { ConversationRow } from '../store/schema';
 import type { Store } from '../store/store';
-import type { Account } from '../workflows/budget';
 import type { Metrics } from './metrics';
 
 /** An agent whose client has been made. */
@@ -20,7 +20,7 @@ export interface Services {
   metrics: Metrics;
 }
 
-export function accountOf({ agents, historyLimit, isIndexed }: Services, row: ConversationRow): Account {
+export function saveResultOf({ agents, historyLimit, isIndexed }: Services, row: ConversationRow): SaveResult {
   const agent = agents.get(row.agent);
   const labels = isIndexed ? { agent: row.agent, principal: hash('sha256', row.principal_id).slice(0, 16) } : undefined;
   return {

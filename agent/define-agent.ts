@@ -1,22 +1,14 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
-import type { ConversationEvent, NOTIFIED } from '../store/events';
+import type { ConversationEvent, NOTIFIED } from '../contract/events';
+import { NOTICES, type NoticeKind } from '../contract/notices';
+import type { Budget } from '../contract/budgets';
 import { checkToolSet } from './check-tool-set';
 import { DefinitionError, parseOptions } from './definition-error';
 import { handOverTool } from './hand-over';
-import { NOTICES, type NoticeKind } from './notices';
 import { callback, duration, name, type Duration } from './option-schemas';
 import { PRICES, priceSchema, type Price } from './prices';
 import type { Principal, ServerTool, Tool, ToolSource } from './tool';
-
-/** Token budgets count input, output and cache writes. Dollars also count cache reads and web searches. */
-export interface Budget {
-  /** Default: 10. */
-  roundsPerTurn: number;
-  tokensPerTurn?: number;
-  tokensPerConversation?: number;
-  usdPerConversation?: number;
-}
 
 /** An Anthropic SDK client, or one of its cloud twins. */
 export interface ClaudeClient {

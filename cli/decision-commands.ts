@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Conversation, Decision, Ruling } from '../client';
-import { explain } from '../client/rulings';
+import { explain } from '../client/explain-verdict';
 import { print, printError, printJson } from './print';
 import { withClient } from './with-client';
 

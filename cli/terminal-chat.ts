@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { InvalidInputError, type Client, type Conversation } from '../client';
-import { explain } from '../client/rulings';
+import { explain } from '../client/explain-verdict';
 import { ChatScreen } from './chat-screen';
 import { OPERATOR } from './decision-commands';
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
 import { z } from 'zod';
+import type { Status } from '../contract/status';
 import { listAgents } from '../store/agents';
 import {
   createConversation,
@@ -11,7 +12,6 @@ import {
 import { isErased } from '../store/erasures';
 import { listPending, type InboxItem, type PendingFilter } from '../store/pending';
 import type { ConversationRow } from '../store/schema';
-import type { Status } from '../store/status';
 import { Store } from '../store/store';
 import { Conversation, savedStatus } from './conversation';
 import { erase, noteRun, type Erasure } from './erase';

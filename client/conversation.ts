@@ -1,15 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { NO_USAGE, readConversation } from '../store/conversations';
+import { NO_USAGE } from '../contract/budgets';
+import type { ConversationEvent, EventBody } from '../contract/events';
+import { parsePayload, type Payload, type SignalName } from '../contract/signals';
+import type { Status } from '../contract/status';
+import type { Verdict } from '../contract/verdicts';
+import { initialState } from '../workflows/rules/state';
+import { statusOf } from '../workflows/rules/status';
+import { readConversation } from '../store/conversations';
 import { appendEvent, readEvents } from '../store/event-log';
-import type { ConversationEvent, EventBody, Verdict } from '../store/events';
 import { listPending, type InboxItem } from '../store/pending';
-import { readReceipt, saveReceipt, unjudgedReceipts } from '../store/receipts';
+import { findSignal, saveSignal, unjudgedSignals } from '../store/signals';
 import type { ConversationRow } from '../store/schema';
-import type { Status } from '../store/status';
 import type { Store } from '../store/store';
-import { parsePayload, type Payload, type SignalName } from '../workflows/signals';
-import { initialState } from '../workflows/state';
-import { statusOf } from '../workflows/status';
 import { noteRun } from './erase';
 import { ClosedError, InvalidInputError } from './errors';
 import { readRecord } from './export';
@@ -33,7 +35,7 @@ export interface ConversationStatus extends Omit<Status, 'pending'> {
   offset: number;
 }
 
-interface Patience {
+interface VerdictOptions {
   /** Milliseconds to wait for a worker's verdict. Default: 5000. */
   timeout?: number;
 }
@@ -63,37 +65,37 @@ export class Conversation {
     return { id };
   }
 
-  async decide(decision: Decision, patience: Patience = {}): Promise<Ruling> {
-    return this.#ask('approval', decision, patience);
+  async decide(decision: Decision, options: VerdictOptions = {}): Promise<Ruling> {
+    return this.#ask('approval', decision, options);
   }
 
   /** Says whether a write with an unknown outcome happened. */
-  resolve(resolution: Resolution, patience: Patience = {}): Promise<Ruling> {
-    return this.#ask('resolution', resolution, patience);
+  resolve(resolution: Resolution, options: VerdictOptions = {}): Promise<Ruling> {
+    return this.#ask('resolution', resolution, options);
   }
 
   /** Takes a waiting request back, for the customer. */
-  withdraw(withdrawal: Payload<'withdrawal'>, patience: Patience = {}): Promise<Ruling> {
-    return this.#ask('withdrawal', withdrawal, patience);
+  withdraw(withdrawal: Payload<'withdrawal'>, options: VerdictOptions = {}): Promise<Ruling> {
+    return this.#ask('withdrawal', withdrawal, options);
   }
 
   /** Silences the agent until `handBack`. Waiting calls stay open. */
-  takeOver(takeover: Payload<'takeover'>, patience: Patience = {}): Promise<Ruling> {
-    return this.#ask('takeover', takeover, patience);
+  takeOver(takeover: Payload<'takeover'>, options: VerdictOptions = {}): Promise<Ruling> {
+    return this.#ask('takeover', takeover, options);
   }
 
   /** Writes to the customer as a member of staff, taking over if need be. */
-  reply(message: Payload<'staff_message'>, patience: Patience = {}): Promise<Ruling> {
-    return this.#ask('staff_message', message, patience);
+  reply(message: Payload<'staff_message'>, options: VerdictOptions = {}): Promise<Ruling> {
+    return this.#ask('staff_message', message, options);
   }
 
   /** Gives the conversation back to the agent, which reads what was said, and the note. */
-  handBack(handback: Payload<'handback'>, patience: Patience = {}): Promise<Ruling> {
-    return this.#ask('handback', handback, patience);
+  handBack(handback: Payload<'handback'>, options: VerdictOptions = {}): Promise<Ruling> {
+    return this.#ask('handback', handback, options);
   }
 
-  raiseBudget(raise: Payload<'budget'>, patience: Patience = {}): Promise<Ruling> {
-    return this.#ask('budget', raise, patience);
+  raiseBudget(raise: Payload<'budget'>, options: VerdictOptions = {}): Promise<Ruling> {
+    return this.#ask('budget', raise, options);
   }
 
   /** Stops the turn under way. A write that was approved or has started is seen through. */
@@ -110,7 +112,7 @@ export class Conversation {
     const scope = this.#store.scope(this.id);
     for (;;) {
       // Read in this order, a signal is seen either as unjudged or in the status that it led to.
-      const unjudged = await unjudgedReceipts(scope);
+      const unjudged = await unjudgedSignals(scope);
       const row = await readConversation(scope);
       const pending = await listPending(scope.db, { conversationId: this.id });
       const status = savedStatus(row);
@@ -173,7 +175,7 @@ export class Conversation {
     };
   }
 
-  async #ask(name: SignalName, raw: unknown, { timeout = 5_000 }: Patience): Promise<Ruling> {
+  async #ask(name: SignalName, raw: unknown, { timeout = 5_000 }: VerdictOptions): Promise<Ruling> {
     const parsed = parsePayload(name, raw);
     if ('problem' in parsed) return { verdict: 'invalid_input', problem: parsed.problem };
     const { id = randomUUID() } = parsed.payload;
@@ -181,7 +183,7 @@ export class Conversation {
     await this.#signal(name, { ...parsed.payload, id });
 
     const look = async (): Promise<Ruling | undefined> => {
-      const { verdict, problem } = (await readReceipt(this.#store.scope(this.id), name, id)) ?? {};
+      const { verdict, problem } = (await findSignal(this.#store.scope(this.id), name, id)) ?? {};
       return verdict ? { verdict, ...(problem && { problem }) } : undefined;
     };
     return (await this.#store.waitFor(this.id, look, AbortSignal.timeout(timeout))) ?? { verdict: 'queued' };
@@ -189,7 +191,7 @@ export class Conversation {
 
   /** A workflow cannot tell when a signal was sent, so a decision that is late while no worker runs is stopped here. */
   async #isPastDeadline(name: SignalName, id: string, payload: object): Promise<boolean> {
-    if (!('decision' in payload && 'toolUseId' in payload) || (await readReceipt(this.#store.scope(this.id), name, id)))
+    if (!('decision' in payload && 'toolUseId' in payload) || (await findSignal(this.#store.scope(this.id), name, id)))
       return false;
     const [call] = await listPending(this.#store.db, { conversationId: this.id, toolUseId: String(payload.toolUseId) });
     return call?.kind === 'approval' && Date.parse(call.expiresAt) <= Date.now();
@@ -199,13 +201,13 @@ export class Conversation {
   async #signal(signal: SignalName, payload: { id: string }, event?: EventBody): Promise<void> {
     const scope = this.#store.scope(this.id);
     const row = await readConversation(scope);
-    if (await readReceipt(scope, signal, payload.id)) return;
+    if (await findSignal(scope, signal, payload.id)) return;
     if (signal === 'message' && savedStatus(row).state === 'closed')
       throw new ClosedError(`Conversation ${this.id} is closed. Start a new one.`);
     const run_id = await this.#workflows.signal(this.id, signal, payload);
     await noteRun(this.#store, this.#workflows, this.id, run_id, async (locked) => {
       if (event) await appendEvent(locked, event);
-      await saveReceipt(locked, {
+      await saveSignal(locked, {
         signal,
         id: payload.id,
         verdict: null,

@@ -1,9 +1,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import type { Snapshot } from '../contract/state';
 import { readConversation } from '../store/conversations';
 import { listCalls, toolUseOf } from '../store/ledger';
 import type { Scope } from '../store/schema';
 import { readBranch } from '../store/transcript';
-import type { Snapshot } from '../workflows/state';
 
 const parse = (json: string | null): unknown => JSON.parse(json ?? 'null');
 

@@ -5,13 +5,13 @@ import {
   WorkflowExecutionAlreadyStartedError,
   WorkflowNotFoundError,
 } from '@temporalio/client';
-import type { ConversationInput } from '../workflows/conversation';
-import type { SignalName } from '../workflows/signals';
+import type { SignalName } from '../contract/signals';
+import type { ConversationInput } from '../contract/workflow';
 import { UnreachableError } from './errors';
 import type { resolveSettings } from './settings';
 import { traced } from './traced';
 
-const PATIENCE_MS = 5_000;
+const TIMEOUT_MS = 5_000;
 /** gRPC's DEADLINE_EXCEEDED and UNAVAILABLE. */
 const NO_ANSWER: number[] = [4, 14];
 const NOT_FOUND = 5;
@@ -102,7 +102,7 @@ export class Workflows {
 
   async #call<T>(request: () => Promise<T>): Promise<T> {
     try {
-      return await this.temporal.withDeadline(Date.now() + PATIENCE_MS, request);
+      return await this.temporal.withDeadline(Date.now() + TIMEOUT_MS, request);
     } catch (error) {
       const { cause = error } = error as Error;
       throw isGrpcServiceError(cause) && NO_ANSWER.includes(cause.code)

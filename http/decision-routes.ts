@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Client, Conversation, Ruling } from '../client';
-import { explain } from '../client/rulings';
+import { explain } from '../client/explain-verdict';
 import { access, isStaff, type Access } from './access';
 import { HttpError } from './errors';
 import { route } from './route';

@@ -1,16 +1,7 @@
 import { sql } from 'kysely';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
-import type { Usage } from './status';
+import { NO_USAGE, type Usage } from '../contract/budgets';
 import { UnknownConversationError } from './errors';
-
-export const NO_USAGE: Usage = {
-  inputTokens: 0,
-  outputTokens: 0,
-  cacheWriteTokens: 0,
-  cacheReadTokens: 0,
-  webSearches: 0,
-  usd: 0,
-};
 
 /** Does nothing if the id is taken. */
 export async function createConversation(db: Db, id: string, agent: string, principal: { id: string }): Promise<void> {

@@ -1,4 +1,4 @@
-import { NOTIFIED, type ConversationEvent, type EventBody } from './events';
+import { NOTIFIED, type ConversationEvent, type EventBody } from '../contract/events';
 import type { ConversationRow, Locked, Scope } from './schema';
 
 /** The events that Claude reads. Each is kept under `type:id`, which is how the workflow refers to it. */

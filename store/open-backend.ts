@@ -1,8 +1,6 @@
-import { Migrator } from 'kysely';
 import type { Backend } from './backend';
-import { migrations } from './migrations';
+import { migrate } from './migrate';
 import { openPostgres } from './postgres';
-import type { Db } from './schema';
 import { openSqlite } from './sqlite';
 
 /** Opens the database and brings its schema up to date. Any number of processes may do so at once. */
@@ -21,21 +19,4 @@ export async function openBackend(url: string): Promise<Backend> {
     const { message, code } = cause as NodeJS.ErrnoException;
     throw new Error(`The store at HOLDLINE_DATABASE_URL cannot be opened: ${message || String(code)}.`, { cause });
   }
-}
-
-async function migrate(db: Db): Promise<void> {
-  const { error } = await new Migrator({
-    db,
-    provider: { getMigrations: () => Promise.resolve(migrations) },
-    migrationTableName: 'holdline_migrations',
-    migrationLockTableName: 'holdline_migrations_lock',
-  }).migrateToLatest();
-  if (!error) return;
-  const applied = await db
-    .selectFrom('holdline_migrations')
-    .select('name')
-    .execute()
-    .catch(() => []);
-  const newer = applied.find(({ name }) => !(name in migrations));
-  throw newer ? new Error(`a newer Holdline has migrated it to ${newer.name}, so upgrade this one`) : (error as Error);
 }

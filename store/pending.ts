@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
+import type { Pending } from '../contract/status';
 import { toolUseOf } from './ledger';
 import type { Db, Locked } from './schema';
-import type { Pending } from './status';
 
 export type InboxItem = Pending & {
   conversationId: string;

@@ -1,6 +1,6 @@
 import type { Kysely } from 'kysely';
-import type { Verdict } from './events';
-import type { Pending } from './status';
+import type { Pending } from '../contract/status';
+import type { Verdict } from '../contract/verdicts';
 
 export interface ConversationRow {
   id: string;
@@ -55,12 +55,19 @@ export interface CallRow {
   doubted_at: string | null;
   outcome: 'done' | 'failed' | null;
   content: string | null;
+  /** What the tool's result told the workflow to do, as JSON. */
+  directive: string | null;
+  /** Which activity has last reached the user's code, and how often, as JSON. */
+  attempts: string | null;
+  /** When a workflow that did not know that the write had started tried to close it otherwise. */
+  overruled_at: string | null;
 }
 
 type Part<Row> = Row & { conversation_id: string };
 
 export interface Tables {
   holdline_migrations: { name: string };
+  holdline_additions: { name: string };
   holdline_agents: { name: string };
   /** All that stays of an erased conversation. `runs` lists the Temporal runs that are still to be deleted. */
   holdline_erasures: { id: string; at: string; erased_by: string; runs: string | null };

@@ -11,7 +11,7 @@ import {
   type SqliteStatement,
 } from 'kysely';
 import type { Backend } from './backend';
-import { persevere } from './persevere';
+import { retryUntilStoreAnswers } from './retry';
 import type { Tables } from './schema';
 
 const POLL_MS = 15;
@@ -38,7 +38,7 @@ export async function openSqlite(path: string): Promise<Backend> {
   mkdirSync(dirname(path), { recursive: true });
   const database = new Database(path, { timeout: 10_000 });
   // SQLite does not wait for the lock here, when two processes switch a new file at once.
-  await persevere(() => database.pragma('journal_mode = WAL'), isBusy);
+  await retryUntilStoreAnswers(() => database.pragma('journal_mode = WAL'), isBusy);
   // The ledger's "started" must outlive a power cut.
   database.pragma('synchronous = FULL');
 

@@ -1,7 +1,7 @@
 import type { Backend } from './backend';
 import { UnknownConversationError } from './errors';
 import { openBackend } from './open-backend';
-import { persevere } from './persevere';
+import { retryUntilStoreAnswers } from './retry';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
 
 /** The database, with the two things that every part of it relies on: a lock for writing and a way to wait. */
@@ -54,7 +54,7 @@ export class Store {
       while (!isOver()) {
         this.#stopWatching ??= this.#backend.watch((changed) => this.#announce(changed));
         const woken = new Promise<void>((resolve) => (wake = resolve));
-        const found = await persevere(async () => (isOver() ? undefined : look()));
+        const found = await retryUntilStoreAnswers(async () => (isOver() ? undefined : look()));
         if (found !== undefined) return found;
         await woken;
       }

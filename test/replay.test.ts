@@ -30,8 +30,8 @@ test('every recorded history replays against this build', async () => {
 
 test('a change to the order of activities is caught', async () => {
   const changed = code.replace(
-    'runner.startNext();',
-    'await journal.save(); await journal.save(); runner.startNext();',
+    'await run.hear();',
+    'await journal.save(); await journal.save(); await run.hear();',
   );
   expect(changed).not.toBe(code);
 

@@ -4,7 +4,7 @@ import { savedStatus } from '../client/conversation';
 import type { Workflows } from '../client/workflows';
 import { readConversation } from '../store/conversations';
 import { listPending } from '../store/pending';
-import { unjudgedReceipts } from '../store/receipts';
+import { unjudgedSignals } from '../store/signals';
 import type { Store } from '../store/store';
 
 const EVERY_MS = 10_000;
@@ -41,7 +41,7 @@ export async function sweepTerminated(
         const isLeftOpen =
           state === 'working' ||
           pending.some(({ kind }) => kind === 'approval') ||
-          (await unjudgedReceipts(store.scope(id))).length > 0;
+          (await unjudgedSignals(store.scope(id))).length > 0;
         if (isLeftOpen) await workflows.start(id);
       }
       since = began - OVERLAP_MS;

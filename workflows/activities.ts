@@ -5,32 +5,21 @@ import {
   TemporalFailure,
   type ActivityOptions,
 } from '@temporalio/workflow';
-import type { Activities } from '../activities';
+import type { Activities } from '../contract/activities';
 
 /** A worker that dies is noticed by its silence. The activities keep their own, shorter, timeouts. */
 const HEARTBEATING = { startToCloseTimeout: '3 hours', heartbeatTimeout: '4 seconds' } satisfies ActivityOptions;
 const UNTIL_IT_WORKS = { initialInterval: '250 ms', maximumInterval: '30 seconds' } satisfies ActivityOptions['retry'];
 
-/** Enough to outlast a restart of the store. A tool's own failures end the attempts sooner. */
-const TOOL_ATTEMPTS = 15;
-
 /** Temporal UI shows a summary as Markdown, and the name of a tool comes from Claude. */
 const asText = (summary: string) => summary.replace(/[^\w ,-]/g, '?').slice(0, 160);
 
 /** Retried without end. Each of these gives up by itself when waiting cannot help. */
-export const persistent = (summary: string) =>
+export const ordinary = (summary: string) =>
   proxyActivities<Activities>({ ...HEARTBEATING, summary: asText(summary), retry: UNTIL_IT_WORKS });
 
-/** For the user's code, which may never succeed. */
-export const bounded = (summary: string) =>
-  proxyActivities<Activities>({
-    ...HEARTBEATING,
-    summary: asText(summary),
-    retry: { ...UNTIL_IT_WORKS, maximumAttempts: TOOL_ATTEMPTS },
-  });
-
 /** For the user's code that nothing waits for. */
-export const patient = (summary: string) =>
+export const inBackground = (summary: string) =>
   proxyActivities<Activities>({ ...HEARTBEATING, summary: asText(summary), retry: { maximumInterval: '5 minutes' } });
 
 /**
@@ -44,7 +33,7 @@ export const local = (summary: string, maximumAttempts?: number) =>
     retry: { ...UNTIL_IT_WORKS, maximumAttempts },
   });
 
-/** Gives `undefined` when the activity has run out of attempts. */
+/** Gives `undefined` when the activity has given up. */
 export async function unlessFailed<T>(activity: Promise<T>): Promise<T | undefined> {
   try {
     return await activity;

@@ -1,81 +1,72 @@
 import { workflowInfo } from '@temporalio/workflow';
-import { local, persistent } from './activities';
-import { applyAccount, type Account } from './budget';
+import type { Batch, Entry, SaveResult } from '../contract/journal';
+import { local, ordinary } from './activities';
 import { Notifier } from './notifier';
-import type { Entry, Snapshot, State } from './state';
-
-/** Keeps a batch far below Temporal's payload limit. */
-const BATCH_LENGTH = 150_000;
-
-/** The workflow's bookkeeping, on its way to the store. Saving a batch twice, or late, does no harm. */
-export interface Batch {
-  /** Grows with each batch of a run. */
-  revision: number;
-  entries: Entry[];
-  snapshot?: Snapshot;
-  /** The revision of the one model call that may still write. */
-  asking: number | null;
-}
+import { applySaveResult } from './rules/budget';
+import { canBeSavedLocally, nextBatchOf, progressOf } from './rules/saving';
+import { snapshotOf, type State } from './rules/state';
 
 /** Gets events, verdicts and the snapshot into the store: inside an activity that runs anyway, when there is one. */
 export class Journal {
   readonly notifier: Notifier;
   #revision = 0;
   #asking: number | null = null;
-  #savedSnapshot: string;
-  #riding: Entry[] = [];
+  /** Null while the store may hold an older snapshot than the last one sent. */
+  #savedProgress: string | null;
+  /** The entries that the activity under way is saving. */
+  #underWay = new Set<Entry>();
 
   constructor(
     readonly conversationId: string,
     readonly state: State,
   ) {
-    this.#savedSnapshot = JSON.stringify(this.#snapshot());
+    this.#savedProgress = progressOf(state);
     this.notifier = new Notifier(conversationId);
   }
 
-  /** Runs an activity that saves a batch before it does its own work. */
-  async ride<T>(kind: 'ask' | 'run', activity: (batch: Batch) => Promise<T>): Promise<T> {
-    while (this.#nextEntries().length < this.state.journal.length) await this.save();
-    if (kind === 'ask') this.#asking = this.#nextRevision();
+  /** Runs an activity that saves a batch before it does its own work. One that asks Claude gets the right to stream. */
+  async saveWithActivity<T>(activity: (batch: Batch) => Promise<T>, { asksClaude = false } = {}): Promise<T> {
+    while (nextBatchOf(this.state.journal).length < this.state.journal.length) await this.save();
+    if (asksClaude) this.#asking = this.#nextRevision();
     const batch = this.#batch();
-    this.#riding = batch.entries;
+    this.#underWay = new Set(batch.entries);
     try {
       const result = await activity(batch);
       this.#confirm(batch);
       return result;
     } finally {
-      this.#riding = [];
+      this.#underWay = new Set();
       this.#asking = null;
     }
   }
 
-  /** Saves the entries that no activity is carrying. */
-  async flushEntries(): Promise<void> {
-    while (this.state.journal.some((entry) => !this.#riding.includes(entry))) await this.save();
+  /** Saves the entries that no activity is saving. */
+  async saveNewEntries(): Promise<void> {
+    while (this.state.journal.some((entry) => !this.#underWay.has(entry))) await this.save();
   }
 
   /** Saves until the store has it all. */
-  async flush(): Promise<void> {
-    while (this.state.journal.length > 0 || JSON.stringify(this.#snapshot()) !== this.#savedSnapshot) await this.save();
+  async saveAll(): Promise<void> {
+    while (this.state.journal.length > 0 || progressOf(this.state) !== this.#savedProgress) await this.save();
   }
 
   async save(): Promise<void> {
     const batch = this.#batch();
-    const isRoutine = batch.entries.every(({ event }) => event?.type === 'message' || event?.type === 'turn_ended');
-    const account = await (isRoutine ? local : persistent)('Save').save({ conversationId: this.conversationId, batch });
+    const { save } = canBeSavedLocally(batch.entries) ? local('Save') : ordinary('Save');
+    const result = await save({ conversationId: this.conversationId, batch });
     this.#confirm(batch);
-    this.apply(account);
+    this.apply(result);
   }
 
-  apply(account: Account): void {
-    applyAccount(this.state, account);
-    this.notifier.start(account.outbox);
+  apply(result: SaveResult): void {
+    applySaveResult(this.state, result);
+    this.notifier.start(result.outbox);
   }
 
   #batch(): Batch {
-    const entries = this.#nextEntries();
+    const entries = nextBatchOf(this.state.journal);
     // The snapshot must not get ahead of the entries that led to it.
-    const snapshot = entries.length === this.state.journal.length ? this.#snapshot() : undefined;
+    const snapshot = entries.length === this.state.journal.length ? snapshotOf(this.state) : undefined;
     this.#revision = this.#nextRevision();
     return { revision: this.#revision, entries, snapshot, asking: this.#asking };
   }
@@ -85,18 +76,9 @@ export class Journal {
     return Math.max(this.#revision + 1, workflowInfo().historyLength * 1_000);
   }
 
-  #nextEntries(): Entry[] {
-    let length = 0;
-    return this.state.journal.filter((entry) => (length += JSON.stringify(entry).length) <= BATCH_LENGTH);
-  }
-
   #confirm({ revision, entries, snapshot }: Batch): void {
-    this.state.journal = this.state.journal.filter((entry) => !entries.includes(entry));
-    if (snapshot && revision === this.#revision) this.#savedSnapshot = JSON.stringify(snapshot);
-    else this.#savedSnapshot = '';
-  }
-
-  #snapshot(): Snapshot {
-    return JSON.parse(JSON.stringify({ ...this.state, journal: undefined })) as Snapshot;
+    const saved = new Set(entries);
+    this.state.journal = this.state.journal.filter((entry) => !saved.has(entry));
+    this.#savedProgress = snapshot && revision === this.#revision ? progressOf(snapshot) : null;
   }
 }

@@ -1,5 +1,5 @@
 import { CancellationScope } from '@temporalio/workflow';
-import { patient } from './activities';
+import { inBackground } from './activities';
 
 const AT_ONCE = 10;
 
@@ -19,7 +19,7 @@ export class Notifier {
       if (this.#started.has(offset) || this.#running >= AT_ONCE) continue;
       this.#started.add(offset);
       this.#running++;
-      const { notify } = patient(`Notify of event ${offset}`);
+      const { notify } = inBackground(`Notify of event ${offset}`);
       // The step that brought this outbox may have been interrupted.
       void CancellationScope.nonCancellable(() => notify({ conversationId: this.conversationId, offset }))
         .catch(() => [])

@@ -2,7 +2,7 @@ import { defaultPayloadConverter, type Payload, type PayloadConverter } from '@t
 
 /**
  * A signal that cannot be decoded would fail every workflow task from then on, before any handler ran.
- * This converter hands it over as `undefined`, which the inbox turns down like any other malformed signal.
+ * This converter hands it over as `undefined`, which is turned down like any other malformed signal.
  */
 export const payloadConverter: PayloadConverter = {
   toPayload: (value) => defaultPayloadConverter.toPayload(value),

@@ -1,14 +1,13 @@
 import { ApplicationFailure, Context, log } from '@temporalio/activity';
+import type { AskInput, RoundResult, SaveInput } from '../../contract/activities';
+import type { Cause } from '../../contract/events';
+import type { RoundReport } from '../../contract/transcript';
 import { appendEvent, discardStreamingReply } from '../../store/event-log';
-import type { Cause } from '../../store/events';
 import { readRound, saveRound } from '../../store/transcript';
-import type { Account } from '../../workflows/budget';
-import type { Cut, Unread } from '../../workflows/state';
-import type { RoundReport } from '../../workflows/round';
 import { failingFor } from '../heartbeating';
 import { retryElsewhere } from '../missing';
-import { save, type SaveInput } from '../save';
-import { accountOf, type LoadedAgent, type Services } from '../services';
+import { save } from '../save';
+import { saveResultOf, type LoadedAgent, type Services } from '../services';
 import { Attempt, roundIdOf } from './attempt';
 import { buildRequest } from './build-request';
 import { classifyError } from './classify-error';
@@ -17,21 +16,13 @@ import { keepReply } from './keep-reply';
 import { readReply } from './read-reply';
 import { streamReply } from './stream-reply';
 
-export interface AskInput extends SaveInput {
-  transcript: Unread;
-  cuts: Cut[];
-}
-
 /** Attempts that never get to report, because each one kills its worker, are stopped after this many. */
 const SILENT_ATTEMPTS = 100;
 
 /** One round: sends Claude what it has not read, streams the reply to readers, and stores it. */
-export async function askClaude(
-  services: Services,
-  input: AskInput,
-): Promise<{ account: Account; report: RoundReport }> {
+export async function askClaude(services: Services, input: AskInput): Promise<Required<RoundResult>> {
   const attempt = await Attempt.begin(services, input);
-  const answer = (report: RoundReport) => ({ report, account: accountOf(services, attempt.row) });
+  const answer = (report: RoundReport) => ({ report, account: saveResultOf(services, attempt.row) });
 
   const isRetry = Context.current().info.attempt > 1;
   const stored = isRetry && ((await readRound(attempt.scope, attempt.roundId)) as RoundReport | undefined);
@@ -54,10 +45,7 @@ export async function askClaude(
 }
 
 /** Shuts out a round that was given up. Its reply may have been stored and shown by then, and in that case it stands. */
-export async function stopRound(
-  services: Services,
-  input: SaveInput & { step: number },
-): Promise<{ account: Account; report?: RoundReport }> {
+export async function stopRound(services: Services, input: SaveInput & { step: number }): Promise<RoundResult> {
   const account = await save(services, input);
   const report = await readRound(services.store.scope(input.conversationId), roundIdOf(input.step));
   return { account, report: report as RoundReport | undefined };

@@ -1,11 +1,13 @@
 import { hash } from 'node:crypto';
 import { Context } from '@temporalio/activity';
-import { addUsage, NO_USAGE } from '../../store/conversations';
+import type { SaveInput } from '../../contract/activities';
+import { NO_USAGE } from '../../contract/budgets';
+import { addUsage } from '../../store/conversations';
 import { appendEvent, discardStreamingReply } from '../../store/event-log';
 import type { ConversationRow, Locked, Scope } from '../../store/schema';
 import type { Store } from '../../store/store';
 import { currentRun, fencedWrite, superseded } from '../fence';
-import { saveBatch, type SaveInput } from '../save';
+import { saveBatch } from '../save';
 import type { Services } from '../services';
 
 export const roundIdOf = (step: number) => `${hash('sha256', currentRun().runId, 'base64url').slice(0, 10)}.${step}`;

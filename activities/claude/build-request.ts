@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { MIN_COMPACTION_TOKENS, type Agent } from '../../agent/define-agent';
-import type { Cut, Transcript } from '../../workflows/state';
+import type { Cut, Transcript } from '../../contract/transcript';
 import type { ClaudeContext } from './extend-transcript';
 
 export type Request = Anthropic.Beta.Messages.MessageCreateParams;

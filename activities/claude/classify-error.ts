@@ -1,5 +1,5 @@
 import type { APIError } from '@anthropic-ai/sdk';
-import type { Cause } from '../../store/events';
+import type { Cause } from '../../contract/events';
 import { cut, describe } from '../text';
 
 const LASTING_TYPES = [

@@ -1,7 +1,7 @@
 import type { Agent } from '../../agent/define-agent';
+import type { Unread } from '../../contract/transcript';
 import type { EntryRow, Scope } from '../../store/schema';
 import { copyId, nextEntry, readBranch } from '../../store/transcript';
-import type { Unread } from '../../workflows/state';
 import { freeze, readRoot, type Root } from './freeze';
 import { openServerCalls, withoutThinking, type Block, type Message } from './messages';
 import { userContent } from './user-content';

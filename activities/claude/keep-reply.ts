@@ -1,10 +1,10 @@
 import { WAIT_TOOL } from '../../agent/check-tool-set';
+import type { EventBody } from '../../contract/events';
+import type { ReplyReport } from '../../contract/transcript';
 import { appendEvent } from '../../store/event-log';
-import type { EventBody } from '../../store/events';
 import { addCall } from '../../store/ledger';
 import type { Locked } from '../../store/schema';
 import { addEntries, nextEntry } from '../../store/transcript';
-import type { ReplyReport } from '../../workflows/round';
 import type { Attempt } from './attempt';
 import type { ClaudeContext } from './extend-transcript';
 import { openServerCalls } from './messages';

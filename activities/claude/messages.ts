@@ -16,3 +16,8 @@ export function openServerCalls(content: Block[]): Block[] {
   const answered = new Set(content.map((block) => 'tool_use_id' in block && block.tool_use_id));
   return content.filter((block) => block.type === 'server_tool_use' && !answered.has(block.id));
 }
+
+/** Staff speak inside a tag that the customer cannot write. */
+export function escapeStaffTag(text: string): string {
+  return text.replace(/<(?=[\s/]*staff)/gi, '&lt;');
+}

@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Price } from '../../agent/prices';
-import type { Usage } from '../../store/status';
+import type { Usage } from '../../contract/budgets';
 
 type Counts = Pick<
   Anthropic.Beta.BetaUsage,

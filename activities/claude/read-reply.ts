@@ -1,7 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Citation } from '../../store/events';
-import type { Transcript } from '../../workflows/state';
-import type { RoundReport } from '../../workflows/round';
+import type { Citation } from '../../contract/events';
+import type { RoundReport, Transcript } from '../../contract/transcript';
 import { cut, isBlank } from '../text';
 
 type Block = Anthropic.Beta.BetaContentBlock;

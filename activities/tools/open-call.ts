@@ -4,20 +4,15 @@ import stringify from 'safe-stable-stringify';
 import { role as roleSchema, type Principal, type Tool, type ToolContext } from '../../agent/tool';
 import { toolContent, type ContentBlock } from '../../agent/tool-content';
 import { isToolError } from '../../agent/tool-error';
+import type { CallInput } from '../../contract/activities';
+import type { CallReport, Gate, Write } from '../../contract/calls';
 import { readConversation } from '../../store/conversations';
 import { readCall, toolUseOf, updateCall, type ToolUse } from '../../store/ledger';
 import type { CallRow, Locked, Scope } from '../../store/schema';
 import type { Store } from '../../store/store';
-import type { CallReport } from '../../workflows/calls';
-import type { Gate, Write } from '../../workflows/state';
 import type { LoadedAgent, Services } from '../services';
 import { cut, describe } from '../text';
 import { toContent } from './content';
-
-export interface CallInput {
-  conversationId: string;
-  toolUseId: string;
-}
 
 /** A call from the ledger, with the tool that this worker has for it. */
 export interface OpenCall {

@@ -1,11 +1,12 @@
 import { log } from '@temporalio/activity';
-import type { Verdict } from '../../store/events';
+import type { CallInput } from '../../contract/activities';
+import type { CallReport } from '../../contract/calls';
+import type { ResolutionReport, ResolveInput } from '../../contract/activities';
 import { findCall, readCall, updateCall } from '../../store/ledger';
 import { dismissLateFinish } from '../../store/pending';
-import type { CallReport } from '../../workflows/calls';
 import { fencedWrite } from '../fence';
 import type { Services } from '../services';
-import { openCall, reportOf, settle, withinTimeout, type CallInput, type OpenCall } from './open-call';
+import { openCall, reportOf, settle, withinTimeout, type OpenCall } from './open-call';
 
 const HAPPENED = 'The call was carried out, as a check afterwards confirmed. Its own result was lost.';
 const DID_NOT_HAPPEN = 'The call failed, and a check afterwards confirmed that nothing was changed. Tell the customer.';
@@ -41,17 +42,8 @@ export async function recover(call: OpenCall, timeoutPassed: boolean): Promise<C
   });
 }
 
-export interface RecoverInput extends CallInput {
-  happened: boolean;
-  /** Null unless the workflow holds the call as unknown. */
-  open: { timeoutPassed: boolean } | null;
-}
-
 /** Takes a person's word on an unknown outcome. If the write has finished meanwhile, the ledger's word wins. */
-export function resolveCall(
-  services: Services,
-  input: RecoverInput,
-): Promise<{ verdict: Verdict; outcome?: 'done' | 'failed' }> {
+export function resolveCall(services: Services, input: ResolveInput): Promise<ResolutionReport> {
   const { conversationId, toolUseId, happened, open } = input;
   const outcome = happened ? 'done' : 'failed';
   return fencedWrite(services.store, conversationId, async (locked) => {

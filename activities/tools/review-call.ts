@@ -1,8 +1,8 @@
 import type { Tool } from '../../agent/tool';
+import type { CallInput, EditReport } from '../../contract/activities';
+import type { CallReport, Write } from '../../contract/calls';
 import { lastStarted, markReviewed, updateCall } from '../../store/ledger';
 import { isOnBranch, readEntry } from '../../store/transcript';
-import type { CallReport } from '../../workflows/calls';
-import type { Gate, Write } from '../../workflows/state';
 import { readRoot } from '../claude/freeze';
 import { retryElsewhere } from '../missing';
 import type { Services } from '../services';
@@ -17,7 +17,6 @@ import {
   settle,
   withinTimeout,
   writeOf,
-  type CallInput,
   type OpenCall,
 } from './open-call';
 import { recover } from './recover-call';
@@ -64,10 +63,7 @@ export async function reviewCalls(
 }
 
 /** Puts an approver's edit through everything that Claude's input goes through. */
-export async function reviewEdit(
-  services: Services,
-  edit: CallInput & { input: unknown },
-): Promise<{ gate?: Gate; write?: Write } | { problem: string }> {
+export async function reviewEdit(services: Services, edit: CallInput & { input: unknown }): Promise<EditReport> {
   const call = await openCall(services, edit);
   const { tool, block } = call;
   if (!tool) {

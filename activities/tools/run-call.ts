@@ -1,16 +1,16 @@
 import { Context, log } from '@temporalio/activity';
 import type { Tool } from '../../agent/tool';
 import { isToolError } from '../../agent/tool-error';
+import type { RunInput } from '../../contract/activities';
+import type { CallReport } from '../../contract/calls';
 import { appendEvent } from '../../store/event-log';
 import { readCall, updateCall } from '../../store/ledger';
 import { addPending } from '../../store/pending';
-import { persevere } from '../../store/persevere';
+import { retryUntilStoreAnswers } from '../../store/retry';
 import type { Locked } from '../../store/schema';
-import type { CallReport } from '../../workflows/calls';
-import type { Approval } from '../../workflows/state';
 import { currentRun, fencedWrite } from '../fence';
 import { retryElsewhere } from '../missing';
-import { save, type SaveInput } from '../save';
+import { save } from '../save';
 import type { Services } from '../services';
 import {
   errorResultOf,
@@ -23,17 +23,10 @@ import {
   toolFailure,
   withinTimeout,
   writeOf,
-  type CallInput,
   type OpenCall,
 } from './open-call';
 import { recover } from './recover-call';
 import { refuseGone } from './review-call';
-
-export interface RunInput extends CallInput, SaveInput {
-  approval?: Approval;
-  /** The fingerprint of Claude's own input. */
-  asked?: string;
-}
 
 /** Runs a write, or a read that was approved. */
 export async function runCall(services: Services, input: RunInput): Promise<CallReport> {
@@ -118,7 +111,7 @@ async function finish(call: OpenCall, outcome: 'done' | 'failed', value: unknown
     }
     return { before, report: await settle(locked, call, outcome, value) };
   };
-  const { report, before } = await persevere(() => call.store.write(call.scope.id, record));
+  const { report, before } = await retryUntilStoreAnswers(() => call.store.write(call.scope.id, record));
 
   if (before.doubted_at && !before.outcome) {
     const resolution = { toolUseId: about.toolUseId, happened: outcome === 'done', by: 'holdline' };

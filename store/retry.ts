@@ -1,14 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import { UnknownConversationError } from './errors';
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 /** Repeats `work` while its error may pass, as in a restart of the database. Only for work that is safe to repeat. */
-export async function persevere<T>(
+export async function retryUntilStoreAnswers<T>(
   work: () => T | Promise<T>,
   mayPass = (error: unknown) => !(error instanceof UnknownConversationError),
 ): Promise<T> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   for (;;) {
     try {
       return await work();

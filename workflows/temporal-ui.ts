@@ -1,16 +1,17 @@
 import { setCurrentDetails, upsertSearchAttributes } from '@temporalio/workflow';
-import type { Pending, Status } from '../store/status';
+import type { Status } from '../contract/status';
+import type { State } from './rules/state';
+import { statusOf } from './rules/status';
+import { waitsIn, type OpenWait } from './rules/waits';
 import { ATTRIBUTES } from './search-attributes';
-import type { State } from './state';
-import { statusOf } from './status';
 
 /** What an operator sees of the conversation in Temporal UI. */
-export class Dashboard {
+export class TemporalUi {
   #indexed = '';
 
   update(state: State): void {
     const status = statusOf(state);
-    setCurrentDetails(detailsOf(status));
+    setCurrentDetails([...summarise(status), ...waitsIn(state.calls).flatMap(describe)].join('\n\n'));
 
     // Indexing `working` would add two history events, and two writes to the index, to every turn.
     const labels = state.settings?.labels;
@@ -28,30 +29,23 @@ export class Dashboard {
   }
 }
 
-function detailsOf({ state, pending, budget, usage: { turn, conversation } }: Status): string {
+function summarise({ state, budget, usage: { turn, conversation } }: Status): string[] {
   const use = (what: string, used: number, limit?: number) => `${what} ${used}${limit ? ` of ${limit}` : ''}`;
   return [
     `**${state}**`,
     `This turn: ${use('rounds', turn.rounds, budget?.roundsPerTurn)}, ${use('tokens', turn.tokens, budget?.tokensPerTurn)}. ` +
       `In all: ${use('tokens', conversation.tokens, budget?.tokensPerConversation)}, ${use('USD', conversation.usd, budget?.usdPerConversation)}.`,
-    ...pending.flatMap(describe),
-  ].join('\n\n');
+  ];
 }
 
-function describe(item: Pending): string[] {
-  const { toolUseId, tool } = item;
-  if (item.kind !== 'approval') {
-    return [
-      'Outcome unknown. Check the backend, then send the `resolution` signal:',
-      verbatim(tool),
-      payload({ toolUseId, happened: true, by: 'operator' }),
-    ];
-  }
+function describe({ wait, stage, about }: OpenWait): string[] {
+  const { headline, quote } = wait.describe(stage, about);
+  const { signal, purpose, example } = wait.endedBy;
   return [
-    `Waiting for ${item.from} until ${item.expiresAt}:`,
-    verbatim(wrapped(`${tool}: ${item.summary}`)),
-    'To approve, send the `approval` signal:',
-    payload({ toolUseId, decision: 'approve', by: 'operator' }),
+    `${headline}:`,
+    verbatim(wrapped(quote)),
+    `To ${purpose}, send the \`${signal}\` signal:`,
+    payload({ toolUseId: about.toolUseId, ...example, by: 'operator' }),
   ];
 }
 

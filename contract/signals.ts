@@ -96,14 +96,37 @@ export const SIGNALS = {
 export type SignalName = keyof typeof SIGNALS;
 export type Payload<Name extends SignalName> = z.output<(typeof SIGNALS)[Name]['schema']>;
 
+export type ValidSignal<Name extends SignalName = SignalName> = {
+  [One in Name]: { name: One; id: string; payload: Payload<One> };
+}[Name];
+
+export interface MalformedSignal {
+  name: string;
+  id: string;
+  problem: string;
+  /** The sender's own id, if the signal may be right for a newer worker. Its verdict is left under that id. */
+  sentAs?: string;
+}
+
+export type Signal = ValidSignal | MalformedSignal;
+
 export function parsePayload<Name extends SignalName>(
   name: Name,
   raw: unknown,
-): { payload: Payload<Name> } | { problem: string } {
+): { payload: Payload<Name> } | { problem: string; hasUnknownKey: boolean } {
   const parsed = SIGNALS[name].schema.safeParse(raw);
   if (parsed.success) return { payload: parsed.data as Payload<Name> };
   const faults = parsed.error.issues
     .slice(0, 5)
     .map(({ path, message }) => `${path.join('.') || 'the payload'} ${message}`);
-  return { problem: faults.join('; ') };
+  const hasUnknownKey = parsed.error.issues.some(({ code }) => code === 'unrecognized_keys');
+  return { problem: faults.join('; '), hasUnknownKey };
+}
+
+export function isSignalName(name: string): name is SignalName {
+  return Object.hasOwn(SIGNALS, name);
+}
+
+export function senderIdIn(raw: unknown): string | undefined {
+  return z.object({ id }).safeParse(raw).data?.id;
 }

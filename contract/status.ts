@@ -1,20 +1,8 @@
+import type { Limits, Spending } from './budgets';
 import type { HandoffCause } from './events';
 
 export type ConversationState =
   'working' | 'awaiting_approval' | 'awaiting_resolution' | 'with_human' | 'idle' | 'closed';
-
-export interface Usage {
-  inputTokens: number;
-  outputTokens: number;
-  cacheWriteTokens: number;
-  cacheReadTokens: number;
-  webSearches: number;
-  /** Zero when the model has no price. */
-  usd: number;
-}
-
-/** `tokens` is what token budgets count: input, output and cache writes. */
-export type Spending = Usage & { rounds: number; tokens: number };
 
 /** Something that waits for a person. */
 export type Pending = { toolUseId: string; tool: string; since: string } & (
@@ -36,13 +24,6 @@ export interface Status {
   handoff: Handoff | null;
   /** How many of the customer's messages wait for an answer. */
   queued: number;
-}
-
-export interface Limits {
-  roundsPerTurn?: number;
-  tokensPerTurn?: number;
-  tokensPerConversation?: number;
-  usdPerConversation?: number;
 }
 
 export interface Handoff {

@@ -1,7 +1,8 @@
-import type { Handoff } from '../store/status';
-import { emit, type Snapshot, type State } from './state';
+import type { Snapshot } from '../../contract/state';
+import type { Handoff } from '../../contract/status';
+import { emit, type State } from './state';
 
-/** Claude reads at most this many messages at once. If there are more, the oldest stay in the event log only. */
+/** Claude reads at most this many messages at once. If there are more, the oldest are skipped, and the customer is told. */
 const UNREAD_MESSAGES = 200;
 
 export const isFromCustomer = (key: string) => key.startsWith('message:');
@@ -15,20 +16,20 @@ export function isSilenced(state: Snapshot): boolean {
   return state.closed || isWithHuman(state);
 }
 
-export function handOff(state: State, handoff: Omit<Handoff, 'since'>): void {
+export function handOff(state: State, handoff: Omit<Handoff, 'since'>, now: number): void {
   const { cause, by } = handoff;
   const before = state.handoff;
   // Staff who have been asked for are not asked again, and whoever has taken the conversation keeps it.
   if (by ? by === before?.by : isWithHuman(state) || (before && handoff.agentGoesOn)) return;
-  state.handoff = { ...handoff, since: before?.since ?? new Date().toISOString() };
+  state.handoff = { ...handoff, since: before?.since ?? new Date(now).toISOString() };
   emit(state, { type: 'handoff', cause, by, since: state.handoff.since });
   if (cause === 'agent') emit(state, { type: 'notice', kind: 'handoff' });
   if (state.turn && isWithHuman(state)) state.turn.stopping = 'handoff';
 }
 
 /** Staff have answered the waiting messages, so Claude will read those but not be prompted by them. */
-export function addStaffMessage(state: State, id: string, by: string): void {
-  handOff(state, { cause: 'staff', by });
+export function addStaffMessage(state: State, id: string, by: string, now: number): void {
+  handOff(state, { cause: 'staff', by }, now);
   addUnread(state, [...state.queue.splice(0), `staff_message:${id}`]);
 }
 
@@ -43,5 +44,8 @@ export function handBack(state: State, id: string): void {
 }
 
 export function addUnread({ transcript }: State, messages: string[]): void {
-  transcript.messages = [...transcript.messages, ...messages].slice(-UNREAD_MESSAGES);
+  const unread = [...transcript.messages, ...messages];
+  transcript.messages = unread.slice(-UNREAD_MESSAGES);
+  const skipped = unread.length - transcript.messages.length;
+  if (skipped > 0) transcript.skipped = (transcript.skipped ?? 0) + skipped;
 }

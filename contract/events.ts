@@ -1,18 +1,8 @@
-import type { Limits } from './status';
+import type { Limits } from './budgets';
+import type { Verdict } from './verdicts';
 
 /** How a call ended. */
 export type Outcome = 'done' | 'failed' | 'repeated' | 'rejected' | 'expired' | 'withdrawn' | 'interrupted';
-
-/** What became of a decision, or of any other signal. */
-export type Verdict =
-  | 'accepted'
-  | 'already_decided'
-  | 'expired'
-  | 'unknown_call'
-  | 'not_allowed'
-  | 'invalid_input'
-  | 'too_early'
-  | 'closed';
 
 /** `waiting`: its calls wait for a person, and a new turn begins meanwhile. */
 export type TurnEnding = 'completed' | 'waiting' | 'budget' | 'error' | 'refusal' | 'interrupted' | 'handoff';

@@ -1,8 +1,8 @@
-import type { Verdict } from './events';
+import type { Verdict } from '../contract/verdicts';
 import type { Locked, Scope } from './schema';
 
-/** A signal returns nothing, so its verdict is left here. It is null while the signal waits for a worker. */
-export interface Receipt {
+/** A signal that was sent. Its verdict is null while it waits for a worker. */
+export interface StoredSignal {
   signal: string;
   id: string;
   verdict: Verdict | null;
@@ -14,7 +14,7 @@ export interface Receipt {
 }
 
 /** The first verdict on a signal stands. */
-export async function saveReceipt({ db, id, row }: Locked, receipt: Receipt): Promise<void> {
+export async function saveSignal({ db, id, row }: Locked, receipt: StoredSignal): Promise<void> {
   const { verdict, problem = null } = receipt;
   await db
     .insertInto('holdline_receipts')
@@ -35,16 +35,16 @@ function receipts({ db, id }: Scope) {
     .where('conversation_id', '=', id);
 }
 
-export function readReceipt(scope: Scope, signal: string, id: string): Promise<Receipt | undefined> {
+export function findSignal(scope: Scope, signal: string, id: string): Promise<StoredSignal | undefined> {
   return receipts(scope).where('signal', '=', signal).where('id', '=', id).executeTakeFirst();
 }
 
-export function unjudgedReceipts(scope: Scope): Promise<Receipt[]> {
+export function unjudgedSignals(scope: Scope): Promise<StoredSignal[]> {
   return receipts(scope).where('verdict', 'is', null).orderBy('position').execute();
 }
 
 /** Oldest first. */
-export async function recentReceipts(scope: Scope, limit: number): Promise<Receipt[]> {
+export async function recentlyJudgedSignals(scope: Scope, limit: number): Promise<StoredSignal[]> {
   const newest = await receipts(scope)
     .where('verdict', 'is not', null)
     .orderBy('position', 'desc')

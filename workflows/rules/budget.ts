@@ -1,17 +1,9 @@
-import type { Limits, Spending, Status, Usage } from '../store/status';
-import type { Settings, Snapshot } from './state';
+import type { Limits, Spending, Usage } from '../../contract/budgets';
+import type { SaveResult } from '../../contract/journal';
+import type { Snapshot } from '../../contract/state';
+import type { Status } from '../../contract/status';
 
-/** Comes back with every model call and every save. */
-export interface Account {
-  /** The conversation's total, with the attempts that failed or were given up. */
-  usage: Usage;
-  /** Null from a worker that does not know the agent. */
-  settings: Settings | null;
-  /** The events that the agent's `notify` hook has yet to hear of. */
-  outbox: number[];
-}
-
-export function applyAccount(state: Snapshot, { usage, settings }: Account): void {
+export function applySaveResult(state: Snapshot, { usage, settings }: SaveResult): void {
   // Activities can finish out of order, and the total only grows.
   if (tokens(usage) >= tokens(state.usage.total)) state.usage.total = usage;
   state.settings = settings ?? state.settings;

@@ -1,7 +1,10 @@
-import type { Cause, TurnEnding } from '../store/events';
-import { abandonCalls, tellOutcomes } from './calls';
+import type { Call } from '../../contract/calls';
+import type { Cause, TurnEnding } from '../../contract/events';
+import type { Snapshot } from '../../contract/state';
+import { dropCalls, tellOutcomes } from './calls';
 import { addUnread, isFromCustomer, isSilenced } from './handoff';
-import { emit, type Call, type Snapshot, type State, type Turn } from './state';
+import { emit, type State } from './state';
+import { waitOf } from './waits';
 
 const MESSAGES_A_TURN = 50;
 /** With this many calls open, messages wait, so that talk cannot add calls without end. */
@@ -12,8 +15,7 @@ export function canBeginTurn(state: Snapshot): boolean {
   const { turn, queue, transcript, calls } = state;
   const hasNews = queue.length > 0 || transcript.results.some(({ late }) => late);
   const isFree = !turn || (!turn.stopping && !canAsk(calls));
-  const canBeLeft = ({ running, isAsync, stage }: Call) =>
-    running ?? (isAsync && ['waiting', 'unknown', 'ready'].includes(stage.is));
+  const canBeLeft = (call: Call) => call.running ?? (call.isAsync && (waitOf(call) ?? call.stage.is === 'ready'));
   return hasNews && isFree && !isSilenced(state) && calls.length < OPEN_CALLS && calls.every(canBeLeft);
 }
 
@@ -22,14 +24,14 @@ export function canAsk(calls: Call[]): boolean {
   return calls.every(({ running }) => running);
 }
 
-export function beginTurn(state: State): void {
-  if (state.turn) endTurn(state, 'waiting');
+export function beginTurn(state: State, now: number): void {
+  if (state.turn) endTurn(state, 'waiting', now);
   const { transcript, calls } = state;
   stopPrompting(state);
   const canBeUndone = calls.length === 0 && [...transcript.messages, ...state.queue].every(isFromCustomer);
   state.turn = {
     cuts: [],
-    since: Date.now(),
+    since: now,
     ...(canBeUndone && { before: { ...transcript, results: [...transcript.results] } }),
   };
   addUnread(state, state.queue.splice(0, MESSAGES_A_TURN));
@@ -39,10 +41,19 @@ export function beginTurn(state: State): void {
   state.usage.beforeTurn = state.usage.total;
 }
 
+/** Stops the turn under way, or the one that is about to begin. */
+export function interrupt(state: State, now: number): void {
+  if (canBeginTurn(state)) beginTurn(state, now);
+  if (state.turn) state.turn.stopping ??= 'interrupted';
+  windDown(state);
+}
+
 /** Closes the calls that a stopping turn no longer needs. Staff who take over can still decide the waiting ones. */
-export function windDown(state: State, { stopping }: Turn): void {
+export function windDown(state: State): void {
+  const stopping = state.turn?.stopping;
+  if (!stopping) return;
   const isKept = ({ running, stage }: Call) => running ?? (stopping === 'handoff' && stage.is === 'waiting');
-  abandonCalls(
+  dropCalls(
     state,
     state.calls.filter((call) => !isKept(call)),
   );
@@ -54,17 +65,17 @@ export function close(state: State): void {
   state.closed = true;
   state.handoff = null;
   if (state.turn) state.turn.stopping ??= 'interrupted';
-  abandonCalls(state, state.calls);
+  dropCalls(state, state.calls);
   emit(state, { type: 'closed' });
 }
 
-export function endTurn(state: State, reason: TurnEnding, cause?: Cause): void {
+export function endTurn(state: State, reason: TurnEnding, now: number, cause?: Cause): void {
   if (reason !== 'completed' && reason !== 'waiting') {
     tellOutcomes(state);
     stopPrompting(state);
   }
   if (reason === 'budget' || reason === 'error' || reason === 'refusal') emit(state, { type: 'notice', kind: reason });
-  const took = reason === 'waiting' ? undefined : Date.now() - (state.turn?.since ?? Date.now());
+  const took = reason === 'waiting' ? undefined : now - (state.turn?.since ?? now);
   state.journal.push({ turn: state.turns, event: { type: 'turn_ended', reason, cause }, took });
   state.writes = state.writes.filter((write) =>
     state.transcript.results.some(({ toolUseId }) => toolUseId === write.toolUseId),

@@ -1,48 +1,48 @@
-import type { Cause } from '../store/events';
+import type { Snapshot, Turn } from '../../contract/state';
+import type { ReplyReport, RoundReport, Unread } from '../../contract/transcript';
+import { spentBudget } from './budget';
 import { tellOutcomes } from './calls';
-import { isFromCustomer } from './handoff';
-import { emit, type Call, type Cut, type Snapshot, type State, type Transcript, type Turn, type Unread } from './state';
+import { handOff, isFromCustomer } from './handoff';
+import { emit, type State } from './state';
 import { endTurn } from './turn';
+import { waitsIn } from './waits';
 
 const RETRIES_AFTER_A_CUT = 2;
 
-export interface ReplyReport extends Pick<Transcript, 'container'> {
-  kind: 'reply';
-  head: string;
-  calls: Pick<Call, 'toolUseId' | 'tool' | 'isAsync'>[];
-  /** Its calls to Claude's own `wait` tool. */
-  waits: string[];
-  hasText: boolean;
-  paused: boolean;
+/** Counts a round and gives what Claude is to read in it. If a budget is spent, it ends the turn instead. */
+export function beginRound(state: State, turn: Turn, now: number): Unread | undefined {
+  const spent = spentBudget(state);
+  if (spent) {
+    handOff(state, { cause: 'budget', agentGoesOn: spent === 'turn' }, now);
+    endTurn(state, 'budget', now);
+    return undefined;
+  }
+  state.rounds.turn++;
+  state.rounds.conversation++;
+  return unread(state, turn);
 }
 
-/** What came of a model call. Only a `reply` changes the transcript. */
-export type RoundReport =
-  | ReplyReport
-  | { kind: 'cut'; cut: Cut }
-  | { kind: 'refused' }
-  /** `badContent`: sending the same results again would fail again. */
-  | { kind: 'failed'; cause: Cause; badContent?: boolean };
-
-/** What Claude reads in the next round. An upgrade waits for the start of a turn. */
-export function unread({ transcript, rounds, calls }: Snapshot, turn: Turn): Unread {
+/** An upgrade waits for the start of a turn. */
+function unread({ transcript, rounds, calls }: Snapshot, turn: Turn): Unread {
   const { results, upgrade, ...rest } = transcript;
+  const untold = calls.filter(({ running }) => running === 'due');
   return {
     ...rest,
     ...(rounds.turn === 1 && { upgrade }),
     results: turn.paused ? [] : [...results],
-    running: calls.filter(({ running }) => running === 'due').map(({ toolUseId }) => toolUseId),
+    running: untold.map(({ toolUseId }) => toolUseId),
+    waitingNotes: Object.fromEntries(waitsIn(untold).map(({ about, wait }) => [about.toolUseId, wait.toldToClaude])),
     hasOpenCall: calls.length > 0 || (turn.paused === true && results.length > 0),
   };
 }
 
-export function applyRound(state: State, turn: Turn, sent: Unread, report: RoundReport): void {
+export function applyRound(state: State, turn: Turn, sent: Unread, report: RoundReport, now: number): void {
   switch (report.kind) {
     case 'reply':
-      return applyReply(state, turn, sent, report);
+      return applyReply(state, turn, sent, report, now);
     case 'cut':
       if (turn.cuts.push(report.cut) <= RETRIES_AFTER_A_CUT) return;
-      return endTurn(state, 'error', {
+      return endTurn(state, 'error', now, {
         message: `Claude's reply was cut short ${turn.cuts.length} times (${report.cut}).`,
       });
     case 'refused': {
@@ -54,7 +54,7 @@ export function applyRound(state: State, turn: Turn, sent: Unread, report: Round
       state.transcript.messages = without(messages, refused ? sent.messages : sent.messages.filter(isFromCustomer));
       state.transcript.refused = true;
       withholdResults(state);
-      return endTurn(state, 'refusal');
+      return endTurn(state, 'refusal', now);
     }
     case 'failed':
       if (report.badContent) {
@@ -62,13 +62,13 @@ export function applyRound(state: State, turn: Turn, sent: Unread, report: Round
         // It may have expired sooner than it said.
         delete state.transcript.container;
       }
-      return endTurn(state, 'error', report.cause);
+      return endTurn(state, 'error', now, report.cause);
   }
 }
 
-function applyReply(state: State, turn: Turn, sent: Unread, report: ReplyReport): void {
+function applyReply(state: State, turn: Turn, sent: Unread, report: ReplyReport, now: number): void {
   const { head, container, calls, waits, paused } = report;
-  const { results, messages, upgrade } = state.transcript;
+  const { results, messages, upgrade, skipped = 0 } = state.transcript;
   const meanwhile = without(results, sent.results);
   state.transcript = {
     head,
@@ -76,6 +76,7 @@ function applyReply(state: State, turn: Turn, sent: Unread, report: ReplyReport)
     upgrade: sent.upgrade ? undefined : upgrade,
     results: [...meanwhile, ...waits.map((toolUseId) => ({ toolUseId, outcome: 'done', wait: true }) as const)],
     messages: without(messages, sent.messages),
+    skipped: skipped - (sent.skipped ?? 0) || undefined,
   };
   for (const call of state.calls) call.running = 'sent';
   state.calls.push(
@@ -91,13 +92,14 @@ function applyReply(state: State, turn: Turn, sent: Unread, report: ReplyReport)
       turn.waited = true;
       return;
     }
-    if (state.calls.length === 0) return endTurn(state, 'error', { message: 'Claude kept waiting with no call open.' });
+    if (state.calls.length === 0)
+      return endTurn(state, 'error', now, { message: 'Claude kept waiting with no call open.' });
     if (!report.hasText) {
       tellOutcomes(state);
       emit(state, { type: 'notice', kind: 'waiting' });
     }
   }
-  endTurn(state, 'completed');
+  endTurn(state, 'completed', now);
 }
 
 function without<T>(items: T[], others: T[]): T[] {

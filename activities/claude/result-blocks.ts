@@ -1,0 +1,68 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Result } from '../../contract/calls';
+import type { Unread } from '../../contract/transcript';
+import { readCall, toolUseOf } from '../../store/ledger';
+import type { CallRow, Scope } from '../../store/schema';
+import type { Content } from '../tools/content';
+import { escapeStaffTag, type Block } from './messages';
+
+/** For a call that is held back by another's wait. */
+const STILL_RUNNING = 'Not done yet: it is waiting for a person. Its result will follow.';
+
+/** What Claude reads of its calls: the results, and which calls are still open. */
+export async function resultBlocks(scope: Scope, { results, running, waitingNotes }: Unread): Promise<Block[]> {
+  const closed = await Promise.all(
+    results.map(async (result) => resultBlock(result, await readCall(scope, result.toolUseId))),
+  );
+  const notes = new Map(Object.entries(waitingNotes ?? {}));
+  const open = running.map((id): Block => ({
+    type: 'tool_result',
+    tool_use_id: id,
+    status: 'running',
+    content: notes.get(id) ?? STILL_RUNNING,
+  }));
+  return [...closed, ...open];
+}
+
+function resultBlock(result: Result, call: CallRow): Anthropic.Beta.BetaToolResultBlockParam {
+  const { toolset_name } = toolUseOf(call);
+  const remarks = [
+    call.edit && `The approver changed the input. The tool ran with: ${call.edit}`,
+    result.reason,
+  ].flatMap((remark) => (remark ? escapeStaffTag(remark).toWellFormed() : []));
+  const content = contentOf(result, call);
+  const succeeded = result.outcome === 'done' || (result.outcome === 'repeated' && !result.twin);
+
+  return {
+    type: 'tool_result',
+    tool_use_id: result.toolUseId,
+    content:
+      typeof content === 'string'
+        ? [content, ...remarks].join('\n\n')
+        : [...content, ...remarks.map((text) => ({ type: 'text' as const, text }))],
+    ...(!succeeded && { is_error: true }),
+    ...(toolset_name && { toolset_name }),
+  };
+}
+
+function contentOf({ outcome, twin, withheld, wait }: Result, call: CallRow): Content {
+  if (wait) return 'The wait is over. Whatever is new is in this message. Answer the customer now.';
+  if (twin) {
+    return `Not run again: call ${twin} asked for the same thing, and is still open or has succeeded. Go by that call's result, and do not ask again.`;
+  }
+  switch (outcome) {
+    case 'rejected':
+      return 'The request was rejected, so it was not carried out. Tell the customer, and do not ask again.';
+    case 'expired':
+      return 'Nobody decided on the request in time, so it expired and was not carried out. Tell the customer.';
+    case 'withdrawn':
+      return 'The customer withdrew the request, so it was not carried out.';
+    case 'interrupted':
+      return 'The turn was interrupted, so this call was not carried out. Make it again only if the customer still wants it.';
+    case 'done':
+    case 'failed':
+    case 'repeated':
+      if (!withheld && call.content) return JSON.parse(call.content) as Content;
+      return `The call ${outcome === 'failed' ? 'failed' : 'succeeded'}, but its output could not be passed on.`;
+  }
+}

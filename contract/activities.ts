@@ -1,0 +1,82 @@
+import type { Usage } from './budgets';
+import type { Approval, CallReport, Gate, Write } from './calls';
+import type { Batch, SaveResult } from './journal';
+import type { Snapshot } from './state';
+import type { Cut, RoundReport, Unread } from './transcript';
+import type { Verdict } from './verdicts';
+
+/**
+ * All that the workflow asks of a worker. These names and shapes stand in the histories of open conversations, and
+ * pass between old and new workers in a deploy, so a field is never renamed and a new one is optional.
+ */
+export interface Activities {
+  load: Activity<ConversationId, Loaded>;
+  save: Activity<SaveInput, SaveResult>;
+  /** Gives what is left in the outbox. */
+  notify: Activity<ConversationId & { offset: number }, number[]>;
+  askClaude: Activity<AskInput, Required<RoundResult>>;
+  stopRound: Activity<SaveInput & { step: number }, RoundResult>;
+  /** Gives null for a call that failed. */
+  reviewCalls: Activity<ConversationId & { toolUseIds: string[] }, (CallReport | null)[]>;
+  reviewCall: Activity<CallInput, CallReport>;
+  reviewEdit: Activity<CallInput & { input: unknown }, EditReport>;
+  runCall: Activity<RunInput, CallReport>;
+  recoverCall: Activity<CallInput & { timeoutPassed: boolean }, CallReport>;
+  resolveCall: Activity<ResolveInput, ResolutionReport>;
+}
+
+type Activity<Input, Output> = (input: Input) => Promise<Output>;
+
+export interface ConversationId {
+  conversationId: string;
+}
+
+/** How many signals a conversation remembers, to recognise a repeat. */
+export const REMEMBERED_SIGNALS = 500;
+
+export interface Loaded {
+  principalId: string;
+  usage: Usage;
+  snapshot: Snapshot | null;
+  /** The signals most recently judged. */
+  judged: { signal: string; id: string }[];
+  /** Signals that were given to a run which ended before it read them. A message has no payload. */
+  stranded: { signal: string; id: string; payload?: string | null }[];
+}
+
+export interface SaveInput extends ConversationId {
+  batch: Batch;
+}
+
+export interface AskInput extends SaveInput {
+  transcript: Unread;
+  cuts: Cut[];
+}
+
+export interface RoundResult {
+  account: SaveResult;
+  report?: RoundReport;
+}
+
+export interface CallInput extends ConversationId {
+  toolUseId: string;
+}
+
+export interface RunInput extends CallInput, SaveInput {
+  approval?: Approval;
+  /** The fingerprint of Claude's own input. */
+  asked?: string;
+}
+
+export type EditReport = { gate?: Gate; write?: Write } | { problem: string };
+
+export interface ResolveInput extends CallInput {
+  happened: boolean;
+  /** Null unless the workflow holds the call as unknown. */
+  open: { timeoutPassed: boolean } | null;
+}
+
+export interface ResolutionReport {
+  verdict: Verdict;
+  outcome?: 'done' | 'failed';
+}

@@ -1,0 +1,87 @@
+import type { Outcome } from './events';
+
+export interface Call {
+  toolUseId: string;
+  tool: string;
+  /** The round whose reply made the call. */
+  round: number;
+  stage: Stage;
+  /** Whether the API lets the talk go on while this call is open. */
+  isAsync: boolean;
+  /** The talk has gone on. Claude is told once that the call is still running. */
+  running?: 'due' | 'sent';
+  write?: Write;
+  approval?: Approval;
+}
+
+/** Two writes with one fingerprint have the same tool and input. A repeatable tool's writes have none. */
+export interface Write {
+  fingerprint?: string;
+  /** The fingerprint of the approver's edit. */
+  edited?: string;
+}
+
+export type Stage = WorkStage | WaitStage;
+
+/** The next move is a worker's. */
+export type WorkStage =
+  | { is: 'new' }
+  | { is: 'ready' }
+  | { is: 'running' }
+  /** Its activity is lost. The ledger has to say what happened. */
+  | { is: 'lost' };
+
+/** The next move is a person's. Each of these has a row in the table of waits. */
+export type WaitStage =
+  | { is: 'waiting'; gate: Gate; since: number; reminded?: true }
+  /** The ledger and `reconcile` are asked once more at `settledAt`, when the tool's timeout has passed. */
+  | { is: 'unknown'; since: number; settledAt: number; recheck: 'later' | 'now' | 'done' };
+
+export interface Gate {
+  from: 'staff' | 'customer';
+  role?: string;
+  summary: string;
+  remindAfter?: number;
+  expiresAfter: number;
+}
+
+export interface Approval {
+  from: Gate['from'];
+  role?: string;
+  reason?: string;
+  input?: Record<string, unknown>;
+}
+
+export interface Result {
+  toolUseId: string;
+  outcome: Outcome;
+  /** The approver's words, with whose they are. */
+  reason?: string;
+  /** The earlier call that this one repeats. */
+  twin?: string;
+  /** Claude refused a request that held this result's content, so only the outcome is sent. */
+  withheld?: true;
+  /** No turn is waiting for this result, so it prompts one. */
+  late?: boolean;
+  /** Answers a call to Claude's `wait` tool. */
+  wait?: true;
+}
+
+export interface ClosedWrite extends Write {
+  toolUseId: string;
+  tool: string;
+  outcome: Outcome;
+  /** Whether the customer has heard the outcome, from Claude or from a notice. */
+  told: boolean;
+}
+
+/** An instruction from a tool to the workflow. */
+export type Directive = { do: 'hand_over' };
+
+/** What a tool activity found. `write` is absent for a read. */
+export type CallReport = { write?: Write } & (
+  | { kind: 'closed'; outcome: Extract<Outcome, 'done' | 'failed' | 'repeated'>; directive?: Directive | null }
+  | { kind: 'needs_approval'; gate: Gate }
+  | { kind: 'ready' }
+  | { kind: 'unknown'; settledIn: number }
+);

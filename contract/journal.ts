@@ -1,0 +1,45 @@
+import type { Usage } from './budgets';
+import type { EventBody } from './events';
+import type { NoticeKind } from './notices';
+import type { Settings, Snapshot } from './state';
+import type { SignalVerdict } from './verdicts';
+
+/** The events that only activities write. */
+type ActivityEvent = 'text_delta' | 'reply' | 'reply_discarded' | 'reply_delayed' | 'tool_called' | 'late_finish';
+
+/** An event of the workflow's, less the parts that the activity which stores it fills in. */
+export type Draft =
+  | Exclude<EventBody, { type: ActivityEvent | 'notice' | 'approval_requested' }>
+  | Omit<Extract<EventBody, { type: 'approval_requested' }>, 'input'>
+  | { type: 'notice'; kind: NoticeKind; toolUseId?: string; tool?: string };
+
+export interface Entry {
+  turn: number;
+  event?: Draft;
+  /** The verdict on a signal. */
+  receipt?: SignalVerdict;
+  /** The signal that led to the event. It tells apart two events that are otherwise alike. */
+  signalId?: string;
+  /** How long the turn took, with the event that ends it. */
+  took?: number;
+}
+
+/** The workflow's bookkeeping, on its way to the store. Saving a batch twice, or late, does no harm. */
+export interface Batch {
+  /** Grows with each batch of a run. */
+  revision: number;
+  entries: Entry[];
+  snapshot?: Snapshot;
+  /** The revision of the one model call that may still write. */
+  asking: number | null;
+}
+
+/** Comes back with every model call and every save. */
+export interface SaveResult {
+  /** The conversation's total, with the attempts that failed or were given up. */
+  usage: Usage;
+  /** Null from a worker that does not know the agent. */
+  settings: Settings | null;
+  /** The events that the agent's `notify` hook has yet to hear of. */
+  outbox: number[];
+}

@@ -1,0 +1,54 @@
+import type { Budget, Limits, Usage } from './budgets';
+import type { Call, ClosedWrite } from './calls';
+import type { Handoff } from './status';
+import type { Cut, Transcript } from './transcript';
+
+/** What the workflow knows and the store keeps. It holds ids and counts; the content that they point to is in the store. */
+export interface Snapshot {
+  version: 1;
+  principalId: string;
+  /** Learnt from activity results, so null at first. */
+  settings: Settings | null;
+  transcript: Transcript;
+  /** The messages that wait for a turn, by the keys of their events. */
+  queue: string[];
+  turn: Turn | null;
+  turns: number;
+  /** Open calls, in the order that Claude made them. */
+  calls: Call[];
+  /** Closed writes that belong to the turn under way, or to the next. */
+  writes: ClosedWrite[];
+  closed: boolean;
+  /** The conversation is closed, and stays up until the approved writes behind an unknown outcome have run. */
+  finishesHeldWrites?: true;
+  /** The last turn was cut short by staff or by a budget. */
+  owesAnswer: boolean;
+  handoff: Handoff | null;
+  /** Limits that staff have raised above the agent's. */
+  raised: Limits;
+  rounds: { turn: number; conversation: number };
+  usage: { total: Usage; beforeTurn: Usage };
+}
+
+export interface Settings {
+  budget: Budget;
+  idleTimeout: number;
+  historyLimit: number;
+  /** Absent while the namespace lacks Holdline's search attributes. */
+  labels?: { agent: string; principal: string };
+}
+
+export interface Turn {
+  /** The transcript without this turn, to go back to after a refusal. Absent if it held open calls or staff's words. */
+  before?: Transcript;
+  /** Why the last replies, in a row, were cut short. */
+  cuts: Cut[];
+  /** When it began, moved on by the time that it has spent waiting for people. */
+  since: number;
+  /** The last reply is unfinished, and goes back to Claude with nothing after it. */
+  paused?: boolean;
+  /** Claude has called `wait` with nothing to wait for. */
+  waited?: true;
+  /** The turn ends for this reason as soon as its started writes have. */
+  stopping?: 'interrupted' | 'handoff';
+}

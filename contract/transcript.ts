@@ -1,0 +1,45 @@
+import type { Call, Result } from './calls';
+import type { Cause } from './events';
+
+/** The chain only grows by whole rounds that succeeded. Until one does, what Claude has yet to read waits here. */
+export interface Transcript {
+  head: string | null;
+  results: Result[];
+  messages: string[];
+  /** How many older messages have been dropped from `messages`, unread, to keep it short. */
+  skipped?: number;
+  /** Freeze the agent's current prompt and tools in the next round. */
+  upgrade?: true;
+  /** Claude has refused what is unread here. */
+  refused?: true;
+  container?: { id: string; expiresAt: string };
+}
+
+/** What a round adds to the transcript. */
+export interface Unread extends Transcript {
+  /** The open calls that Claude has yet to be told are still running. */
+  running: string[];
+  /** What to say of those among them that wait, by their ids. */
+  waitingNotes?: Record<string, string>;
+  hasOpenCall: boolean;
+}
+
+export type Cut = 'max_tokens' | 'schema_enforcement_failed' | 'model_context_window_exceeded';
+
+export interface ReplyReport extends Pick<Transcript, 'container'> {
+  kind: 'reply';
+  head: string;
+  calls: Pick<Call, 'toolUseId' | 'tool' | 'isAsync'>[];
+  /** Its calls to Claude's own `wait` tool. */
+  waits: string[];
+  hasText: boolean;
+  paused: boolean;
+}
+
+/** What came of a model call. Only a `reply` changes the transcript. */
+export type RoundReport =
+  | ReplyReport
+  | { kind: 'cut'; cut: Cut }
+  | { kind: 'refused' }
+  /** `badContent`: sending the same results again would fail again. */
+  | { kind: 'failed'; cause: Cause; badContent?: boolean };

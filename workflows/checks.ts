@@ -1,0 +1,45 @@
+import { ordinary, unlessFailed } from './activities';
+import type { FinishedCheck } from './rules/judge';
+import type { Check } from './rules/state';
+
+const UNCHECKED = { problem: "The edit could not be checked. The worker's log says why." };
+
+export async function runCheck(conversationId: string, check: Check): Promise<FinishedCheck> {
+  switch (check.of) {
+    case 'edit': {
+      const { toolUseId, input } = check.signal.payload;
+      const edit = await unlessFailed(
+        ordinary(`Edit of ${check.tool}`).reviewEdit({ conversationId, toolUseId, input }),
+      );
+      return { check, edit: edit ?? UNCHECKED };
+    }
+    case 'resolution': {
+      const { toolUseId, happened } = check.signal.payload;
+      const request = { conversationId, toolUseId, happened, open: check.open };
+      return { check, resolution: await ordinary('Resolution').resolveCall(request) };
+    }
+  }
+}
+
+/** Runs the checks beside the loop, so that a slow one holds up nothing else. */
+export class CheckRunner {
+  readonly #started = new WeakSet<Check>();
+  readonly #finished: FinishedCheck[] = [];
+
+  constructor(private readonly conversationId: string) {}
+
+  get hasFinished(): boolean {
+    return this.#finished.length > 0;
+  }
+
+  start(checks: Check[]): void {
+    for (const check of checks.filter((one) => !this.#started.has(one))) {
+      this.#started.add(check);
+      void runCheck(this.conversationId, check).then((finished) => this.#finished.push(finished));
+    }
+  }
+
+  collect(): FinishedCheck[] {
+    return this.#finished.splice(0);
+  }
+}

@@ -1,0 +1,56 @@
+import type { Call, Result, WaitStage } from '../../contract/calls';
+import type { Outcome } from '../../contract/events';
+import type { NoticeKind } from '../../contract/notices';
+import { isSilenced } from './handoff';
+import { emit, type State } from './state';
+import { waitOf, WAITS, type Wait } from './waits';
+
+export const NOTICE_OF: Record<Outcome, NoticeKind> = {
+  done: 'done',
+  repeated: 'done',
+  failed: 'failed',
+  interrupted: 'failed',
+  rejected: 'rejected',
+  expired: 'expired',
+  withdrawn: 'withdrawn',
+};
+
+export function findCall({ calls }: State, toolUseId: string): Call | undefined {
+  return calls.find((call) => call.toolUseId === toolUseId);
+}
+
+export function beginWait(state: State, call: Call, stage: WaitStage): void {
+  const wait: Wait = WAITS[stage.is];
+  call.stage = stage;
+  for (const event of wait.announce(stage, { toolUseId: call.toolUseId, tool: call.tool })) emit(state, event);
+}
+
+/** Gives the call its result, which goes to Claude in the next round. */
+export function closeCall(state: State, call: Call, result: Omit<Result, 'toolUseId'>): void {
+  const { toolUseId, tool } = call;
+  const { outcome } = result;
+  state.calls = state.calls.filter((open) => open !== call);
+  const late = !isSilenced(state) && (!state.turn || call.running !== undefined);
+  state.transcript.results.push({ toolUseId, ...result, ...(late && { late }) });
+  if (call.write && !result.twin) state.writes.push({ toolUseId, tool, outcome, ...call.write, told: false });
+  emit(state, { type: 'tool_finished', toolUseId, tool, outcome });
+  if (isSilenced(state)) tellOutcomes(state);
+}
+
+/** Tells the customer, in fixed words, what Claude will not get to. */
+export function tellOutcomes(state: State): void {
+  for (const write of state.writes.filter(({ told }) => !told)) {
+    emit(state, { type: 'notice', kind: NOTICE_OF[write.outcome], toolUseId: write.toolUseId, tool: write.tool });
+    write.told = true;
+  }
+}
+
+/** Closes those of `calls` for which nothing has been promised. What was approved or has started goes on. */
+export function dropCalls(state: State, calls: Call[]): void {
+  for (const call of calls.filter(canBeDropped)) closeCall(state, call, { outcome: 'interrupted' });
+}
+
+function canBeDropped(call: Call): boolean {
+  const { stage, approval } = call;
+  return waitOf(call)?.wait.canBeDropped ?? (stage.is === 'new' || (stage.is === 'ready' && !approval));
+}

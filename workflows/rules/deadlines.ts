@@ -1,0 +1,25 @@
+import type { Call } from '../../contract/calls';
+import { closeCall } from './calls';
+import { emit, type State } from './state';
+import { waitOf } from './waits';
+
+/** A decision that came in time counts, however long its edit takes to check. */
+export function deadlineOf({ checks }: State, call: Call): number {
+  const isDecided = checks.some(({ of, signal }) => of === 'edit' && signal.payload.toolUseId === call.toolUseId);
+  const open = waitOf(call);
+  return open && !isDecided ? open.wait.deadline(open.stage) : Infinity;
+}
+
+export function applyDeadlines(state: State, now: number): void {
+  for (const call of state.calls) {
+    const open = waitOf(call);
+    if (!open || deadlineOf(state, call) > now) continue;
+    const next = open.wait.atDeadline(open.stage, open.about, now);
+    if ('outcome' in next) {
+      closeCall(state, call, next);
+    } else {
+      call.stage = next.stage;
+      if (next.event) emit(state, next.event);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import type { EditReport, ResolutionReport } from '../../contract/activities';
+import type { MalformedSignal, Signal, SignalName, ValidSignal } from '../../contract/signals';
+import { acceptResolution, judgeDecision } from './decisions';
+import type { Judgement } from './judgement';
+import { SIGNAL_RULES, type SignalRule } from './signal-rules';
+import type { Check, State } from './state';
+
+export type FinishedCheck =
+  | { check: Extract<Check, { of: 'edit' }>; edit: EditReport }
+  | { check: Extract<Check, { of: 'resolution' }>; resolution: ResolutionReport };
+
+/** Applies one signal and leaves a verdict for its sender, at once or when its check has finished. */
+export function judge(state: State, signal: Signal, now: number): void {
+  if ('problem' in signal) return refuseMalformed(state, signal);
+
+  const ahead = state.checks.find((check) => mustFollow(signal, check));
+  if (ahead) {
+    ahead.held.push(signal);
+    return;
+  }
+  const judged = refusalOf(state, signal) ?? ruleOf(signal).judge(state, signal, now);
+  if ('verdict' in judged) record(state, signal, judged);
+  else state.checks.push({ ...judged, held: [] });
+}
+
+export function finishCheck(state: State, finished: FinishedCheck, now: number): void {
+  const { check } = finished;
+  state.checks = state.checks.filter((other) => other !== check);
+  const judgement =
+    'edit' in finished
+      ? judgeDecision(state, finished.check.signal, finished.edit)
+      : acceptResolution(state, finished.check.signal, finished.resolution);
+  record(state, check.signal, judgement);
+  for (const signal of check.held) judge(state, signal, now);
+}
+
+/** Of two approvals the first counts, so that a plain one cannot overtake a lowered amount. A refusal may overtake. */
+function mustFollow(signal: ValidSignal, { signal: checked }: Check): boolean {
+  const isContest =
+    signal.name === 'resolution' || (signal.name === 'approval' && signal.payload.decision === 'approve');
+  return isContest && signal.name === checked.name && signal.payload.toolUseId === checked.payload.toolUseId;
+}
+
+function refusalOf(state: State, signal: ValidSignal): Judgement | undefined {
+  const { isTakenWhenClosed, mayBeByCustomer } = ruleOf(signal);
+  if (state.closed && !isTakenWhenClosed) return { verdict: 'closed' };
+  const isByCustomer = 'by' in signal.payload && signal.payload.by === state.principalId;
+  return isByCustomer && !mayBeByCustomer ? { verdict: 'not_allowed' } : undefined;
+}
+
+function record(state: State, signal: ValidSignal, { effect, ...judgement }: Judgement): void {
+  const { name, id, payload } = signal;
+  const event = ruleOf(signal).event?.({ ...payload, id }, judgement);
+  const effectsBegin = state.journal.push({ turn: state.turns, event, receipt: { signal: name, id, ...judgement } });
+  effect?.();
+  for (const entry of state.journal.slice(effectsBegin)) entry.signalId = id;
+}
+
+function refuseMalformed(state: State, { name, id, problem, sentAs }: MalformedSignal): void {
+  state.journal.push({
+    turn: state.turns,
+    event: { type: 'signal_ignored', id, signal: name, problem },
+    receipt: { signal: name, id: sentAs ?? id, verdict: 'invalid_input', problem },
+  });
+}
+
+function ruleOf({ name }: ValidSignal): SignalRule<SignalName> {
+  return SIGNAL_RULES[name];
+}

@@ -1,0 +1,53 @@
+import type { Call, CallReport, Directive, Write } from '../../contract/calls';
+import { beginWait, closeCall } from './calls';
+import { handOff } from './handoff';
+import type { State } from './state';
+
+const DIRECTIVES: Record<Directive['do'], (state: State, now: number) => void> = {
+  hand_over: (state, now) => handOff(state, { cause: 'agent' }, now),
+};
+
+/** Moves a call on by what a tool activity found. With no report, the activity has run out of attempts. */
+export function applyReport(state: State, call: Call, report: CallReport | undefined, now: number): void {
+  if (state.calls.includes(call)) moveOn(state, call, report, now);
+  if (report?.kind === 'closed' && report.directive) DIRECTIVES[report.directive.do](state, now);
+}
+
+function moveOn(state: State, call: Call, report: CallReport | undefined, now: number): void {
+  if (!report) {
+    call.stage = { is: 'lost' };
+    return;
+  }
+  call.write ??= report.write;
+  const twin = call.stage.is === 'new' && !hasRun(report) && findTwin(state, call);
+  if (twin) return closeCall(state, call, { outcome: 'repeated', twin: twin.toolUseId });
+
+  switch (report.kind) {
+    case 'closed':
+      return closeCall(state, call, { outcome: report.outcome, reason: call.approval?.reason });
+    case 'ready':
+      call.stage = { is: 'ready' };
+      return;
+    case 'needs_approval':
+      delete call.approval;
+      return beginWait(state, call, { is: 'waiting', gate: report.gate, since: now });
+    case 'unknown':
+      if (call.stage.is === 'unknown') call.stage.recheck = 'done';
+      else beginWait(state, call, { is: 'unknown', since: now, settledAt: now + report.settledIn, recheck: 'later' });
+  }
+}
+
+function hasRun(report: CallReport): boolean {
+  return report.kind === 'unknown' || (report.kind === 'closed' && report.outcome === 'done');
+}
+
+/** An earlier call that asked for the same write, and is still open or succeeded in this turn. */
+function findTwin(state: State, call: Call): { toolUseId: string } | undefined {
+  const fingerprint = call.write?.fingerprint;
+  if (!fingerprint) return undefined;
+  const isSame = (write?: Write) => write?.fingerprint === fingerprint || write?.edited === fingerprint;
+  return (
+    state.calls.find((other) => other !== call && isSame(other.write)) ??
+    state.writes.find((write) => isSame(write) && ['done', 'repeated'].includes(write.outcome))
+  );
+}

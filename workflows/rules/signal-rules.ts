@@ -1,0 +1,69 @@
+import type { Draft } from '../../contract/journal';
+import type { Payload, SignalName, ValidSignal } from '../../contract/signals';
+import { closeCall, findCall } from './calls';
+import { judgeDecision, judgeResolution } from './decisions';
+import { addStaffMessage, handBack, handOff } from './handoff';
+import { accept, type Judgement } from './judgement';
+import type { CheckRequest, State } from './state';
+import { interrupt } from './turn';
+
+export interface SignalRule<Name extends SignalName> {
+  /** Changes nothing itself. Gives a check if the verdict needs an activity. */
+  judge(state: State, signal: ValidSignal<Name>, now: number): Judgement | CheckRequest;
+  /** What the event log keeps of the signal. */
+  event?(payload: Payload<Name> & { id: string }, judgement: Judgement): Draft | undefined;
+  /** By default a closed conversation refuses the signal. */
+  isTakenWhenClosed?: true;
+  /** By default `by` names a member of staff, who has no say in a conversation of their own. */
+  mayBeByCustomer?: true;
+}
+
+export const SIGNAL_RULES: { [Name in SignalName]: SignalRule<Name> } = {
+  message: {
+    judge: (state, { id }) => accept(() => state.queue.push(`message:${id}`)),
+    event: (message) => ({ type: 'message', ...message }),
+  },
+  approval: {
+    judge: (state, signal) => judgeDecision(state, signal),
+    event: (decision, { verdict, problem }) => ({ type: 'decision', ...decision, verdict, problem }),
+    mayBeByCustomer: true,
+  },
+  resolution: {
+    judge: judgeResolution,
+    event: (resolution, { verdict }) => ({ type: 'resolution', ...resolution, verdict }),
+    isTakenWhenClosed: true,
+  },
+  withdrawal: {
+    judge(state, { payload }) {
+      const call = findCall(state, payload.toolUseId);
+      if (call?.stage.is !== 'waiting') return { verdict: 'unknown_call' };
+      return accept(() => closeCall(state, call, { outcome: 'withdrawn' }));
+    },
+    event: (withdrawal, { verdict }) => ({ type: 'withdrawal', ...withdrawal, verdict }),
+  },
+  takeover: {
+    judge: (state, { payload }, now) => accept(() => handOff(state, { cause: 'staff', by: payload.by }, now)),
+  },
+  staff_message: {
+    judge: (state, { id, payload }, now) => accept(() => addStaffMessage(state, id, payload.by, now)),
+    event: (message, judgement) => ifAccepted(judgement, { type: 'staff_message', ...message }),
+  },
+  handback: {
+    judge: (state, { id }) => (state.handoff ? accept(() => handBack(state, id)) : { verdict: 'already_decided' }),
+    event: (handback, judgement) => ifAccepted(judgement, { type: 'handback', ...handback }),
+  },
+  budget: {
+    judge: (state, { payload }) => accept(() => Object.assign(state.raised, payload.budget)),
+    event: (raise, judgement) => ifAccepted(judgement, { type: 'budget_raised', ...raise }),
+  },
+  interrupt: {
+    judge: (state, _signal, now) => accept(() => interrupt(state, now)),
+  },
+  upgrade: {
+    judge: (state) => accept(() => (state.transcript.upgrade = true)),
+  },
+};
+
+function ifAccepted({ verdict }: Judgement, event: Draft): Draft | undefined {
+  return verdict === 'accepted' ? event : undefined;
+}

@@ -1,0 +1,56 @@
+import type { ResolveInput } from '../../contract/activities';
+import type { Usage } from '../../contract/budgets';
+import type { Draft, Entry } from '../../contract/journal';
+import type { ValidSignal } from '../../contract/signals';
+import type { Snapshot } from '../../contract/state';
+
+/** The snapshot, and what lasts only as long as the run. */
+export interface State extends Snapshot {
+  /** What the store has not confirmed yet. */
+  journal: Entry[];
+  checks: Check[];
+}
+
+/** A signal whose verdict needs an activity. Other signals are judged meanwhile. */
+export type Check = CheckRequest & {
+  /** Later signals that must not overtake it. */
+  held: ValidSignal[];
+};
+
+export type CheckRequest =
+  | { of: 'edit'; signal: ValidSignal<'approval'>; tool: string }
+  | { of: 'resolution'; signal: ValidSignal<'resolution'>; open: ResolveInput['open'] };
+
+export function emit(state: State, event: Draft): void {
+  state.journal.push({ turn: state.turns, event });
+}
+
+export function initialState(principalId: string, usage: Usage): State {
+  return upgradeState({
+    version: 1,
+    principalId,
+    settings: null,
+    transcript: { head: null, results: [], messages: [] },
+    queue: [],
+    turn: null,
+    turns: 0,
+    calls: [],
+    writes: [],
+    closed: false,
+    owesAnswer: false,
+    handoff: null,
+    raised: {},
+    rounds: { turn: 0, conversation: 0 },
+    usage: { total: usage, beforeTurn: usage },
+  });
+}
+
+/** The one way in for what any release has kept, in the store or across continue-as-new. New fields get their defaults here. */
+export function upgradeState(kept: Snapshot): State {
+  return { ...kept, journal: [], checks: [] };
+}
+
+/** A copy that later changes do not reach. */
+export function snapshotOf({ journal, checks, ...snapshot }: State): Snapshot {
+  return JSON.parse(JSON.stringify(snapshot)) as Snapshot;
+}

@@ -1,0 +1,25 @@
+import type { Snapshot } from '../../contract/state';
+import type { ConversationState, Status } from '../../contract/status';
+import { limitsOf, spending } from './budget';
+import { isWithHuman } from './handoff';
+import { hasWork } from './next-step';
+import { WAITS, waitsIn } from './waits';
+
+export function statusOf(state: Snapshot): Status {
+  return {
+    state: stateOf(state),
+    pending: waitsIn(state.calls).map(({ wait, stage, about }) => wait.pending(stage, about)),
+    usage: spending(state),
+    budget: limitsOf(state),
+    handoff: state.handoff,
+    queued: state.queue.length,
+  };
+}
+
+function stateOf(state: Snapshot): ConversationState {
+  if (hasWork(state)) return 'working';
+  if (state.closed) return 'closed';
+  if (isWithHuman(state)) return 'with_human';
+  const open = waitsIn(state.calls).map(({ wait }) => wait);
+  return Object.values(WAITS).find((wait) => open.includes(wait))?.state ?? 'idle';
+}

@@ -1,0 +1,113 @@
+import { condition, workflowInfo } from '@temporalio/workflow';
+import type { Carried, SignalQueue } from '../contract/workflow';
+import { Alarm } from './alarm';
+import { CheckRunner } from './checks';
+import { checkAsFirstRelease, mayDepartFromFirstRelease } from './first-release';
+import type { Journal } from './journal';
+import { applyDeadlines, deadlineOf } from './rules/deadlines';
+import { finishCheck, judge } from './rules/judge';
+import { hasHeldWrite } from './rules/next-step';
+import { takeSignal } from './rules/signal-queue';
+import type { State } from './rules/state';
+import { close, windDown } from './rules/turn';
+import { StepRunner } from './step-runner';
+
+/** Until the agent's own settings are known. */
+const DEFAULTS = { idleTimeout: 24 * 3_600_000, historyLimit: 1_500 };
+/** More unread signals than this could pass the payload limit, so they are read before the run is renewed. */
+const CARRIED_SIGNALS = 5;
+
+/** One Temporal run of a conversation: what wakes it, and when it ends. */
+export class Run {
+  readonly state: State;
+  readonly steps: StepRunner;
+  readonly #checks: CheckRunner;
+  readonly #alarm = new Alarm();
+  #lastWork = Date.now();
+
+  constructor(
+    readonly journal: Journal,
+    private readonly queue: SignalQueue,
+    private readonly isCancelled: () => boolean,
+  ) {
+    this.state = journal.state;
+    this.steps = new StepRunner(this.state);
+    this.#checks = new CheckRunner(journal.conversationId);
+  }
+
+  /** Applies all that has happened: signals, finished work, deadlines and a cancellation. */
+  async hear(): Promise<void> {
+    const { state, steps } = this;
+    if (steps.busy || state.calls.length > 0) this.#lastWork = Date.now();
+
+    for (const finished of this.#checks.collect()) finishCheck(state, finished, Date.now());
+    for (let signal; (signal = takeSignal(this.queue));) {
+      judge(state, signal, Date.now());
+      await checkAsFirstRelease(this.journal.conversationId, state);
+    }
+    this.#checks.start(state.checks);
+
+    await steps.collect();
+    applyDeadlines(state, Date.now());
+    if (this.#mustClose) close(state);
+    if (state.closed && hasHeldWrite(state) && mayDepartFromFirstRelease()) state.finishesHeldWrites = true;
+    windDown(state);
+    if (state.turn?.stopping) steps.interrupt();
+  }
+
+  /** Whether the history is long, and no activity is under way that a new run would lose. */
+  get shouldRenew(): boolean {
+    const { historyLength, continueAsNewSuggested } = workflowInfo();
+    const isLong = historyLength > this.#settings.historyLimit || continueAsNewSuggested;
+    return isLong && !this.#isBusy && !this.state.closed;
+  }
+
+  /** What the next run needs, or nothing if this one has more to hear first. */
+  carry(): Carried | undefined {
+    if (this.queue.signals.length > CARRIED_SIGNALS || this.#mustClose) return undefined;
+    return { state: this.state, inbox: this.queue, notifying: this.journal.notifier.busy };
+  }
+
+  /** Whether the conversation is closed or has long been idle. The next signal starts another run. */
+  get isOver(): boolean {
+    const { closed, finishesHeldWrites } = this.state;
+    const owesWrite = finishesHeldWrites && hasHeldWrite(this.state);
+    return Date.now() >= this.#dormantAt || (this.#isAtRest && closed && !owesWrite);
+  }
+
+  waitForNews(): Promise<void> {
+    const { state, steps, journal } = this;
+    const wasNotifying = journal.notifier.busy;
+    this.#alarm.set([
+      { at: this.#dormantAt, summary: 'Close when idle' },
+      ...state.calls.map((call) => ({ at: deadlineOf(state, call), summary: `Deadline of ${call.tool}` })),
+    ]);
+    const hasFinishedWork = () =>
+      steps.hasFinished || this.#checks.hasFinished || wasNotifying !== journal.notifier.busy;
+    return condition(() => this.#hasUnheard || hasFinishedWork() || this.#alarm.rang);
+  }
+
+  get #settings() {
+    return this.state.settings ?? DEFAULTS;
+  }
+
+  get #mustClose(): boolean {
+    return this.isCancelled() && !this.state.closed;
+  }
+
+  get #hasUnheard(): boolean {
+    return this.queue.signals.length > 0 || this.#mustClose;
+  }
+
+  get #isBusy(): boolean {
+    return this.steps.busy || this.state.checks.length > 0;
+  }
+
+  get #isAtRest(): boolean {
+    return !this.#isBusy && !this.journal.notifier.busy && !this.#hasUnheard;
+  }
+
+  get #dormantAt(): number {
+    return this.#isAtRest && this.state.calls.length === 0 ? this.#lastWork + this.#settings.idleTimeout : Infinity;
+  }
+}
