@@ -1,12 +1,14 @@
 import { Context } from '@temporalio/activity';
 
 const HEARTBEAT_MS = 500;
+const STARTED = 'started';
+const started = new WeakSet<Context>();
 
 /** Beats on a timer, because neither a tool nor a stream that only carries pings gives any sign of life. */
 export async function heartbeating<T>(work: () => Promise<T>): Promise<T> {
   const context = Context.current();
   if (context.info.isLocal) return work();
-  const timer = setInterval(() => context.heartbeat(memo(context)), HEARTBEAT_MS);
+  const timer = setInterval(() => context.heartbeat(started.has(context) ? STARTED : memo(context)), HEARTBEAT_MS);
   try {
     return await work();
   } finally {
@@ -31,4 +33,15 @@ export function failingFor(): number {
   if (since === undefined) return 0;
   context.heartbeat(since);
   return context.info.currentAttemptScheduledTimestampMs - since;
+}
+
+/** Makes Temporal a second witness that a write has started, in case the store forgets. */
+export function noteStart(): void {
+  const context = Context.current();
+  started.add(context);
+  context.heartbeat(STARTED);
+}
+
+export function hasStartedBefore(): boolean {
+  return Context.current().info.heartbeatDetails === STARTED;
 }

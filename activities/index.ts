@@ -1,4 +1,5 @@
 import type { Activities } from '../contract/activities';
+import { repairIfOutOfStep } from './backups/guard';
 import { askClaude, stopRound } from './claude/ask-claude';
 import { heartbeating } from './heartbeating';
 import { load } from './load';
@@ -17,8 +18,10 @@ export function createActivities(services: Services, around: Around): Activities
     <Input extends { conversationId: string }, Output>(
       activity: (services: Services, input: Input) => Promise<Output>,
     ) =>
-    (input: Input) =>
-      heartbeating(() => around(activity.name, input.conversationId, () => activity(services, input)));
+    (input: Input) => {
+      const run = () => repairIfOutOfStep(services, input.conversationId, () => activity(services, input));
+      return heartbeating(() => around(activity.name, input.conversationId, run));
+    };
 
   return {
     load: bind(load),

@@ -1,9 +1,10 @@
 import { ApplicationFailure } from '@temporalio/activity';
-import { REMEMBERED_SIGNALS, type Loaded } from '../contract/activities';
-import type { Snapshot } from '../contract/state';
+import { REMEMBERED_SIGNALS, type ConversationId, type Loaded } from '../contract/activities';
 import { UnknownConversationError } from '../store/errors';
-import { usageOf } from '../store/conversations';
+import { storedSnapshot, usageOf } from '../store/conversations';
 import { recentlyJudgedSignals, unjudgedSignals, type StoredSignal } from '../store/signals';
+import type { Locked } from '../store/schema';
+import { doubtWritesOfEarlierRuns } from './backups/guard';
 import { currentRun, fencedWrite } from './fence';
 import type { Services } from './services';
 
@@ -11,25 +12,29 @@ import type { Services } from './services';
 const STRANDED_LENGTH = 300_000;
 
 /** Hands a fresh run what the last one saved, and shuts the last one out. */
-export function load({ store }: Services, { conversationId }: { conversationId: string }): Promise<Loaded> {
-  const name = ({ signal, id }: StoredSignal) => ({ signal, id });
-  return fencedWrite(store, conversationId, async (locked) => {
-    const { row } = locked;
-    let length = 0;
-    const unjudged = await unjudgedSignals(locked);
-    return {
-      principalId: row.principal_id,
-      usage: usageOf(row),
-      snapshot: row.snapshot ? (JSON.parse(row.snapshot) as Snapshot) : null,
-      judged: (await recentlyJudgedSignals(locked, REMEMBERED_SIGNALS)).map(name),
-      stranded: unjudged
-        .filter(({ run_id }) => run_id !== currentRun().runId)
-        .filter(({ payload }) => (length += payload?.length ?? 0) < STRANDED_LENGTH || !payload)
-        .map((receipt) => ({ ...name(receipt), payload: receipt.payload })),
-    };
-  }).catch((error: unknown) => {
+export async function load(services: Services, { conversationId }: ConversationId): Promise<Loaded> {
+  try {
+    await doubtWritesOfEarlierRuns(services, conversationId);
+    return await fencedWrite(services.store, conversationId, read);
+  } catch (error) {
     throw error instanceof UnknownConversationError
       ? ApplicationFailure.nonRetryable(error.message, error.name)
       : error;
-  });
+  }
+}
+
+async function read(locked: Locked): Promise<Loaded> {
+  const { row } = locked;
+  const name = ({ signal, id }: StoredSignal) => ({ signal, id });
+  let length = 0;
+  return {
+    principalId: row.principal_id,
+    usage: usageOf(row),
+    snapshot: storedSnapshot(row),
+    judged: (await recentlyJudgedSignals(locked, REMEMBERED_SIGNALS)).map(name),
+    stranded: (await unjudgedSignals(locked))
+      .filter(({ run_id }) => run_id !== currentRun().runId)
+      .filter(({ payload }) => (length += payload?.length ?? 0) < STRANDED_LENGTH || !payload)
+      .map((signal) => ({ ...name(signal), payload: signal.payload })),
+  };
 }

@@ -6,8 +6,7 @@ const ATTEMPTS = 5;
  * During a deploy this worker may be older than the conversation. Gives other workers 15 seconds
  * to take the activity, and returns once they have had it.
  */
-export function retryElsewhere(what: string): void {
-  const { attempt } = Context.current().info;
+export function retryElsewhere(what: string, attempt = Context.current().info.attempt): void {
   if (attempt >= ATTEMPTS) return;
   throw ApplicationFailure.create({
     message: `This worker does not have ${what}.`,

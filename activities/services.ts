@@ -1,11 +1,14 @@
 import { hash } from 'node:crypto';
 import type { Agent, ClaudeClient } from '../agent/define-agent';
 import type { SaveResult } from '../contract/journal';
+import { NOTICES } from '../contract/notices';
 import { usageOf } from '../store/conversations';
 import { outboxOf } from '../store/event-log';
 import type { ConversationRow } from '../store/schema';
 import type { Store } from '../store/store';
+import { lastSaveOf } from './backups/in-step';
 import type { Metrics } from './metrics';
+import type { Notices } from './notice';
 
 /** An agent whose client has been made. */
 export type LoadedAgent = Agent & { client: ClaudeClient };
@@ -26,6 +29,11 @@ export function saveResultOf({ agents, historyLimit, isIndexed }: Services, row:
   return {
     usage: usageOf(row),
     outbox: outboxOf(row),
+    saves: lastSaveOf(row)?.count,
     settings: agent ? { budget: agent.budget, idleTimeout: agent.idleTimeout, historyLimit, labels } : null,
   };
+}
+
+export function noticesOf({ agents }: Services, row: ConversationRow): Notices {
+  return agents.get(row.agent)?.notices ?? NOTICES;
 }

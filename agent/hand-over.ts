@@ -1,17 +1,15 @@
 import { z } from 'zod';
 import { defineTool } from './define-tool';
+import { directed } from './directive';
 import type { Tool } from './tool';
 
-export const HAND_OVER = 'hand_over_to_staff';
-
-/** The workflow knows this tool by its name, and does the handing over. */
 export function handOverTool(): Tool {
   return defineTool({
-    name: HAND_OVER,
+    name: 'hand_over_to_staff',
     description:
       'Hands the conversation to a member of staff. Use it when the customer asks for a person, or when you cannot help them. The customer is told for you. You will not speak again until staff hand the conversation back.',
     input: z.object({ reason: z.string().describe('What staff need to know, in a sentence') }),
     effect: 'read',
-    run: () => 'Staff took the conversation over, and have now handed it back.',
+    run: () => directed({ do: 'hand_over' }, 'Staff took the conversation over, and have now handed it back.'),
   });
 }

@@ -8,6 +8,7 @@ import { addDevCommand } from './dev-command';
 import { addFixturesCommand } from './fixtures-command';
 import { addInitCommand } from './init-command';
 import { printError } from './print';
+import { addRestoredCommand } from './restored-command';
 import { addServeCommand } from './serve-command';
 import { addShowCommands } from './show-commands';
 import { addWorkerCommands } from './worker-commands';
@@ -26,6 +27,7 @@ const program = new Command('holdline')
 addInitCommand(program);
 addDevCommand(program);
 addWorkerCommands(program);
+addRestoredCommand(program);
 addServeCommand(program);
 addChatCommand(program);
 addShowCommands(program);

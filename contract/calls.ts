@@ -79,9 +79,11 @@ export interface ClosedWrite extends Write {
 export type Directive = { do: 'hand_over' };
 
 /** What a tool activity found. `write` is absent for a read. */
-export type CallReport = { write?: Write } & (
-  | { kind: 'closed'; outcome: Extract<Outcome, 'done' | 'failed' | 'repeated'>; directive?: Directive | null }
-  | { kind: 'needs_approval'; gate: Gate }
-  | { kind: 'ready' }
-  | { kind: 'unknown'; settledIn: number }
-);
+export type CallReport = { write?: Write } &
+  /** A worker of release 0.1.0 leaves `directive` out. Later ones give null for none. */
+  (
+    | { kind: 'closed'; outcome: Extract<Outcome, 'done' | 'failed' | 'repeated'>; directive?: Directive | null }
+    | { kind: 'needs_approval'; gate: Gate }
+    | { kind: 'ready' }
+    | { kind: 'unknown'; settledIn: number }
+  );

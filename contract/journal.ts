@@ -24,10 +24,16 @@ export interface Entry {
   took?: number;
 }
 
+export const REVISIONS_PER_EVENT = 1_000;
+
 /** The workflow's bookkeeping, on its way to the store. Saving a batch twice, or late, does no harm. */
 export interface Batch {
-  /** Grows with each batch of a run. */
+  /** Grows with each batch of a run, and is at least the history's length times `REVISIONS_PER_EVENT`. */
   revision: number;
+  /** The workflow's time. */
+  at?: number;
+  /** The store must have had at least this many saves, or it has lost some. */
+  savesSeen?: number;
   entries: Entry[];
   snapshot?: Snapshot;
   /** The revision of the one model call that may still write. */
@@ -42,4 +48,6 @@ export interface SaveResult {
   settings: Settings | null;
   /** The events that the agent's `notify` hook has yet to hear of. */
   outbox: number[];
+  /** How many batches the store has saved for the conversation. */
+  saves?: number;
 }

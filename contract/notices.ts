@@ -2,6 +2,7 @@
 export const NOTICES = {
   budget: 'I cannot take this any further myself. A team member will help you.',
   error: 'Sorry, something went wrong on our side. Please try again in a moment.',
+  lost: 'Sorry, part of this conversation was lost on our side. Please repeat anything that has not been answered.',
   refusal: 'Sorry, I cannot help with that. Is there anything else I can do for you?',
   done: 'Your request ({request}) has been carried out.',
   failed: 'Your request ({request}) was not carried out.',

@@ -26,6 +26,8 @@ export interface Snapshot {
   handoff: Handoff | null;
   /** Limits that staff have raised above the agent's. */
   raised: Limits;
+  /** The most saves that the store has reported. */
+  savesSeen?: number;
   rounds: { turn: number; conversation: number };
   usage: { total: Usage; beforeTurn: Usage };
 }

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
 import { NO_USAGE, type Usage } from '../contract/budgets';
+import type { Snapshot } from '../contract/state';
 import { UnknownConversationError } from './errors';
 
 /** Does nothing if the id is taken. */
@@ -25,6 +26,19 @@ export async function readConversation({ db, id }: Scope): Promise<ConversationR
   const row = await db.selectFrom('holdline_conversations').selectAll().where('id', '=', id).executeTakeFirst();
   if (!row) throw new UnknownConversationError(id);
   return row;
+}
+
+export function storedSnapshot(row: ConversationRow): Snapshot | null {
+  return row.snapshot ? (JSON.parse(row.snapshot) as Snapshot) : null;
+}
+
+export async function conversationsWithOpenCalls(db: Db): Promise<string[]> {
+  const rows = await db
+    .selectFrom('holdline_conversations')
+    .select('id')
+    .where('snapshot', 'like', '%"calls":[{%')
+    .execute();
+  return rows.map(({ id }) => id);
 }
 
 export function usageOf(row: ConversationRow): Usage {

@@ -11,6 +11,10 @@ export function toolUseOf(call: Pick<CallRow, 'block'>): ToolUse {
   return JSON.parse(call.block) as ToolUse;
 }
 
+export function recordOf({ started_at, outcome }: CallRow) {
+  return { hasStarted: started_at !== null, outcome };
+}
+
 /** A call that is already there keeps its record: a finished write never runs again under its id. */
 export async function addCall({ db, id }: Locked, entryId: string, block: ToolUse): Promise<void> {
   await db
@@ -44,6 +48,17 @@ export function lastStarted(scope: Scope, fingerprint: string): Promise<CallRow 
     .orderBy('started_at', 'desc')
     .limit(1)
     .executeTakeFirst();
+}
+
+/** The writes that have started and have no outcome, less those whose record a later call has taken over. */
+export async function unsettledWrites(scope: Scope): Promise<CallRow[]> {
+  const unsettled = await calls(scope).where('started_at', 'is not', null).where('outcome', 'is', null).execute();
+  const newest = [];
+  for (const write of unsettled) {
+    const last = write.fingerprint ? await lastStarted(scope, write.fingerprint) : write;
+    if (last?.tool_use_id === write.tool_use_id) newest.push(write);
+  }
+  return newest;
 }
 
 export async function updateCall({ db, id }: Locked, toolUseId: string, changes: Partial<CallRow>): Promise<void> {

@@ -16,6 +16,8 @@ export interface ConversationRow {
   revision: number;
   asking_step: number | null;
   asking_attempt: number;
+  /** How many batches have been saved, and which was the last, as JSON. It shows up a restored backup. */
+  last_save: string | null;
   /** The reply whose deltas readers have been shown, until it is kept or discarded. */
   streaming_reply: string | null;
   snapshot: string | null;
@@ -59,7 +61,7 @@ export interface CallRow {
   directive: string | null;
   /** Which activity has last reached the user's code, and how often, as JSON. */
   attempts: string | null;
-  /** When a workflow that did not know that the write had started tried to close it otherwise. */
+  /** When it turned out that the workflow had forgotten this write. */
   overruled_at: string | null;
 }
 

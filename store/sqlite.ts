@@ -38,7 +38,7 @@ export async function openSqlite(path: string): Promise<Backend> {
   mkdirSync(dirname(path), { recursive: true });
   const database = new Database(path, { timeout: 10_000 });
   // SQLite does not wait for the lock here, when two processes switch a new file at once.
-  await retryUntilStoreAnswers(() => database.pragma('journal_mode = WAL'), isBusy);
+  await retryUntilStoreAnswers(() => database.pragma('journal_mode = WAL'), { mayPass: isBusy });
   // The ledger's "started" must outlive a power cut.
   database.pragma('synchronous = FULL');
 

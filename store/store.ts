@@ -21,6 +21,10 @@ export class Store {
     return new Store(await openBackend(url));
   }
 
+  get isClosed(): boolean {
+    return this.#isClosed;
+  }
+
   scope(id: string): Scope {
     return { db: this.db, id };
   }

@@ -1,5 +1,5 @@
 import { workflowInfo } from '@temporalio/workflow';
-import type { Batch, Entry, SaveResult } from '../contract/journal';
+import { REVISIONS_PER_EVENT, type Batch, type Entry, type SaveResult } from '../contract/journal';
 import { local, ordinary } from './activities';
 import { Notifier } from './notifier';
 import { applySaveResult } from './rules/budget';
@@ -68,12 +68,13 @@ export class Journal {
     // The snapshot must not get ahead of the entries that led to it.
     const snapshot = entries.length === this.state.journal.length ? snapshotOf(this.state) : undefined;
     this.#revision = this.#nextRevision();
-    return { revision: this.#revision, entries, snapshot, asking: this.#asking };
+    const { savesSeen } = this.state;
+    return { revision: this.#revision, at: Date.now(), savesSeen, entries, snapshot, asking: this.#asking };
   }
 
   /** A workflow task that was lost may have saved batches. Its retry has a longer history, and so outranks them. */
   #nextRevision(): number {
-    return Math.max(this.#revision + 1, workflowInfo().historyLength * 1_000);
+    return Math.max(this.#revision + 1, workflowInfo().historyLength * REVISIONS_PER_EVENT);
   }
 
   #confirm({ revision, entries, snapshot }: Batch): void {

@@ -1,13 +1,16 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Result } from '../../contract/calls';
+import type { Outcome } from '../../contract/events';
 import type { Unread } from '../../contract/transcript';
-import { readCall, toolUseOf } from '../../store/ledger';
+import { readCall, recordOf, toolUseOf } from '../../store/ledger';
 import type { CallRow, Scope } from '../../store/schema';
+import { outcomeByLedger } from '../../workflows/rules/ledger';
 import type { Content } from '../tools/content';
 import { escapeStaffTag, type Block } from './messages';
 
 /** For a call that is held back by another's wait. */
 const STILL_RUNNING = 'Not done yet: it is waiting for a person. Its result will follow.';
+const TOO_LATE = 'It had started before it could be stopped.';
 
 /** What Claude reads of its calls: the results, and which calls are still open. */
 export async function resultBlocks(scope: Scope, { results, running, waitingNotes }: Unread): Promise<Block[]> {
@@ -24,7 +27,9 @@ export async function resultBlocks(scope: Scope, { results, running, waitingNote
   return [...closed, ...open];
 }
 
-function resultBlock(result: Result, call: CallRow): Anthropic.Beta.BetaToolResultBlockParam {
+function resultBlock(believed: Result, call: CallRow): Anthropic.Beta.BetaToolResultBlockParam {
+  const outcome = outcomeByLedger(believed.outcome, recordOf(call));
+  const result = { ...believed, outcome, reason: outcome === believed.outcome ? believed.reason : TOO_LATE };
   const { toolset_name } = toolUseOf(call);
   const remarks = [
     call.edit && `The approver changed the input. The tool ran with: ${call.edit}`,
@@ -45,7 +50,10 @@ function resultBlock(result: Result, call: CallRow): Anthropic.Beta.BetaToolResu
   };
 }
 
-function contentOf({ outcome, twin, withheld, wait }: Result, call: CallRow): Content {
+function contentOf(
+  { outcome, twin, withheld, wait }: Omit<Result, 'outcome'> & { outcome: Outcome | 'unknown' },
+  call: CallRow,
+): Content {
   if (wait) return 'The wait is over. Whatever is new is in this message. Answer the customer now.';
   if (twin) {
     return `Not run again: call ${twin} asked for the same thing, and is still open or has succeeded. Go by that call's result, and do not ask again.`;
@@ -59,6 +67,8 @@ function contentOf({ outcome, twin, withheld, wait }: Result, call: CallRow): Co
       return 'The customer withdrew the request, so it was not carried out.';
     case 'interrupted':
       return 'The turn was interrupted, so this call was not carried out. Make it again only if the customer still wants it.';
+    case 'unknown':
+      return 'It is not known whether this was carried out. A team member will check, and the customer will be told. Do not ask again.';
     case 'done':
     case 'failed':
     case 'repeated':

@@ -1,12 +1,13 @@
 import { log } from '@temporalio/activity';
-import type { CallInput } from '../../contract/activities';
+import type { CallInput, ResolutionReport, ResolveInput } from '../../contract/activities';
 import type { CallReport } from '../../contract/calls';
-import type { ResolutionReport, ResolveInput } from '../../contract/activities';
 import { findCall, readCall, updateCall } from '../../store/ledger';
 import { dismissLateFinish } from '../../store/pending';
 import { fencedWrite } from '../fence';
-import type { Services } from '../services';
-import { openCall, reportOf, settle, withinTimeout, type OpenCall } from './open-call';
+import { closeDoubt, isDoubt } from '../publish-status';
+import { noticesOf, type Services } from '../services';
+import { openCall, reportOf, settle, type OpenCall } from './open-call';
+import { withinTimeout } from './user-code';
 
 const HAPPENED = 'The call was carried out, as a check afterwards confirmed. Its own result was lost.';
 const DID_NOT_HAPPEN = 'The call failed, and a check afterwards confirmed that nothing was changed. Tell the customer.';
@@ -18,7 +19,7 @@ export async function recoverCall(
   services: Services,
   input: CallInput & { timeoutPassed: boolean },
 ): Promise<CallReport> {
-  return recover(await openCall(services, input), input.timeoutPassed);
+  return recover(await openCall(services, input, { endless: true }), input.timeoutPassed);
 }
 
 export async function recover(call: OpenCall, timeoutPassed: boolean): Promise<CallReport> {
@@ -48,15 +49,19 @@ export function resolveCall(services: Services, input: ResolveInput): Promise<Re
   const outcome = happened ? 'done' : 'failed';
   return fencedWrite(services.store, conversationId, async (locked) => {
     const row = await findCall(locked, toolUseId);
-    if (!open) {
+    const doubt = !open && row && isDoubt(locked.row, row) ? row : undefined;
+    if (!open && !doubt) {
       if (await dismissLateFinish(locked, toolUseId)) return { verdict: 'accepted' };
       return { verdict: row?.doubted_at ? 'already_decided' : 'unknown_call' };
     }
     if (row?.outcome)
       return { verdict: row.outcome === outcome ? 'accepted' : 'already_decided', outcome: row.outcome };
-    if (!happened && !open.timeoutPassed) return { verdict: 'too_early' };
+    const timeoutPassed = open?.timeoutPassed ?? Date.parse(row?.settled_at ?? '') <= Date.now();
+    if (!happened && !timeoutPassed) return { verdict: 'too_early' };
     await updateCall(locked, toolUseId, { outcome, content: JSON.stringify(happened ? HAPPENED : DID_NOT_HAPPEN) });
-    return { verdict: 'accepted', outcome };
+    if (!doubt) return { verdict: 'accepted', outcome };
+    await closeDoubt(locked, noticesOf(services, locked.row), doubt, outcome);
+    return { verdict: 'accepted' };
   });
 }
 

@@ -1,32 +1,20 @@
-import { Context, log } from '@temporalio/activity';
-import type { Tool } from '../../agent/tool';
+import type { Tool, ToolContext } from '../../agent/tool';
 import { isToolError } from '../../agent/tool-error';
 import type { RunInput } from '../../contract/activities';
-import type { CallReport } from '../../contract/calls';
-import { appendEvent } from '../../store/event-log';
+import type { Approval, CallReport, Gate } from '../../contract/calls';
 import { readCall, updateCall } from '../../store/ledger';
-import { addPending } from '../../store/pending';
-import { retryUntilStoreAnswers } from '../../store/retry';
-import type { Locked } from '../../store/schema';
-import { currentRun, fencedWrite } from '../fence';
+import { OutOfStepError } from '../backups/in-step';
+import { fencedWrite } from '../fence';
+import { hasStartedBefore, noteStart } from '../heartbeating';
 import { retryElsewhere } from '../missing';
 import { save } from '../save';
 import type { Services } from '../services';
-import {
-  errorResultOf,
-  gateOf,
-  openCall,
-  refusalIn,
-  refuse,
-  reportOf,
-  settle,
-  toolFailure,
-  withinTimeout,
-  writeOf,
-  type OpenCall,
-} from './open-call';
+import { inheritForgottenWrite } from './forgotten-write';
+import { openCall, refuse, reportOf, type OpenCall } from './open-call';
+import { recordRun } from './record-run';
 import { recover } from './recover-call';
 import { refuseGone } from './review-call';
+import { errorResultOf, gateOf, refusalIn, toolFailure, withinTimeout, writeOf } from './user-code';
 
 /** Runs a write, or a read that was approved. */
 export async function runCall(services: Services, input: RunInput): Promise<CallReport> {
@@ -36,10 +24,11 @@ export async function runCall(services: Services, input: RunInput): Promise<Call
   const { row, tool } = call;
   const earlier = reportOf(row);
   if (earlier) return earlier;
+  if (!row.started_at && hasStartedBefore()) throw new OutOfStepError('store');
 
   if (!tool) {
     if (!row.started_at) return refuseGone(call);
-    retryElsewhere(`tool "${call.block.name}"`);
+    retryElsewhere(`tool "${call.block.name}"`, call.attempt);
   }
   if (!tool || (row.started_at && tool.effect !== 'idempotent')) return recover(call, false);
 
@@ -50,13 +39,7 @@ export async function runCall(services: Services, input: RunInput): Promise<Call
       // Once the call has started, a check would mistake its own success for a reason to refuse.
       if (row.started_at) return undefined;
       await tool.check?.(parsed, context);
-      // A deploy may have added or changed the gate since the call was reviewed.
-      const current = await gateOf(tool, parsed, context);
-      if (!current || (current.from === approval?.from && current.role === approval.role)) return undefined;
-      // An edit lapses with its approval, so the next approver has to be shown Claude's own input.
-      return (
-        (await gateOf(tool, await tool.parse(call.block.input), context)) ?? { ...current, summary: `Run ${tool.name}` }
-      );
+      return unmetGate(call, tool, parsed, approval, context);
     });
     if (gate) return { kind: 'needs_approval', gate };
   } catch (error) {
@@ -64,58 +47,68 @@ export async function runCall(services: Services, input: RunInput): Promise<Call
     return row.started_at ? recover(call, false) : refuse(call, why);
   }
 
-  if (!(await claim(call, tool, parsed, input))) return recover(call, false);
-  return withinTimeout(call, tool, async (context) => {
-    try {
-      return await finish(call, 'done', await tool.run(parsed, context));
-    } catch (error) {
-      if (!isToolError(error)) throw error;
-      return finish(call, 'failed', errorResultOf(error, call));
-    }
-  }).catch((error: unknown) => {
-    throw toolFailure(error, call);
-  });
+  const claimed = await claim(call, tool, parsed, input);
+  if (claimed === 'taken') return recover(call, false);
+  return claimed === 'ours' ? runAndRecord(call, tool, parsed) : claimed;
+}
+
+/** A deploy may have added or changed the gate since the call was reviewed. */
+async function unmetGate(
+  { block }: OpenCall,
+  tool: Tool,
+  input: unknown,
+  approval: Approval | undefined,
+  context: ToolContext,
+): Promise<Gate | undefined> {
+  const current = await gateOf(tool, input, context);
+  if (!current || (current.from === approval?.from && current.role === approval.role)) return undefined;
+  // An edit lapses with its approval, so the next approver has to be shown Claude's own input.
+  return (await gateOf(tool, await tool.parse(block.input), context)) ?? { ...current, summary: `Run ${tool.name}` };
 }
 
 /** Marks the write as started, in one step with the check that this attempt may start it. */
-function claim(call: OpenCall, tool: Tool, input: unknown, { approval, asked }: RunInput): Promise<boolean> {
+function claim(
+  call: OpenCall,
+  tool: Tool,
+  input: unknown,
+  { approval, asked }: RunInput,
+): Promise<'ours' | 'taken' | CallReport> {
   const { store, scope, block } = call;
   return fencedWrite(store, scope.id, async (locked) => {
-    const { started_at, doubted_at, outcome } = await readCall(locked, block.id);
-    if (outcome ?? doubted_at ?? (started_at && tool.effect !== 'idempotent')) return false;
+    const row = await readCall(locked, block.id);
+    if (row.outcome ?? row.doubted_at ?? (row.started_at && tool.effect !== 'idempotent')) return 'taken';
     const write = writeOf(call, tool, input);
+    const inherited = await inheritForgottenWrite(locked, row, write?.fingerprint);
+    if (inherited) return inherited;
     await updateCall(locked, block.id, {
       edit: approval?.input ? JSON.stringify(approval.input) : null,
       ...(write && {
         fingerprint: write.fingerprint,
         asked_fingerprint: asked,
-        started_at: started_at ?? new Date().toISOString(),
+        started_at: row.started_at ?? new Date().toISOString(),
         settled_at: new Date(Date.now() + tool.timeout).toISOString(),
       }),
     });
-    return true;
+    return 'ours';
   });
 }
 
-/** Records what the tool did, however late and for whichever run: the ledger must know. */
-async function finish(call: OpenCall, outcome: 'done' | 'failed', value: unknown): Promise<CallReport> {
-  const about = { toolUseId: call.block.id, tool: call.block.name };
-  const record = async (locked: Locked) => {
-    const before = await readCall(locked, about.toolUseId);
-    // An earlier attempt can also get through after its retry was refused.
-    const isLate = before.doubted_at !== null || (before.outcome === 'failed' && outcome === 'done');
-    if (isLate) await appendEvent(locked, { type: 'late_finish', ...about, outcome }, `late:${about.toolUseId}`);
-    if (isLate && before.outcome && before.outcome !== outcome) {
-      log.error('A write finished differently from how it was settled', { ...about, outcome });
-      await addPending(locked, { kind: 'late_finish', ...about, since: new Date().toISOString() });
+/** The timeout is the tool's alone. Its result is recorded even after that, and however long the store takes. */
+async function runAndRecord(call: OpenCall, tool: Tool, input: unknown): Promise<CallReport> {
+  if (tool.effect === 'at-most-once') noteStart();
+  const { recording } = await withinTimeout(call, tool, async (context) => {
+    let recording: Promise<CallReport>;
+    try {
+      recording = recordRun(call, 'done', await tool.run(input, context));
+    } catch (error) {
+      if (!isToolError(error)) throw error;
+      recording = recordRun(call, 'failed', errorResultOf(error, call));
     }
-    return { before, report: await settle(locked, call, outcome, value) };
-  };
-  const { report, before } = await retryUntilStoreAnswers(() => call.store.write(call.scope.id, record));
-
-  if (before.doubted_at && !before.outcome) {
-    const resolution = { toolUseId: about.toolUseId, happened: outcome === 'done', by: 'holdline' };
-    await Context.current().client.workflow.getHandle(currentRun().workflowId).signal('resolution', resolution);
-  }
-  return report;
+    // After a timeout nobody waits for it.
+    recording.catch(() => undefined);
+    return { recording };
+  }).catch((error: unknown) => {
+    throw toolFailure(error, call);
+  });
+  return recording;
 }

@@ -2,11 +2,13 @@ import type { Limits, Spending, Usage } from '../../contract/budgets';
 import type { SaveResult } from '../../contract/journal';
 import type { Snapshot } from '../../contract/state';
 import type { Status } from '../../contract/status';
+import type { State } from './state';
 
-export function applySaveResult(state: Snapshot, { usage, settings }: SaveResult): void {
+export function applySaveResult(state: State, { usage, settings, saves = 0 }: SaveResult): void {
   // Activities can finish out of order, and the total only grows.
   if (tokens(usage) >= tokens(state.usage.total)) state.usage.total = usage;
   state.settings = settings ?? state.settings;
+  state.savesSeen = Math.max(state.savesSeen, saves);
 }
 
 export function spending({ usage: { total, beforeTurn }, rounds }: Snapshot): Status['usage'] {

@@ -6,6 +6,7 @@ import type { Snapshot } from '../../contract/state';
 
 /** The snapshot, and what lasts only as long as the run. */
 export interface State extends Snapshot {
+  savesSeen: number;
   /** What the store has not confirmed yet. */
   journal: Entry[];
   checks: Check[];
@@ -47,7 +48,7 @@ export function initialState(principalId: string, usage: Usage): State {
 
 /** The one way in for what any release has kept, in the store or across continue-as-new. New fields get their defaults here. */
 export function upgradeState(kept: Snapshot): State {
-  return { ...kept, journal: [], checks: [] };
+  return { savesSeen: 0, ...kept, journal: [], checks: [] };
 }
 
 /** A copy that later changes do not reach. */

@@ -1,0 +1,80 @@
+import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
+import type { ConversationInput } from '../../contract/workflow';
+import { readConversation } from '../../store/conversations';
+import { appendEvent } from '../../store/event-log';
+import { addCall, findCall, updateCall } from '../../store/ledger';
+import type { Locked } from '../../store/schema';
+import type { Store } from '../../store/store';
+import { noticeEvent, type Notices } from '../notice';
+import { publishStatus } from '../publish-status';
+import { writesInHistories, type SentWrite, type WorkflowAddress } from './history';
+import { lastSaveOf } from './in-step';
+
+/** The writes that Temporal knows of from the run that saved last, from `runIds`, and from any run since. */
+export async function writesSinceLastSave(
+  store: Store,
+  conversationId: string,
+  address: WorkflowAddress,
+  runIds: string[] = [],
+): Promise<SentWrite[]> {
+  const row = await readConversation(store.scope(conversationId));
+  return writesInHistories(address, [...(row.run_id ? [row.run_id] : []), ...runIds], lastSaveOf(row)?.at ?? 0);
+}
+
+/** Enters each write that the ledger lacks as started, with no outcome, so that only a person can settle it. Gives those. */
+export async function doubtWrites(
+  locked: Locked,
+  notices: Notices,
+  writes: Omit<SentWrite, 'hasStarted'>[],
+): Promise<string[]> {
+  const now = new Date().toISOString();
+  const doubted = [];
+  for (const { toolUseId, tool, write, approval } of writes) {
+    const known = await findCall(locked, toolUseId);
+    if (known?.started_at ?? known?.outcome) continue;
+    // Claude's input was in the store alone.
+    if (!known) await addCall(locked, '', { id: toolUseId, name: tool, input: approval?.input ?? {} });
+    await updateCall(locked, toolUseId, {
+      fingerprint: write?.edited ?? write?.fingerprint,
+      asked_fingerprint: write?.fingerprint,
+      edit: approval?.input ? JSON.stringify(approval.input) : null,
+      started_at: now,
+      settled_at: now,
+      overruled_at: now,
+    });
+    doubted.push(toolUseId);
+  }
+  if (doubted.length > 0) await publishStatus(locked, notices);
+  return doubted;
+}
+
+/** Once for each point that the store went back to. */
+export async function tellOfLoss(locked: Locked, notices: Notices): Promise<void> {
+  await appendEvent(locked, noticeEvent(notices, { kind: 'lost' }), `lost:${lastSaveOf(locked.row)?.count ?? 0}`);
+}
+
+interface Ending {
+  /** Default: the newest. */
+  runId?: string;
+  reason: string;
+}
+
+export function endRun({ temporal, workflowId }: WorkflowAddress, { runId, reason }: Ending): Promise<unknown> {
+  return temporal.workflow.getHandle(workflowId, runId).terminate(reason).catch(ignore(WorkflowNotFoundError));
+}
+
+/** Ends a run that the store cannot follow, and starts one that goes on from what the store holds. */
+export async function restartRun(address: WorkflowAddress, conversationId: string, ending: Ending): Promise<void> {
+  const { temporal, workflowId, taskQueue } = address;
+  const input: ConversationInput = { conversationId };
+  await endRun(address, ending);
+  await temporal.workflow
+    .start('conversation', { workflowId, taskQueue, args: [input] })
+    .catch(ignore(WorkflowExecutionAlreadyStartedError));
+}
+
+function ignore(Expected: new (...args: never[]) => Error): (error: unknown) => void {
+  return (error) => {
+    if (!(error instanceof Expected)) throw error;
+  };
+}

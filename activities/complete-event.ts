@@ -1,0 +1,52 @@
+import type { EventBody } from '../contract/events';
+import type { Draft } from '../contract/journal';
+import { findCall, readCall, recordOf, toolUseOf, updateCall } from '../store/ledger';
+import type { CallRow, Locked } from '../store/schema';
+import { meansNotStarted, outcomeByLedger } from '../workflows/rules/ledger';
+import { noticeEvent, type Notices } from './notice';
+import { inheritForgottenWrite } from './tools/forgotten-write';
+
+/**
+ * Fills in what the workflow does not hold, and corrects what the ledger knows better. Gives nothing for an outcome
+ * that the ledger cannot confirm: that write is raised as a doubt instead.
+ */
+export async function completeEvent(locked: Locked, notices: Notices, draft: Draft): Promise<EventBody | undefined> {
+  switch (draft.type) {
+    case 'approval_requested':
+      return { ...draft, input: toolUseOf(await readCall(locked, draft.toolUseId)).input };
+
+    case 'withdrawal':
+    case 'decision': {
+      if (draft.verdict === 'accepted') {
+        const { started_at } = await readLatest(locked, draft.toolUseId);
+        return started_at ? { ...draft, verdict: 'already_decided' } : draft;
+      }
+      const closed = draft.verdict === 'unknown_call' && (await findCall(locked, draft.toolUseId))?.gate_closed;
+      return closed ? { ...draft, verdict: closed } : draft;
+    }
+
+    case 'tool_finished': {
+      if (!meansNotStarted(draft.outcome)) return draft;
+      const outcome = outcomeByLedger(draft.outcome, recordOf(await readLatest(locked, draft.toolUseId)));
+      if (outcome !== draft.outcome)
+        await updateCall(locked, draft.toolUseId, { overruled_at: new Date().toISOString() });
+      return outcome === 'unknown' ? undefined : { ...draft, outcome };
+    }
+
+    case 'notice': {
+      const call = draft.toolUseId && draft.kind !== 'unknown' ? await findCall(locked, draft.toolUseId) : undefined;
+      const kind = call?.overruled_at ? call.outcome : draft.kind;
+      return kind ? noticeEvent(notices, { ...draft, kind }) : undefined;
+    }
+
+    default:
+      return draft;
+  }
+}
+
+/** The call's record, which is that of the same write under another id if the workflow has forgotten one. */
+async function readLatest(locked: Locked, toolUseId: string): Promise<CallRow> {
+  const call = await readCall(locked, toolUseId);
+  const hasInherited = await inheritForgottenWrite(locked, call, call.asked_fingerprint);
+  return hasInherited ? readCall(locked, toolUseId) : call;
+}

@@ -1,0 +1,42 @@
+import { Context, log } from '@temporalio/activity';
+import type { CallReport } from '../../contract/calls';
+import { appendEvent } from '../../store/event-log';
+import { readCall } from '../../store/ledger';
+import { addPending } from '../../store/pending';
+import { retryUntilStoreAnswers } from '../../store/retry';
+import type { Locked } from '../../store/schema';
+import { currentRun } from '../fence';
+import { closeDoubt, isDoubt } from '../publish-status';
+import { settle, type OpenCall } from './open-call';
+
+/** Records what the tool did, however late and for whichever run: the ledger must know. */
+export async function recordRun(call: OpenCall, outcome: 'done' | 'failed', value: unknown): Promise<CallReport> {
+  const { store, scope, block } = call;
+  const { cancellationSignal, client } = Context.current();
+  const { report, isAwaited } = await retryUntilStoreAnswers(
+    () => store.write(scope.id, (locked) => record(locked, call, outcome, value)),
+    { goesOn: () => !cancellationSignal.aborted && !store.isClosed },
+  );
+  if (isAwaited) {
+    const resolution = { toolUseId: block.id, happened: outcome === 'done', by: 'holdline' };
+    await client.workflow.getHandle(currentRun().workflowId).signal('resolution', resolution);
+  }
+  return report;
+}
+
+/** `isAwaited`: the workflow holds the outcome as unknown. */
+async function record(locked: Locked, call: OpenCall, outcome: 'done' | 'failed', value: unknown) {
+  const about = { toolUseId: call.block.id, tool: call.block.name };
+  const before = await readCall(locked, about.toolUseId);
+  // An earlier attempt can also get through after its retry was refused.
+  const isLate = before.doubted_at !== null || (before.outcome === 'failed' && outcome === 'done');
+  if (isLate) await appendEvent(locked, { type: 'late_finish', ...about, outcome }, `late:${about.toolUseId}`);
+  if (isLate && before.outcome && before.outcome !== outcome) {
+    log.error('A write finished differently from how it was settled', { ...about, outcome });
+    await addPending(locked, { kind: 'late_finish', ...about, since: new Date().toISOString() });
+  }
+  const report = await settle(locked, call, outcome, value);
+  const wasDoubt = isDoubt(locked.row, before);
+  if (wasDoubt) await closeDoubt(locked, call.notices, before, outcome);
+  return { report, isAwaited: before.doubted_at !== null && !before.outcome && !wasDoubt };
+}

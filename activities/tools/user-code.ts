@@ -1,0 +1,83 @@
+import { hash } from 'node:crypto';
+import { ApplicationFailure, log } from '@temporalio/activity';
+import stringify from 'safe-stable-stringify';
+import { role as roleSchema, type Tool, type ToolContext } from '../../agent/tool';
+import { toolContent, type ContentBlock } from '../../agent/tool-content';
+import { isToolError } from '../../agent/tool-error';
+import type { Gate, Write } from '../../contract/calls';
+import { cut, describe } from '../text';
+import type { OpenCall } from './open-call';
+
+const TOOL_ATTEMPTS = 5;
+const MAX_SUMMARY_LENGTH = 500;
+
+/** Runs the user's code under the tool's timeout. Code that ignores its signal goes on, but is not waited for. */
+export function withinTimeout<T>(
+  call: OpenCall,
+  tool: Tool,
+  work: (context: ToolContext) => T | Promise<T>,
+): Promise<T> {
+  const { principal, scope, block } = call;
+  const timeout = new AbortController();
+  const context = {
+    principal,
+    conversationId: scope.id,
+    toolUseId: block.id,
+    toolName: block.name,
+    idempotencyKey: hash('sha256', JSON.stringify([scope.id, block.id])).slice(0, 32),
+    abortSignal: timeout.signal,
+  };
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      const error = new Error(`Tool "${tool.name}" did not finish within ${tool.timeout} ms.`);
+      reject(error);
+      timeout.abort(error);
+    }, tool.timeout);
+    void (async () => work(context))()
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  });
+}
+
+/** The approval that this input needs under today's definition, if any. */
+export async function gateOf(
+  { name, approval }: Tool,
+  input: unknown,
+  context: ToolContext,
+): Promise<Gate | undefined> {
+  // Only a plain `false` opens the gate, so a `when` that forgets to return keeps it shut.
+  if (!approval || (await approval.when?.(input, context)) === false) return undefined;
+  const summary = (await approval.summary?.(input, context)) ?? `Run ${name}`;
+  const { from, remindAfter, expiresAfter } = approval;
+  // A function that gives no role throws here, and does not fall back to any member of staff.
+  const role =
+    typeof approval.role === 'function' ? roleSchema.parse(await approval.role(input, context)) : approval.role;
+  return { from, role, summary: cut(summary, MAX_SUMMARY_LENGTH), remindAfter, expiresAfter };
+}
+
+export function writeOf({ block }: OpenCall, tool: Tool, input: unknown): Write | undefined {
+  if (tool.effect === 'read') return undefined;
+  return tool.repeatable
+    ? {}
+    : { fingerprint: hash('sha256', stringify([block.name, input]), 'base64url').slice(0, 22) };
+}
+
+/** The message of a `ToolError`, which Claude may read. Anything else is thrown on. */
+export function refusalIn(error: unknown, call: OpenCall): string {
+  if (!isToolError(error)) throw toolFailure(error, call);
+  return error.message.trim() || 'The tool refused this call.';
+}
+
+/** Like `refusalIn`, but keeps the blocks that the SDK's own `ToolError` can carry. */
+export function errorResultOf(error: unknown, call: OpenCall): unknown {
+  const message = refusalIn(error, call);
+  const { content } = error as { content?: string | ContentBlock[] };
+  return Array.isArray(content) ? toolContent(content) : message;
+}
+
+/** Logs a fault in the user's code, and gives the failure that Temporal retries. Claude sees neither. */
+export function toolFailure(error: unknown, { block, attempt }: OpenCall): ApplicationFailure {
+  log.error(`Tool "${block.name}" failed`, { toolUseId: block.id, error });
+  const nonRetryable = attempt >= TOOL_ATTEMPTS;
+  return ApplicationFailure.create({ message: describe(error), type: 'ToolFailure', nonRetryable });
+}

@@ -1,0 +1,33 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { z } from 'zod';
+import { print, printJson } from './print';
+
+const EXPLAINED = {
+  in_inbox: 'may have run. It is in the inbox.',
+  missing: 'may have run, in a conversation that the store does not have. Look for it in your backend.',
+};
+
+export function addRestoredCommand(program: Command): void {
+  program
+    .command('restored')
+    .description('after the store was restored from a backup, put the writes that it may have forgotten in the inbox')
+    .argument('<module>', "the workers' module, for the wording of its notices")
+    .requiredOption('--since <time>', 'when the backup was taken, such as 2026-03-01T04:00:00Z', parseTime)
+    .option('--both', 'Temporal was restored or lost too', false)
+    .option('--json', 'print JSON')
+    .action(restored);
+}
+
+async function restored(module: string, options: { since: Date; both: boolean; json?: boolean }): Promise<void> {
+  const agents = await (await import('./load-module.js')).loadModule(module);
+  const findings = await (await import('../worker/after-restore.js')).doubtAfterRestore({ ...options, agents });
+  if (options.json) return printJson(findings);
+  for (const { conversationId, toolUseId, status } of findings)
+    print(`${conversationId}  ${toolUseId} ${EXPLAINED[status]}`);
+  print(`Writes in doubt: ${findings.length}.`);
+}
+
+function parseTime(text: string): Date {
+  if (z.iso.datetime({ offset: true }).safeParse(text).success) return new Date(text);
+  throw new InvalidArgumentError('Give a date, a time and a zone, such as 2026-03-01T04:00:00Z.');
+}

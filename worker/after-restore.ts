@@ -1,0 +1,80 @@
+import { writesInHistories, type SentWrite, type WorkflowAddress } from '../activities/backups/history';
+import { doubtWrites, endRun, restartRun, tellOfLoss, writesSinceLastSave } from '../activities/backups/repair';
+import type { Agent } from '../agent';
+import { resolveSettings, type Settings } from '../client/settings';
+import { workflowIdOf, Workflows } from '../client/workflows';
+import { NOTICES } from '../contract/notices';
+import { conversationsWithOpenCalls, storedSnapshot } from '../store/conversations';
+import { UnknownConversationError } from '../store/errors';
+import { Store } from '../store/store';
+import { Cleanups } from './cleanups';
+
+export interface RestoreOptions {
+  agents: Agent[];
+  /** When the older backup was taken. */
+  since: Date;
+  /** Temporal was restored or lost too, so no history can vouch for a write that was open in the store's backup. */
+  both: boolean;
+}
+
+export interface RestoreFinding {
+  conversationId: string;
+  toolUseId: string;
+  /** `missing`: the store does not have the conversation, so the write cannot go in its inbox. */
+  status: 'in_inbox' | 'missing';
+}
+
+/** Puts every write that a restored store may have forgotten into the inbox. Run it before any worker starts. */
+export async function doubtAfterRestore(options: RestoreOptions, given: Settings = {}): Promise<RestoreFinding[]> {
+  const cleanups = new Cleanups();
+  try {
+    const settings = resolveSettings(given);
+    const store = await Store.open(settings.databaseUrl);
+    const workflows = new Workflows(settings);
+    cleanups.add(
+      () => store.close(),
+      () => workflows.close(),
+    );
+    await workflows.ping();
+
+    const ids = new Set(options.both ? await conversationsWithOpenCalls(store.db) : []);
+    const wasActive = `(ExecutionStatus = 'Running' OR CloseTime > '${options.since.toISOString()}')`;
+    for await (const id of workflows.list(wasActive)) ids.add(id);
+
+    const findings = [];
+    for (const id of ids) {
+      const address = { temporal: workflows.temporal, workflowId: workflowIdOf(id), taskQueue: settings.taskQueue };
+      findings.push(...(await examine(store, id, address, options)));
+    }
+    return findings;
+  } finally {
+    await cleanups.run();
+  }
+}
+
+async function examine(
+  store: Store,
+  conversationId: string,
+  address: WorkflowAddress,
+  { agents, both }: RestoreOptions,
+): Promise<RestoreFinding[]> {
+  let sent: SentWrite[];
+  try {
+    sent = await writesSinceLastSave(store, conversationId, address);
+  } catch (error) {
+    if (!(error instanceof UnknownConversationError)) throw error;
+    await endRun(address, { reason: 'The restored store does not have this conversation.' });
+    const writes = await writesInHistories(address, [], 0);
+    return writes.map(({ toolUseId }) => ({ conversationId, toolUseId, status: 'missing' }));
+  }
+
+  const doubted = await store.write(conversationId, async (locked) => {
+    const notices = agents.find(({ name }) => name === locked.row.agent)?.notices ?? NOTICES;
+    const open = both ? (storedSnapshot(locked.row)?.calls.filter(({ write }) => write) ?? []) : [];
+    const ids = await doubtWrites(locked, notices, [...sent, ...open]);
+    if (ids.length > 0) await tellOfLoss(locked, notices);
+    return ids;
+  });
+  if (doubted.length > 0) await restartRun(address, conversationId, { reason: 'The store was restored.' });
+  return doubted.map((toolUseId) => ({ conversationId, toolUseId, status: 'in_inbox' }));
+}

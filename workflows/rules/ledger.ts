@@ -1,0 +1,17 @@
+import type { Outcome } from '../../contract/events';
+
+/** What the ledger holds of a write. */
+export interface WriteRecord {
+  hasStarted: boolean;
+  outcome: 'done' | 'failed' | null;
+}
+
+/** Whether the workflow gives this outcome by itself, to a call that it believes has not started. */
+export function meansNotStarted(outcome: Outcome): boolean {
+  return outcome === 'rejected' || outcome === 'expired' || outcome === 'withdrawn' || outcome === 'interrupted';
+}
+
+/** What people are told. A reset or a restored backup can make the workflow forget a write, so the ledger has the last word. */
+export function outcomeByLedger(believed: Outcome, { hasStarted, outcome }: WriteRecord): Outcome | 'unknown' {
+  return hasStarted && meansNotStarted(believed) ? (outcome ?? 'unknown') : believed;
+}
