@@ -1,0 +1,2 @@
+/** The commits that were released, oldest first. What each one stored or offered has to keep working. */
+export const RELEASES = ['21b2274'];
