@@ -1,0 +1,15 @@
+// Lends the installed package's client to the parent process.
+import { connect } from 'holdline/client';
+
+const client = await connect();
+
+process.on('message', async ({ request, conversationId, method, args }) => {
+  try {
+    const target = conversationId ? client.conversation(conversationId) : client;
+    process.send({ request, result: await target[method](...args) });
+  } catch ({ name, message }) {
+    process.send({ request, error: { name, message } });
+  }
+});
+process.on('disconnect', () => process.exit());
+process.send('connected');

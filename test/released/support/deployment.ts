@@ -1,0 +1,76 @@
+import { spawn, type StdioOptions } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { install, type Project } from './install';
+import { remoteClient } from './remote-client';
+import { startShopClaude } from './shop-claude';
+
+const SHOP_FILES = ['agent.ts', 'client.mjs'].map((file) => join(__dirname, '../shop', file));
+
+export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
+
+/** One shop with one store and one task queue, whose workers and clients are processes of any builds. */
+export async function startDeployment(settings: { address: string; databaseUrl: string; taskQueue: string }) {
+  const folder = mkdtempSync(join(tmpdir(), 'holdline-shop-'));
+  const claude = await startShopClaude();
+  const environment = {
+    PATH: process.env.PATH,
+    TEMPORAL_ADDRESS: settings.address,
+    HOLDLINE_DATABASE_URL: settings.databaseUrl,
+    HOLDLINE_TASK_QUEUE: settings.taskQueue,
+    ANTHROPIC_BASE_URL: claude.url,
+    ANTHROPIC_API_KEY: 'dummy',
+    SHOP_FOLDER: folder,
+  };
+  const processes: { stop: (signal: NodeJS.Signals) => Promise<unknown> }[] = [];
+
+  function launch(project: Project, args: string[], stdio: StdioOptions, env = {}) {
+    const child = spawn(process.execPath, args, { cwd: project.folder, env: { ...environment, ...env }, stdio });
+    const closed = once(child, 'close');
+    let log = '';
+    child.stderr.on('data', (data) => (log += data));
+    const ended = closed.then(() => Promise.reject(new Error(`${args.join(' ')} ended. ${log}`)));
+    ended.catch(() => undefined);
+    function stop(signal: NodeJS.Signals = 'SIGTERM') {
+      child.kill(signal);
+      return closed;
+    }
+    processes.push({ stop });
+    return { child, ended, stop };
+  }
+
+  const recorded = (file: string) =>
+    readFileSync(join(folder, file), { encoding: 'utf8', flag: 'a+' })
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+
+  return {
+    claude,
+    payments: (order: string) => recorded('payments').filter((payment) => payment.order === order),
+    notifications: () => recorded('notifications'),
+
+    /** `trouble` is described in the shop's agent. */
+    async startWorker(build: string, trouble: Record<string, 'hangs' | 'throws'> = {}) {
+      const project = install(build, folder, SHOP_FILES);
+      const env = { SHOP_TROUBLE: JSON.stringify(trouble) };
+      const { child, ended, stop } = launch(project, [project.cli, 'worker', 'agent.ts'], 'pipe', env);
+      await Promise.race([once(child.stdout, 'data'), ended]);
+      return { pid: child.pid, stop };
+    },
+
+    connect(build: string) {
+      const project = install(build, folder, SHOP_FILES);
+      const { child, ended } = launch(project, ['client.mjs'], ['ignore', 'ignore', 'pipe', 'ipc']);
+      return remoteClient(child, ended);
+    },
+
+    async stop() {
+      await Promise.all(processes.splice(0).map(({ stop }) => stop('SIGKILL')));
+      await claude.close();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}

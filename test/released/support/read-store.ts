@@ -1,0 +1,22 @@
+import type { RemoteClient } from './remote-client';
+
+/** All that a client shows of a store, as JSON. An export holds every event. */
+export async function readStore(client: Pick<RemoteClient, 'agents' | 'conversations' | 'approvals' | 'conversation'>) {
+  const list = await client.conversations();
+  const conversations = {};
+  for (const { id } of list) {
+    const chat = client.conversation(id);
+    const exported = await chat.export();
+    // An export's calls come in no fixed order.
+    exported.calls.sort((one, other) => (one.toolUseId < other.toolUseId ? -1 : 1));
+    conversations[id] = { status: await chat.status(), export: exported };
+  }
+  const readings = {
+    agents: await client.agents(),
+    list,
+    inbox: await client.approvals(),
+    staffInbox: await client.approvals({ forStaff: true }),
+    conversations,
+  };
+  return JSON.parse(JSON.stringify(readings));
+}
