@@ -11,8 +11,16 @@ const SHOP_FILES = ['agent.ts', 'client.mjs'].map((file) => join(__dirname, '../
 
 export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
 
+interface Settings {
+  address: string;
+  databaseUrl: string;
+  taskQueue: string;
+  /** Further environment variables, for every process. */
+  env?: Record<string, string>;
+}
+
 /** One shop with one store and one task queue, whose workers and clients are processes of any builds. */
-export async function startDeployment(settings: { address: string; databaseUrl: string; taskQueue: string }) {
+export async function startDeployment(settings: Settings) {
   const folder = mkdtempSync(join(tmpdir(), 'holdline-shop-'));
   const claude = await startShopClaude();
   const environment = {
@@ -23,6 +31,7 @@ export async function startDeployment(settings: { address: string; databaseUrl: 
     ANTHROPIC_BASE_URL: claude.url,
     ANTHROPIC_API_KEY: 'dummy',
     SHOP_FOLDER: folder,
+    ...settings.env,
   };
   const processes: { stop: (signal: NodeJS.Signals) => Promise<unknown> }[] = [];
 
@@ -41,6 +50,14 @@ export async function startDeployment(settings: { address: string; databaseUrl: 
     return { child, ended, stop };
   }
 
+  /** Starts `holdline`, and waits until it prints that it is ready. */
+  async function startCommand(build: string, args: string[], env: Record<string, string>) {
+    const project = install(build, folder, SHOP_FILES);
+    const { child, ended, stop } = launch(project, [project.cli, ...args], 'pipe', env);
+    const [output] = await Promise.race([once(child.stdout, 'data'), ended]);
+    return { pid: child.pid, firstLine: String(output), stop };
+  }
+
   const recorded = (file: string) =>
     readFileSync(join(folder, file), { encoding: 'utf8', flag: 'a+' })
       .split('\n')
@@ -53,12 +70,14 @@ export async function startDeployment(settings: { address: string; databaseUrl: 
     notifications: () => recorded('notifications'),
 
     /** `trouble` is described in the shop's agent. */
-    async startWorker(build: string, trouble: Record<string, 'hangs' | 'throws'> = {}) {
-      const project = install(build, folder, SHOP_FILES);
-      const env = { SHOP_TROUBLE: JSON.stringify(trouble) };
-      const { child, ended, stop } = launch(project, [project.cli, 'worker', 'agent.ts'], 'pipe', env);
-      await Promise.race([once(child.stdout, 'data'), ended]);
-      return { pid: child.pid, stop };
+    startWorker(build: string, trouble: Record<string, 'hangs' | 'throws'> = {}, flags: string[] = []) {
+      return startCommand(build, ['worker', 'agent.ts', ...flags], { SHOP_TROUBLE: JSON.stringify(trouble) });
+    },
+
+    /** Starts an HTTP server, and gives its URL. */
+    async serve(build: string, env: Record<string, string>) {
+      const { firstLine } = await startCommand(build, ['serve', '--port', '0'], env);
+      return /http\S+/.exec(firstLine)[0];
     },
 
     connect(build: string) {

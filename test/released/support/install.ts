@@ -20,6 +20,13 @@ export function install(build: string, parent: string, files: string[] = []): Pr
   return { folder, cli: join(build, manifestOf(build).bin.holdline) };
 }
 
-export function manifestOf(build: string) {
+/** Each entry point by the name that a user imports, with its declarations. */
+export function entryPointsOf(build: string): { name: string; types: string }[] {
+  return Object.entries(manifestOf(build).exports)
+    .filter(([, target]) => target.types)
+    .map(([path, target]) => ({ name: join('holdline', path), types: join(build, target.types) }));
+}
+
+function manifestOf(build: string) {
   return JSON.parse(readFileSync(join(build, 'package.json'), 'utf8'));
 }
