@@ -1,39 +1,45 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Worker } from '@temporalio/worker';
+import { coverageOf } from './released/corpus/coverage';
+import { readCorpus } from './released/corpus/files';
+import { plant, PLANTED_CHANGES } from './released/corpus/planted-changes';
+import { releasedRuns, replayFailures } from './released/corpus/replay';
+import { RELEASES } from './released/releases';
 import { captureLogs } from './support/harness';
+
+const code = readFileSync(require.resolve('#workflow-bundle'), 'utf8');
+const runs = releasedRuns();
 
 beforeAll(captureLogs);
 
-const folder = join(__dirname, 'histories');
-const code = readFileSync(require.resolve('#workflow-bundle'), 'utf8');
+test('every released history replays against this build', async () => {
+  expect(await replayFailures(code, runs)).toEqual([]);
+}, 300_000);
 
-async function failuresOf(workflowCode) {
-  const histories = readdirSync(folder).map((file) => ({
-    workflowId: file,
-    history: JSON.parse(readFileSync(join(folder, file), 'utf8')),
-  }));
-  const results = [];
-  for await (const { workflowId, error } of Worker.runReplayHistories(
-    { workflowBundle: { code: workflowCode } },
-    histories,
-  )) {
-    results.push([workflowId, error?.name]);
-  }
-  expect(results.length).toBeGreaterThanOrEqual(3);
-  return results.filter(([, error]) => error);
-}
+test.each(PLANTED_CHANGES)('replay fails when $name', async (change) => {
+  const failures = await replayFailures(plant(code, change), runs, { stopAtFirst: true });
 
-test('every recorded history replays against this build', async () => {
-  expect(await failuresOf(code)).toEqual([]);
+  expect(failures).toMatchObject([{ error: expect.stringContaining('DeterminismViolationError') }]);
 });
 
-test('a change to the order of activities is caught', async () => {
-  const changed = code.replace(
-    'await run.hear();',
-    'await journal.save(); await journal.save(); await run.hear();',
-  );
-  expect(changed).not.toBe(code);
+describe.each(RELEASES)('the corpus of %s', (release) => {
+  const corpus = readCorpus(release);
 
-  expect(await failuresOf(changed)).toContainEqual([expect.any(String), 'DeterminismViolationError']);
+  test('covers every signal, activity, timer, call stage and turn ending of that release', () => {
+    const required = JSON.parse(readFileSync(join(__dirname, 'released', release, 'required-coverage.json'), 'utf8'));
+    const covered = new Set(corpus.flatMap(({ covers }) => covers));
+
+    const missing = Object.values(required)
+      .flat()
+      .filter((tag) => !covered.has(tag));
+
+    expect(missing).toEqual([]);
+  });
+
+  test('holds all that its manifest says', async () => {
+    for (const { name, history, covers } of corpus) {
+      const found = await coverageOf(history);
+      expect({ name, missing: covers.filter((tag) => !found.includes(tag)) }).toEqual({ name, missing: [] });
+    }
+  });
 });

@@ -1,0 +1,49 @@
+export interface PlantedChange {
+  name: string;
+  /** Text that is in the built workflow bundle once. */
+  find: string;
+  replace: string;
+}
+
+/** Slips that a refactor could make. Each must fail the replay of some released history. */
+export const PLANTED_CHANGES: PlantedChange[] = [
+  {
+    name: 'the journal is saved before the next step starts',
+    find: 'runner.startNext();',
+    replace: 'await journal.flushEntries(); runner.startNext();',
+  },
+  {
+    name: 'a routine save is an ordinary activity',
+    find: '(isRoutine ? local : persistent)',
+    replace: 'persistent',
+  },
+  {
+    name: 'the idle timer is dropped',
+    find: '{ at: dormantAt, summary: "Close when idle" },',
+    replace: '',
+  },
+  {
+    name: 'each step is preceded by a save',
+    find: 'if (kind === "ask")',
+    replace: 'await this.save(); if (kind === "ask")',
+  },
+  {
+    name: 'an activity is renamed',
+    find: '.reviewEdit(',
+    replace: '.checkEdit(',
+  },
+  {
+    name: 'unchanged search attributes are upserted again',
+    find: 'if (indexed === this.#indexed) return;',
+    replace: '',
+  },
+];
+
+export function plant(bundle: string, { name, find, replace }: PlantedChange): string {
+  // The inline source map is base64, so it holds no second copy of the text.
+  const parts = bundle.split(find);
+  if (parts.length === 2) return parts.join(replace);
+  throw new Error(
+    `The planted change "${name}" needs ${JSON.stringify(find)} once in the workflow bundle, and it is there ${parts.length - 1} times. Update its row from dist/workflow-source.js.`,
+  );
+}
