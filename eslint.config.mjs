@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { noImportCircle } from './scripts/no-import-circle.mjs';
 
 const folders = [
   'contract',
@@ -40,7 +41,9 @@ export default defineConfig(
     files: ['**/*.{ts,tsx}'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { holdline: { rules: { 'no-import-circle': noImportCircle } } },
     rules: {
+      'holdline/no-import-circle': 'error',
       '@typescript-eslint/consistent-type-imports': ['error', { fixStyle: 'inline-type-imports' }],
       '@typescript-eslint/no-confusing-void-expression': 'off',
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
@@ -59,6 +62,20 @@ export default defineConfig(
             ':matches(Program, ExportNamedDeclaration) > VariableDeclaration:matches([kind=let], [declarations.0.init.type=NewExpression])',
           message: 'Conversations share this module, so it must keep no state.',
         },
+      ],
+    },
+  },
+  {
+    files: ['workflows/rules/**', 'contract/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^(?!\\./|\\.\\./\\.\\./contract/|zod/mini$)', message: 'This code is pure.' }] },
+      ],
+      'no-restricted-properties': [
+        'error',
+        { object: 'Date', property: 'now', message: 'Take the time as an argument.' },
+        { object: 'Math', property: 'random', message: 'This code is pure.' },
       ],
     },
   },

@@ -3,10 +3,13 @@ import type { SaveInput } from '../contract/activities';
 import type { EventBody } from '../contract/events';
 import type { Batch, Entry, SaveResult } from '../contract/journal';
 import type { Verdict } from '../contract/verdicts';
+import { storedSnapshot, usageOf } from '../store/conversations';
 import { appendEvent, discardStreamingReply } from '../store/event-log';
 import { updateCall } from '../store/ledger';
-import type { Locked } from '../store/schema';
+import type { ConversationRow, Locked } from '../store/schema';
 import { saveSignal } from '../store/signals';
+import { initialState, snapshotOf } from '../workflows/rules/state';
+import { statusOf } from '../workflows/rules/status';
 import { checkInStep, countSave } from './backups/in-step';
 import { completeEvent } from './complete-event';
 import { currentRun, fencedWrite } from './fence';
@@ -35,12 +38,24 @@ export async function saveBatch(services: Services, locked: Locked, batch: Batch
   }
   if (batch.snapshot) row.snapshot = JSON.stringify(batch.snapshot);
   for (const entry of batch.entries) await saveEntry(services, locked, entry);
-  if (!batch.snapshot) return;
+  if (!batch.snapshot) return standInForSnapshot(row, batch);
 
   for (const { kind, tool, since } of await publishStatus(locked, noticesOf(services, row), batch.snapshot)) {
     const waited = Math.max(0, Date.now() - Date.parse(since)) / 1_000;
     if (kind === 'approval') services.metrics.approvalWait.observe({ agent: row.agent, tool }, waited);
   }
+}
+
+/** The snapshot comes in a later batch. Until then readers must wait for it, and a fresh run must find the messages. */
+function standInForSnapshot(row: ConversationRow, { entries }: Batch): void {
+  if (entries.length === 0) return;
+  const snapshot = storedSnapshot(row) ?? snapshotOf(initialState(row.principal_id, usageOf(row)));
+  const messages = entries.flatMap(({ receipt: judged }) =>
+    judged?.signal === 'message' && judged.verdict === 'accepted' ? [`message:${judged.id}`] : [],
+  );
+  snapshot.queue = [...new Set([...snapshot.queue, ...messages])];
+  row.snapshot = JSON.stringify(snapshot);
+  row.status = JSON.stringify({ ...statusOf(snapshot), state: 'working' });
 }
 
 async function saveEntry(services: Services, locked: Locked, { took, ...entry }: Entry): Promise<void> {

@@ -1,26 +1,11 @@
 import * as z from 'zod/mini';
-
-const MAX_MESSAGE_LENGTH = 20_000;
-const MAX_EDIT_LENGTH = 8_000;
-
-const ID = 'must be 1 to 128 printable ASCII characters';
-const id = z.string(ID).check(z.regex(/^[ -~]{1,128}$/, ID));
-
-const upTo = (most: number) => z.string('must be text').check(z.maxLength(most, `must be at most ${most} characters`));
-const filled = (most: number) => upTo(most).check(z.regex(/[^\s\p{Cc}]/u, 'must not be blank'));
-const by = filled(256);
-const limit = z.optional(z.number('must be a number').check(z.positive('must be above zero')));
-const remark = z.optional(upTo(1_000));
-
-// Strict, so that a misspelt `input` cannot approve the amount that it was meant to lower.
-const payload = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
-  z.strictObject(shape, `must be a JSON object with no keys but ${Object.keys(shape).join(', ')}`);
+import { by, edit, id, limit, payload, remark, roles, text } from './signal-fields';
 
 /** Every signal that a conversation takes. An `id` lets a retry be recognised. */
 export const SIGNALS = {
   message: {
     description: 'A message from the customer: {"id": "…", "text": "…"}',
-    schema: payload({ id, text: filled(MAX_MESSAGE_LENGTH) }),
+    schema: payload({ id, text }),
   },
   approval: {
     description: 'Decides a waiting call: {"toolUseId": "…", "decision": "approve" or "reject", "by": "…"}',
@@ -30,17 +15,8 @@ export const SIGNALS = {
       by,
       reason: remark,
       note: remark,
-      input: z.optional(
-        z
-          .record(z.string(), z.unknown(), 'must be an object')
-          .check(
-            z.refine(
-              (edit) => JSON.stringify(edit).length <= MAX_EDIT_LENGTH,
-              `must be at most ${MAX_EDIT_LENGTH} characters`,
-            ),
-          ),
-      ),
-      roles: z.optional(z.array(upTo(128), 'must be a list').check(z.maxLength(200, 'must hold at most 200 roles'))),
+      input: z.optional(edit),
+      roles: z.optional(roles),
       id: z.optional(id),
     }),
   },
@@ -64,7 +40,7 @@ export const SIGNALS = {
   },
   staff_message: {
     description: 'Takes over and writes to the customer: {"by": "…", "text": "…"}',
-    schema: payload({ by, text: filled(MAX_MESSAGE_LENGTH), id: z.optional(id) }),
+    schema: payload({ by, text, id: z.optional(id) }),
   },
   handback: {
     description: 'Gives the conversation back to the agent, which reads the note: {"by": "…", "note": "…"}',

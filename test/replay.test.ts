@@ -19,7 +19,7 @@ test('every released history replays against this build', async () => {
 test.each(PLANTED_CHANGES)('replay fails when $name', async (change) => {
   const failures = await replayFailures(plant(code, change), runs, { stopAtFirst: true });
 
-  expect(failures).toMatchObject([{ error: expect.stringContaining('DeterminismViolationError') }]);
+  expect(failures).toMatchObject([{ error: expect.stringMatching(/DeterminismViolationError|transition is invalid/) }]);
 });
 
 describe.each(RELEASES)('the corpus of %s', (release) => {

@@ -1,10 +1,13 @@
 import { workflowInfo } from '@temporalio/workflow';
 import { REVISIONS_PER_EVENT, type Batch, type Entry, type SaveResult } from '../contract/journal';
 import { local, ordinary } from './activities';
+import { mayDepartFromFirstRelease } from './first-release';
 import { Notifier } from './notifier';
 import { applySaveResult } from './rules/budget';
 import { canBeSavedLocally, nextBatchOf, progressOf } from './rules/saving';
 import { snapshotOf, type State } from './rules/state';
+
+const LONG_QUEUE = 50;
 
 /** Gets events, verdicts and the snapshot into the store: inside an activity that runs anyway, when there is one. */
 export class Journal {
@@ -26,9 +29,11 @@ export class Journal {
 
   /** Runs an activity that saves a batch before it does its own work. One that asks Claude gets the right to stream. */
   async saveWithActivity<T>(activity: (batch: Batch) => Promise<T>, { asksClaude = false } = {}): Promise<T> {
+    const hasLongQueue = this.#hasLongQueue();
+    if (hasLongQueue) await this.saveAll();
     while (nextBatchOf(this.state.journal).length < this.state.journal.length) await this.save();
     if (asksClaude) this.#asking = this.#nextRevision();
-    const batch = this.#batch();
+    const batch = this.#batch({ withSnapshot: !hasLongQueue });
     this.#underWay = new Set(batch.entries);
     try {
       const result = await activity(batch);
@@ -51,11 +56,14 @@ export class Journal {
   }
 
   async save(): Promise<void> {
-    const batch = this.#batch();
-    const { save } = canBeSavedLocally(batch.entries) ? local('Save') : ordinary('Save');
+    const isLocal = canBeSavedLocally(nextBatchOf(this.state.journal));
+    const withSnapshot = isLocal || !this.#hasLongQueue();
+    const batch = this.#batch({ withSnapshot });
+    const { save } = isLocal ? local('Save') : ordinary('Save');
     const result = await save({ conversationId: this.conversationId, batch });
     this.#confirm(batch);
     this.apply(result);
+    if (!withSnapshot) await this.save();
   }
 
   apply(result: SaveResult): void {
@@ -63,10 +71,15 @@ export class Journal {
     this.notifier.start(result.outbox);
   }
 
-  #batch(): Batch {
+  /** History keeps the input of an ordinary activity, and not that of a local one. So only those carry a long queue. */
+  #hasLongQueue(): boolean {
+    return this.state.queue.length > LONG_QUEUE && mayDepartFromFirstRelease();
+  }
+
+  #batch({ withSnapshot }: { withSnapshot: boolean }): Batch {
     const entries = nextBatchOf(this.state.journal);
     // The snapshot must not get ahead of the entries that led to it.
-    const snapshot = entries.length === this.state.journal.length ? snapshotOf(this.state) : undefined;
+    const snapshot = withSnapshot && entries.length === this.state.journal.length ? snapshotOf(this.state) : undefined;
     this.#revision = this.#nextRevision();
     const { savesSeen } = this.state;
     return { revision: this.#revision, at: Date.now(), savesSeen, entries, snapshot, asking: this.#asking };

@@ -52,7 +52,6 @@ export class Run {
     if (this.#mustClose) close(state);
     if (state.closed && hasHeldWrite(state) && mayDepartFromFirstRelease()) state.finishesHeldWrites = true;
     windDown(state);
-    if (state.turn?.stopping) steps.interrupt();
   }
 
   /** Whether the history is long, and no activity is under way that a new run would lose. */

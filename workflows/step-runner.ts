@@ -14,9 +14,10 @@ export class StepRunner {
     return this.#current !== undefined;
   }
 
-  /** Starts the step that is due, unless one is under way. */
+  /** Starts the step that is due, unless one is under way. That one is cut short if its turn is stopping. */
   startNext(perform: (step: Step) => Promise<void>): void {
     const { state } = this;
+    if (state.turn?.stopping) this.#interrupt();
     // The time that a turn spends waiting for people does not count towards its length.
     if (state.turn && this.#idleSince) state.turn.since += Date.now() - this.#idleSince;
     const step = this.busy ? undefined : nextStep(state, Date.now());
@@ -31,7 +32,7 @@ export class StepRunner {
   }
 
   /** Gives up a model call or reads. A write is always seen through. */
-  interrupt(): void {
+  #interrupt(): void {
     if (this.#current?.step.do === 'ask' || this.#current?.step.do === 'review') this.#current.scope.cancel();
   }
 

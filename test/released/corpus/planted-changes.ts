@@ -9,23 +9,38 @@ export interface PlantedChange {
 export const PLANTED_CHANGES: PlantedChange[] = [
   {
     name: 'the journal is saved before the next step starts',
-    find: 'runner.startNext();',
-    replace: 'await journal.flushEntries(); runner.startNext();',
+    find: 'steps.startNext(',
+    replace: 'await journal.saveNewEntries(); steps.startNext(',
   },
   {
     name: 'a routine save is an ordinary activity',
-    find: '(isRoutine ? local : persistent)',
-    replace: 'persistent',
+    find: 'turn_ended: "local"',
+    replace: 'turn_ended: "ordinary"',
   },
   {
     name: 'the idle timer is dropped',
-    find: '{ at: dormantAt, summary: "Close when idle" },',
+    find: '{ at: this.#dormantAt, summary: "Close when idle" },',
     replace: '',
   },
   {
     name: 'each step is preceded by a save',
-    find: 'if (kind === "ask")',
-    replace: 'await this.save(); if (kind === "ask")',
+    find: 'if (asksClaude)',
+    replace: 'await this.save(); if (asksClaude)',
+  },
+  {
+    name: 'an await comes between cutting a step short and saving',
+    find: 'await (steps.busy ?',
+    replace: 'await null; await (steps.busy ?',
+  },
+  {
+    name: 'a field no longer counts as progress',
+    find: 'turn.since, turn.stopping',
+    replace: 'turn.stopping',
+  },
+  {
+    name: 'the path of the first release is dropped',
+    find: 'check && !mayDepartFromFirstRelease()',
+    replace: 'false',
   },
   {
     name: 'an activity is renamed',

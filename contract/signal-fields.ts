@@ -1,0 +1,38 @@
+import * as z from 'zod/mini';
+
+/* Every field has a bound, so that no signal can outgrow Temporal's payloads or the stack. */
+
+const MAX_EDIT_DEPTH = 100;
+
+const upTo = (most: number) => z.string('must be text').check(z.maxLength(most, `must be at most ${most} characters`));
+const filled = (most: number) => upTo(most).check(z.regex(/[^\s\p{Cc}]/u, 'must not be blank'));
+const jsonUpTo = (most: number) =>
+  z.refine((value) => JSON.stringify(value).length <= most, `must be at most ${most} characters`);
+
+const ID = 'must be 1 to 128 printable ASCII characters';
+export const id = z.string(ID).check(z.regex(/^[ -~]{1,128}$/, ID));
+export const text = filled(20_000);
+export const by = filled(256);
+export const remark = z.optional(upTo(1_000));
+export const limit = z.optional(z.number('must be a number').check(z.positive('must be above zero')));
+
+export const roles = z
+  .array(upTo(128), 'must be a list')
+  .check(z.maxLength(200, 'must hold at most 200 roles'), jsonUpTo(30_000));
+
+export const edit = z.record(z.string(), z.unknown(), 'must be an object').check(
+  z.refine((value) => isJsonWithin(MAX_EDIT_DEPTH, value), {
+    error: `must be JSON that is nested at most ${MAX_EDIT_DEPTH} deep`,
+    abort: true,
+  }),
+  jsonUpTo(8_000),
+);
+
+/** Strict, so that a misspelt `input` cannot approve the amount that it was meant to lower. */
+export const payload = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
+  z.strictObject(shape, `must be a JSON object with no keys but ${Object.keys(shape).join(', ')}`);
+
+function isJsonWithin(depth: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value !== 'bigint';
+  return depth > 0 && Object.values(value).every((part) => isJsonWithin(depth - 1, part));
+}

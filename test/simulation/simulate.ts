@@ -1,0 +1,72 @@
+import { diceOf, weighted } from './dice';
+import { Outside } from './outside';
+import { SimulatedRun } from './simulated-run';
+
+/** Plays a conversation in the order that the numbers choose, and then lets people finish all that is open. */
+export function simulate(numbers, { disasters }) {
+  const dice = diceOf(numbers);
+  const outside = new Outside(dice);
+  const run = new SimulatedRun(outside);
+  const moments = [];
+  const send = (name, payload = {}) => run.signal(name, { ...payload, id: `signal-${run.sent.length}` });
+  const aboutCall = (name, payloadFor) => () => {
+    const { toolUseId } = dice.pick(run.state.calls) ?? { toolUseId: 'call-0' };
+    if (outside.ledger.has(toolUseId)) send(name, { toolUseId, ...payloadFor(outside.ledger.get(toolUseId)) });
+  };
+  const decision = (more) => aboutCall('approval', () => ({ decision: 'approve', by: 'sam', ...more }));
+  const atRest = (move) => () => run.isBusy || move();
+
+  const moves = weighted(
+    [30, () => run.wake()],
+    [30, () => (run.finishStep(), run.wake())],
+    [6, () => run.state.checks.length > 0 && run.finishCheck(dice.pick(run.state.checks))],
+    [10, () => send('message', { text: 'Hello' })],
+    [8, decision()],
+    [4, decision({ input: { amount: 1 } })],
+    [2, decision({ decision: 'reject' })],
+    [1, decision({ by: 'ada' })],
+    [1, decision({ roles: ['intern'] })],
+    [1, aboutCall('withdrawal', () => ({}))],
+    [
+      3,
+      aboutCall('resolution', ({ hasStarted, hadEffect }) => ({ happened: hadEffect, by: hasStarted ? 'sam' : 'ada' })),
+    ],
+    [1, () => send('takeover', { by: dice.pick(['sam', 'alex']) })],
+    [1, () => send('staff_message', { by: 'sam', text: 'Hello' })],
+    [3, () => send('handback', { by: 'sam' })],
+    [1, () => send('interrupt')],
+    [2, () => run.sent.length > 0 && run.signal(...Object.values(dice.pick(run.sent)))],
+    [3, () => (run.now += dice.pick([100, 600, 1_500, 6_000]))],
+    [3, atRest(() => run.resume(moments[moments.push(run.carried()) - 1]))],
+    [1, () => (run.isCancelled ||= dice.pick([false, false, true]))],
+    [disasters ? 2 : 0, () => run.terminate()],
+    [disasters ? 2 : 0, () => moments.length > 0 && run.resume(dice.pick(moments))],
+  );
+  while (!dice.isSpent) dice.pick(moves)();
+
+  finishEverything(run, outside, send);
+  return { run, outside };
+}
+
+function finishEverything(run, outside, send) {
+  const rest = () => {
+    for (run.wake(); run.isBusy; run.wake()) {
+      run.finishStep();
+      for (const check of run.state.checks) run.finishCheck(check);
+    }
+  };
+  rest();
+  run.now += 10_000;
+  rest();
+  // Nobody may ever come back to a closed conversation.
+  if (run.state.closed) return;
+
+  send('handback', { by: 'sam' });
+  for (let left = 10; left > 0 && (rest(), run.state.calls.length > 0); left--) {
+    for (const { toolUseId } of run.state.calls)
+      send('resolution', { toolUseId, happened: outside.ledger.get(toolUseId).hadEffect, by: 'sam' });
+    run.now += 10_000;
+  }
+  send('message', { text: 'Goodbye' });
+  rest();
+}
