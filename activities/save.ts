@@ -53,7 +53,8 @@ function standInForSnapshot(row: ConversationRow, { entries }: Batch): void {
   const messages = entries.flatMap(({ receipt: judged }) =>
     judged?.signal === 'message' && judged.verdict === 'accepted' ? [`message:${judged.id}`] : [],
   );
-  snapshot.queue = [...new Set([...snapshot.queue, ...messages])];
+  const known = new Set([...snapshot.queue, ...snapshot.transcript.messages]);
+  snapshot.queue.push(...messages.filter((key) => !known.has(key)));
   row.snapshot = JSON.stringify(snapshot);
   row.status = JSON.stringify({ ...statusOf(snapshot), state: 'working' });
 }

@@ -8,6 +8,9 @@ import { newDatabase, ON_POSTGRES } from './databases';
 /** Real days where the server can skip them, and a second each where it cannot. */
 export const days = (count) => count * (process.env.SKIPS_TIME === 'true' ? 86_400_000 : 1_000);
 
+/** `TEST_CACHE=off` makes workers replay each conversation's history at every workflow task. */
+const CACHE = process.env.TEST_CACHE === 'off' ? { maxCachedWorkflows: 0 } : {};
+
 /** What the workers of this test file have logged. */
 export const logs = [];
 
@@ -40,7 +43,7 @@ export function useTemporal({ skipTime = true } = {}) {
       principal: { id: 'ada' },
       ...shared,
       ...options,
-      worker: { ...(ON_POSTGRES && { databaseUrl: await newDatabase() }), ...options.worker },
+      worker: { ...(ON_POSTGRES && { databaseUrl: await newDatabase() }), ...CACHE, ...options.worker },
     });
     started.push(test);
     return test;
