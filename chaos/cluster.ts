@@ -3,16 +3,21 @@ import { once } from 'node:events';
 import { openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { install, type Project } from '../test/released/support/install';
 import { startPostgres } from '../test/support/postgres.mjs';
-import { CLI } from '../test/support/processes';
 import { SECRET } from '../test/support/tokens';
 import { freePort, startDevServer } from '../worker/dev-server';
 
 /** Longer than the heartbeat, the tool's timeout, a workflow task and an idle transaction may take. */
 const FROZEN_MS = 12_000;
 
-/** PostgreSQL, Temporal, two workers and two HTTP servers, and the ways to hurt them. Logs go to `folder`. */
-export async function startCluster(folder, settings) {
+export type Cluster = Awaited<ReturnType<typeof startCluster>>;
+
+/**
+ * PostgreSQL, Temporal, two workers and two HTTP servers, and the ways to hurt them. Logs go to `folder`.
+ * One worker and one server are of the `release` build until it is retired.
+ */
+export async function startCluster(folder: string, builds: { release: string; next: string }, settings) {
   const postgres = startPostgres(await freePort(), { durable: true });
   const children = new Set();
   process.once('exit', () => {
@@ -29,27 +34,45 @@ export async function startCluster(folder, settings) {
   };
   const log = openSync(join(folder, 'holdline.log'), 'a');
 
+  const [release, next] = [builds.release, builds.next].map((build) =>
+    install(build, folder, [join(__dirname, 'agent.ts')]),
+  );
+  const releasePids = new Set<number>();
+
   /** Starts it again whenever it ends, as a supervisor would. */
-  function supervise(...args) {
-    const service = { child: undefined, ready: undefined };
+  function supervise(project: Project, ...args: string[]) {
+    const service = { project, child: undefined, ready: undefined };
     const start = () => {
-      const child = (service.child = spawn(process.execPath, [CLI, ...args], { env, stdio: ['ignore', 'pipe', log] }));
+      const { cli, folder: cwd } = service.project;
+      const child = spawn(process.execPath, [cli, ...args], { cwd, env, stdio: ['ignore', 'pipe', log] });
       children.add(child);
+      if (service.project === release) releasePids.add(child.pid);
       child.once('exit', () => children.delete(child) && start());
-      service.ready = once(child.stdout, 'data');
+      Object.assign(service, { child, ready: once(child.stdout, 'data') });
     };
     start();
     return service;
   }
 
   const ports = [await freePort(), await freePort()];
-  const workers = [1, 2].map(() => supervise('worker', join(__dirname, 'agent.ts')));
-  const servers = ports.map((port) => supervise('serve', '--port', `${port}`));
+  const workers = [release, next].map((project) => supervise(project, 'worker', 'agent.ts'));
+  const servers = [release, next].map((project, index) => supervise(project, 'serve', '--port', `${ports[index]}`));
   await Promise.all([...workers, ...servers].map(({ ready }) => ready));
 
   return {
     urls: ports.map((port) => `http://127.0.0.1:${port}/v1`),
-    databaseUrl: postgres.url,
+    temporalAddress: temporal.address,
+    postgres,
+    isOfRelease: (pid: number) => releasePids.has(pid),
+    /** Drains the release's processes, and starts the next build in their place. */
+    async retireRelease() {
+      for (const service of [workers[0], servers[0]]) {
+        service.project = next;
+        service.child.kill('SIGTERM');
+        await once(service.child, 'exit');
+        await service.ready;
+      }
+    },
     killWorker: (pid) => workers.find(({ child }) => child.pid === pid)?.child.kill('SIGKILL'),
     faults: {
       'kill -9 a worker': (which) => workers[which].child.kill('SIGKILL'),

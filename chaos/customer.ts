@@ -1,72 +1,85 @@
 import { setTimeout } from 'node:timers/promises';
-import { EventSource } from 'eventsource';
-import { jwt } from '../test/support/tokens';
+import { apiFor } from './api';
+import { NOT_CARRIED_OUT } from './claude';
+import type { Plan } from './plans';
 
-/** Plays one conversation over HTTP, as its customer and as the member of staff who decides. */
-export async function playConversation({ customer, tool, decision, asksForNews }, { urls, backend }) {
-  const headersOf = {
-    customer: { authorization: `Bearer ${jwt({ sub: customer })}` },
-    staff: { authorization: `Bearer ${jwt({ sub: `staff for ${customer}`, roles: ['staff'] })}` },
-  };
-  let requests = 0;
-  const anyServer = () => urls[requests++ % urls.length];
-
-  /** Tries until a server gives an answer, as a careful client would. */
-  async function call(who, path, body = undefined, key = undefined) {
-    for (; ; await setTimeout(500)) {
-      const headers = { ...headersOf[who], 'content-type': 'application/json', ...(key && { 'idempotency-key': key }) };
-      const answer = await fetch(anyServer() + path, {
-        method: body ? 'POST' : 'GET',
-        headers,
-        body: JSON.stringify(body),
-      })
-        .then(async (response) => ({ ...(await response.json()), code: response.status }))
-        .catch(() => undefined);
-      if (answer?.code < 500) return answer;
-    }
-  }
-
+/**
+ * Plays one conversation over HTTP, as its customer and as the member of staff who decides.
+ * It calls `stepAside` before it waits for a later phase, so that other conversations can bring that phase about.
+ */
+export async function playConversation(plan: Plan, { urls, backend, operator, phases, note }, stepAside: () => void) {
+  const { customer, tool } = plan;
+  const { call, follow } = apiFor(customer, urls);
   const path = `/conversations/${(await call('customer', '/conversations', { agent: 'chaos' })).id}`;
-  const events = [];
-  const stream = new EventSource(`${anyServer()}${path}/events`, {
-    // It resumes by Last-Event-ID, on whichever server. It would give up at a 503, so that is made a network error.
-    async fetch(_url, init) {
-      const response = await fetch(`${anyServer()}${path}/events`, {
-        ...init,
-        headers: { ...init.headers, ...headersOf.staff },
-      });
-      if (!response.ok) throw new Error(await response.text());
-      return response;
-    },
-  });
-  stream.onmessage = ({ data }) => events.push(JSON.parse(data));
-  async function seen(test) {
-    while (!events.some(test)) await setTimeout(50);
-    return events.find(test);
-  }
-
+  const { workflowId } = await call('staff', path);
+  const { events, seen, close } = follow(path);
   const sent = [];
-  async function say(text) {
+
+  async function say(words: string) {
+    const text = `${customer} ${words}`;
     const { code } = await call('customer', `${path}/messages`, { text }, text);
     if (code !== 202) throw new Error(`A message got ${code}.`);
     sent.push(text);
   }
 
-  await say(`${customer} wants a ${tool}`);
-  const { toolUseId } = await seen(({ type }) => type === 'approval_requested');
-  if (asksForNews) await say(`${customer} asks for news`);
-  const { code } = await call('staff', `${path}/approvals/${toolUseId}`, { decision }, 'decision');
-  if (code > 202) throw new Error(`A decision got ${code}.`);
-  await say(`${customer} says thanks`);
+  const decide = (toolUseId: string, decision: string, key: string) =>
+    call('staff', `${path}/approvals/${toolUseId}`, { decision }, key);
 
-  let status;
-  for (; (status = await call('staff', path)).state !== 'idle'; await setTimeout(1_000)) {
-    const doubt = status.pending.find(({ kind }) => kind === 'unknown_outcome');
+  async function untilState(wanted: string, meanwhile = undefined) {
+    for (; ; await setTimeout(1_000)) {
+      const status = await call('staff', path);
+      if (status.state === wanted) return seen(({ offset }) => offset === status.offset);
+      await meanwhile?.(status);
+    }
+  }
+
+  /** Staff look in the backend. */
+  async function resolveDoubt({ pending }) {
+    const doubt = pending.find(({ kind }) => kind === 'unknown_outcome');
     const happened = backend.timesPaid(customer) > 0;
     if (doubt && (happened || Date.parse(doubt.settledAt) < Date.now()))
-      await call('staff', `${path}/resolutions/${toolUseId}`, { happened });
+      await call('staff', `${path}/resolutions/${doubt.toolUseId}`, { happened });
   }
-  await seen(({ offset }) => offset === status.offset);
-  stream.close();
-  return { sent, events, status };
+
+  /** After a reset, staff trust the inbox. Only Holdline stands between the customer and a second payment. */
+  async function approveOrResolve(status) {
+    if (status.state !== 'awaiting_approval') return resolveDoubt(status);
+    await decide(status.pending[0].toolUseId, 'approve', 'approval after the reset');
+  }
+
+  async function decideAsPlanned(toolUseId: string) {
+    if (plan.reset || plan.decidesInOutage) await untilState('awaiting_approval');
+    if (plan.decidesInOutage) {
+      stepAside();
+      await phases.arriveAtOutage();
+      await operator.approve(workflowId, toolUseId);
+      return note('approvals while the store was down');
+    }
+    const { code } = await decide(toolUseId, plan.decision, 'decision');
+    if (code > 202) throw new Error(`A decision got ${code}.`);
+  }
+
+  async function goThroughReset(toolUseId: string) {
+    stepAside();
+    await phases.releaseRetired;
+    await operator.reset(workflowId, plan.reset);
+    note(`reset ${plan.reset}`);
+    if (plan.reset === 'to the wait, then reject') await decide(toolUseId, 'reject', 'rejection after the reset');
+    await say('is back');
+    await untilState('idle', approveOrResolve);
+
+    if (!events.some(({ type, text }) => type === 'reply' && text === NOT_CARRIED_OUT)) return;
+    await say(`still wants a ${tool}`);
+    await untilState('idle', approveOrResolve);
+  }
+
+  await say(`wants a ${tool}`);
+  const { toolUseId } = await seen(({ type }) => type === 'approval_requested');
+  if (plan.asksForNews) await say('asks for news');
+  await decideAsPlanned(toolUseId);
+  await say('says thanks');
+  await untilState('idle', resolveDoubt);
+  if (plan.reset && backend.timesPaid(customer) > 0) await goThroughReset(toolUseId);
+  close();
+  return { sent, events };
 }

@@ -1,111 +1,116 @@
 // Run with `npm run chaos`. docs/reliability.md has the method.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import fc from 'fast-check';
-import { apiError, reply, startFakeClaude, toolUse } from 'holdline/testing';
+import { buildRelease } from '../test/released/build-release';
+import { NEWEST_RELEASE } from '../test/released/releases';
+import { THIS_BUILD } from '../test/released/support/install';
 import { query } from '../test/support/databases';
 import { startBackend } from './backend';
+import { startClaude } from './claude';
 import { startCluster } from './cluster';
 import { playConversation } from './customer';
+import { operatorAt } from './operator';
+import { makePhases } from './phases';
+import { doomedCustomers, makePlans, type Plan, type Sample } from './plans';
 import { countViolations } from './verdict';
 
 const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
     conversations: { type: 'string', default: '200' },
+    // Longer than the four minutes for which the first release retries an approved write.
+    'outage-seconds': { type: 'string', default: '300' },
+    // These two show that the verdict can fail.
     'without-ledger': { type: 'boolean', default: false },
+    'deploy-commit': { type: 'string' },
   },
 });
 const [seed, total] = [Number(values.seed), Number(values.conversations)];
+const OUTAGE_MS = Number(values['outage-seconds']) * 1_000;
 const AT_ONCE = Math.min(20, Math.ceil(total / 4));
-const DEADLINE_MS = 240_000 + total * 2_000;
-const sample = (arbitrary, numRuns) => fc.sample(fc.noBias(arbitrary), { seed, numRuns });
+const DEADLINE_MS = 360_000 + OUTAGE_MS + total * 3_000;
+const sample: Sample = (arbitrary, numRuns) => fc.sample(fc.noBias(arbitrary), { seed, numRuns });
 
 /** The product has no such switch. This makes the database forget that a write has started. */
 const FORGET_STARTS = `
   create function forget() returns trigger language plpgsql as $$ begin new.started_at = null; return new; end $$;
   create trigger forget before update on holdline_calls for each row execute function forget()`;
 
-function respond({ messages }, roll) {
-  const tool = messages.length === 1 && /wants a (\w+)/.exec(messages[0].content[0].text)[1];
-  const answer = tool ? reply(toolUse(tool)) : reply('Noted, and thank you for waiting.');
-  return (
-    [apiError(529), apiError(500), { ...answer, fault: 'dropped' }, { ...answer, fault: 'overloaded' }][roll] ?? answer
-  );
-}
+const happened = {};
+const note = (what: string) => void (happened[what] = (happened[what] ?? 0) + 1);
 
-async function main() {
-  const folder = mkdtempSync(join(tmpdir(), 'holdline-chaos-'));
-  const happened = {};
-  const note = (what) => (happened[what] = (happened[what] ?? 0) + 1);
-
-  const rolls = sample(fc.nat(39), 10_000);
-  const claude = await startFakeClaude({ respond: (request) => respond(request, rolls.pop()) });
-  const conversations = sample(
-    fc.record({
-      tool: fc.constantFrom('refund', 'voucher'),
-      decision: fc.constantFrom('approve', 'approve', 'approve', 'reject'),
-      asksForNews: fc.boolean(),
-    }),
-    total,
-  ).map((plan, index) => ({ ...plan, customer: `customer ${index}` }));
-
-  // The worst moment to die is between an effect and its record, and chance alone would rarely hit it.
-  const doomed = ['refund', 'voucher'].flatMap((tool) =>
-    conversations
-      .filter((one) => one.tool === tool && one.decision === 'approve')
-      .filter((_, index) => index % 15 === 1),
-  );
+async function startWorld(folder: string, plans: Plan[]) {
+  const builds = {
+    release: await buildRelease(NEWEST_RELEASE),
+    next: values['deploy-commit'] ? await buildRelease(values['deploy-commit']) : THIS_BUILD,
+  };
+  const claude = await startClaude(sample(fc.nat(39), 10_000));
+  const doomed = doomedCustomers(plans);
   const backend = await startBackend(async ({ customer, worker }) => {
-    if (!doomed.some((one) => one.customer === customer) || backend.timesPaid(customer) > 1) return;
+    if (cluster.isOfRelease(worker)) note("payments by the release's worker");
+    if (!doomed.includes(customer) || backend.timesPaid(customer) > 1) return;
     if (cluster.killWorker(worker)) note('kill -9 between an effect and its record');
     await setTimeout(100);
   });
-  const cluster = await startCluster(folder, {
+  const cluster = await startCluster(folder, builds, {
     ANTHROPIC_BASE_URL: claude.url,
     ANTHROPIC_API_KEY: 'dummy',
     BACKEND_URL: backend.url,
   });
-  if (values['without-ledger']) await query(cluster.databaseUrl, FORGET_STARTS);
+  if (values['without-ledger']) await query(cluster.postgres.url, FORGET_STARTS);
+  const phases = makePhases(plans, { cluster, sample, outageMs: OUTAGE_MS, note });
+  return { urls: cluster.urls, operator: operatorAt(cluster.temporalAddress), claude, backend, phases, note };
+}
 
-  const began = Date.now();
-  const waiting = [...conversations];
-  const playAll = async () => {
-    for (let next; (next = waiting.shift());)
-      Object.assign(next, await playConversation(next, { ...cluster, backend }));
-  };
-
-  // Faults follow progress and not the clock, so a fast machine meets as many as a slow one.
-  const rounds = Math.ceil(total / 70);
-  const names = Object.keys(cluster.faults);
-  const schedule = sample(fc.shuffledSubarray(names, { minLength: names.length }), rounds).flat();
-  const hurtAll = async () => {
-    for (const [index, name] of schedule.entries()) {
-      while (total - waiting.length < ((index + 1) / (schedule.length + 1)) * total) await setTimeout(50);
-      await cluster.faults[name](index % 2);
-      note(name);
+/** Plays the conversations a few at a time, beside the faults. Adds to each plan what came of it. */
+async function playAll(plans: Plan[], world) {
+  const waiting = [...plans];
+  const playing = [];
+  async function playInTurn() {
+    while (waiting.length > 0) {
+      const plan = waiting.shift();
+      await new Promise<void>((next) => {
+        const played = playConversation(plan, world, next).then((result) => Object.assign(plan, result));
+        playing.push(played.finally(next));
+      });
     }
-  };
-  await Promise.race([Promise.all([hurtAll(), ...Array.from({ length: AT_ONCE }, playAll)]), setTimeout(DEADLINE_MS)]);
+  }
+  await Promise.all([
+    world.phases.run(() => 1 - waiting.length / total),
+    ...Array.from({ length: AT_ONCE }, playInTurn),
+  ]);
+  await Promise.all(playing);
+}
 
-  const violations = countViolations(conversations, { backend, claude });
+async function main() {
+  const folder = mkdtempSync(join(tmpdir(), 'holdline-chaos-'));
+  const conversations = makePlans(total, sample);
+  const world = await startWorld(folder, conversations);
+  const began = Date.now();
+  await Promise.race([playAll(conversations, world), setTimeout(DEADLINE_MS)]);
+
+  const violations = countViolations(conversations, world);
   const events = conversations.flatMap((one) => one.events ?? []);
   console.table({
     conversations: total,
     seconds: Math.round((Date.now() - began) / 1_000),
-    'requests to Claude': claude.requests.length,
+    'requests to Claude': world.claude.requests.length,
     'rounds that were delayed': events.filter(({ type }) => type === 'reply_delayed').length,
-    payments: conversations.reduce((sum, { customer }) => sum + backend.timesPaid(customer), 0),
+    payments: conversations.reduce((sum, { customer }) => sum + world.backend.timesPaid(customer), 0),
     'unknown outcomes': events.filter(({ type }) => type === 'outcome_unknown').length,
     ...happened,
   });
   console.table(violations);
   const passed = Object.values(violations).every((count) => count === 0);
   if (passed) process.once('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  else console.log(`The logs are in ${folder}.`);
+  else {
+    writeFileSync(join(folder, 'conversations.json'), JSON.stringify(conversations, null, 1));
+    console.log(`The logs, and each conversation's plan and events, are in ${folder}.`);
+  }
   process.exit(passed ? 0 : 1);
 }
 

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { buildRelease } from './build-release';
+import { NEWEST_RELEASE } from './releases';
 import type { Deployment } from './support/deployment';
 import { THIS_BUILD } from './support/install';
 import type { RemoteClient } from './support/remote-client';
 import { approve, ask, eventsOf, lastReply, open, say, until, UNTIL_JUDGED } from './support/shop-steps';
-import { NEWEST_RELEASE, STORES, useFleet } from './support/use-fleet';
+import { STORES, useFleet } from './support/use-fleet';
 
 const fleet = useFleet();
 const PAIRS = STORES.flatMap((store) => [

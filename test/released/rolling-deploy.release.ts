@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { buildRelease } from './build-release';
+import { NEWEST_RELEASE } from './releases';
 import type { Deployment } from './support/deployment';
 import { THIS_BUILD } from './support/install';
 import { approve, ask, lastReply, open, say, UNTIL_JUDGED } from './support/shop-steps';
-import { NEWEST_RELEASE, STORES, useFleet } from './support/use-fleet';
+import { STORES, useFleet } from './support/use-fleet';
 
 const fleet = useFleet();
 let release: string;

@@ -4,12 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startTestServer, type TestServer } from 'holdline/testing';
 import { newDatabase } from '../../support/databases';
-import { RELEASES } from '../releases';
 import { startDeployment } from './deployment';
 import type { StoreKind } from './store-file';
 
-/** A deploy starts from the newest release, on each store that this machine has. */
-export const NEWEST_RELEASE = RELEASES.at(-1);
+/** The stores that this machine has. */
 export const STORES: StoreKind[] = process.env.TEST_POSTGRES ? ['sqlite', 'postgres'] : ['sqlite'];
 
 /** Shares a Temporal development server among a file's deployments. Their conversations need distinct ids. */
