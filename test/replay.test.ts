@@ -16,11 +16,17 @@ test('every released history replays against this build', async () => {
   expect(await replayFailures(code, runs)).toEqual([]);
 }, 300_000);
 
-test.each(PLANTED_CHANGES)('replay fails when $name', async (change) => {
-  const failures = await replayFailures(plant(code, change), runs, { stopAtFirst: true });
+test.each(PLANTED_CHANGES)(
+  'replay fails when $name',
+  async (change) => {
+    const failures = await replayFailures(plant(code, change), runs, { stopAtFirst: true });
 
-  expect(failures).toMatchObject([{ error: expect.stringMatching(/DeterminismViolationError|transition is invalid/) }]);
-});
+    expect(failures).toMatchObject([
+      { error: expect.stringMatching(/DeterminismViolationError|transition is invalid/) },
+    ]);
+  },
+  300_000,
+);
 
 describe.each(RELEASES)('the corpus of %s', (release) => {
   const corpus = readCorpus(release);

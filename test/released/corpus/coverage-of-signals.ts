@@ -15,7 +15,7 @@ export function* signalCoverage(events: ReadEvent[]): Generator<string> {
   const signals = ofType(events, SIGNALLED);
   const keys = signals.filter(({ input }) => input?.id).map(({ name, input }) => `${name}:${input.id}`);
   if (new Set(keys).size < keys.length) yield 'signals:duplicate-id';
-  for (const { name, input, attributes } of signals) {
+  for (const { input, attributes } of signals) {
     if (input && !input.id) yield 'signals:without-id';
     if (input === undefined) yield attributes.input?.payloads?.length ? 'signals:undecodable' : 'signals:no-payload';
   }

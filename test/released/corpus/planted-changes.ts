@@ -55,7 +55,6 @@ export const PLANTED_CHANGES: PlantedChange[] = [
 ];
 
 export function plant(bundle: string, { name, find, replace }: PlantedChange): string {
-  // The inline source map is base64, so it holds no second copy of the text.
   const parts = bundle.split(find);
   if (parts.length === 2) return parts.join(replace);
   throw new Error(

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { historyFromJSON } from '@temporalio/common/lib/proto-utils';
 import { Worker } from '@temporalio/worker';
-import { dataConverter } from './decrypt';
+import { dataConverter, isEncrypted } from './decrypt';
 import { readCorpus, releasesWithCorpus, type Run } from './files';
 
 const JSON_HISTORIES = join(__dirname, '../../histories');
@@ -10,7 +11,7 @@ const JSON_HISTORIES = join(__dirname, '../../histories');
 export function releasedRuns(): Run[] {
   const fromJson = readdirSync(JSON_HISTORIES).map((name) => ({
     name,
-    history: JSON.parse(readFileSync(join(JSON_HISTORIES, name), 'utf8')),
+    history: historyFromJSON(JSON.parse(readFileSync(join(JSON_HISTORIES, name), 'utf8'))),
   }));
   const fromCorpus = releasesWithCorpus().flatMap((release) =>
     readCorpus(release).map(({ name, history }) => ({ name: `${release}/${name}`, history })),
@@ -18,21 +19,27 @@ export function releasedRuns(): Run[] {
   return [...fromCorpus, ...fromJson];
 }
 
-/** Replays the runs against a workflow bundle in one worker, and gives those that fail. */
+/** Replays the runs against a workflow bundle, and gives those that fail. */
 export async function replayFailures(code: string, runs: Run[], { stopAtFirst = false } = {}) {
   const failures: { name: string; error: string }[] = [];
-  const results = Worker.runReplayHistories(
-    { workflowBundle: { code: withoutStackTraces(code) }, dataConverter },
-    runs.map(({ name, history }) => ({ workflowId: name, history })),
-  );
   let replayed = 0;
-  for await (const { workflowId, error } of results) {
+  for await (const { workflowId, error } of replay(code, runs)) {
     replayed++;
     if (error) failures.push({ name: workflowId, error: `${error.name}: ${error.message}` });
     if (error && stopAtFirst) return failures;
   }
   if (replayed < runs.length) throw new Error(`The worker stopped after ${replayed} of ${runs.length} histories.`);
   return failures;
+}
+
+/** The codec slows a worker down, so the encrypted histories have a worker of their own. */
+async function* replay(code: string, runs: Run[]) {
+  const workflowBundle = { code: withoutStackTraces(code) };
+  const histories = runs.map(({ name, history }) => ({ workflowId: name, history }));
+  const encrypted = histories.filter(({ history }) => isEncrypted(history));
+  const plain = histories.filter(({ history }) => !isEncrypted(history));
+  yield* Worker.runReplayHistories({ workflowBundle }, plain);
+  yield* Worker.runReplayHistories({ workflowBundle, dataConverter }, encrypted);
 }
 
 /** Temporal's SDK takes a stack trace for every promise in a workflow, which is about half the time of a replay. */

@@ -17,6 +17,9 @@ function strip(value): void {
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return;
   delete value.identity;
   delete value.stackTrace;
+  // Replay does not read these, and they do not compress.
+  delete value.requestId;
+  delete value.taskId;
   // Where payloads are encrypted, this holds a failure's message and stack.
   delete value.encodedAttributes;
   // The name of a sticky queue begins with its worker's identity.

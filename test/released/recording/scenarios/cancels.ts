@@ -19,6 +19,17 @@ export const cancels: Scenarios = {
       await t.chat.takeOver({ by: 'sam' });
     },
   },
+  'message-after-a-cancel': {
+    async play(t) {
+      await t.say('Hello');
+      await t.workflow.cancel();
+      await t.runs.untilEnded();
+      await t.withoutWorker(async () => {
+        await t.chat.upgrade();
+        await t.workflow.signal('message', { id: 'late', text: 'Hello?' });
+      });
+    },
+  },
   'cancel-before-the-first-task': {
     async play(t) {
       await t.terminate();
