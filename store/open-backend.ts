@@ -1,18 +1,23 @@
 import type { Backend } from './backend';
-import { migrate } from './migrate';
+import { checkReadable, migrate } from './migrate';
 import { openPostgres } from './postgres';
 import { openSqlite } from './sqlite';
 
+export interface OpenOptions {
+  /** Takes the store as it is, which may be as an older release left it. Nothing is created or migrated. */
+  readOnly?: boolean;
+}
+
 /** Opens the database and brings its schema up to date. Any number of processes may do so at once. */
-export async function openBackend(url: string): Promise<Backend> {
+export async function openBackend(url: string, { readOnly = false }: OpenOptions = {}): Promise<Backend> {
   const path = /^sqlite:(.+)$/.exec(url)?.[1];
   if (!path && !/^postgres(ql)?:\/\//.test(url)) {
     throw new Error('HOLDLINE_DATABASE_URL must look like sqlite:PATH or postgres://USER@HOST/DATABASE.');
   }
   let backend: Backend | undefined;
   try {
-    backend = path ? await openSqlite(path) : openPostgres(url);
-    await migrate(backend.db);
+    backend = path ? await openSqlite(path, { readOnly }) : openPostgres(url);
+    await (readOnly ? checkReadable(backend.db) : migrate(backend.db));
     return backend;
   } catch (cause) {
     await backend?.close();

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
 import {
@@ -15,6 +15,7 @@ import { retryUntilStoreAnswers } from './retry';
 import type { Tables } from './schema';
 
 const POLL_MS = 15;
+const LOCK_TIMEOUT_MS = 10_000;
 const CACHED_STATEMENTS = 500;
 
 /** Takes the write lock at once. A transaction that asks for it later fails instead of waiting for another process. */
@@ -34,9 +35,9 @@ class TransactionalAdapter extends SqliteAdapter {
 // Not by class: under jest, the native module keeps throwing the class of the first test file that loaded it.
 const isBusy = (error: unknown) => (error as NodeJS.ErrnoException).code === 'SQLITE_BUSY';
 
-export async function openSqlite(path: string): Promise<Backend> {
+async function openForWriting(path: string): Promise<Database.Database> {
   mkdirSync(dirname(path), { recursive: true });
-  const database = new Database(path, { timeout: 10_000 });
+  const database = new Database(path, { timeout: LOCK_TIMEOUT_MS });
   // SQLite does not wait for the lock here, when two processes switch a new file at once.
   await retryUntilStoreAnswers(() => database.pragma('journal_mode = WAL'), { mayPass: isBusy });
   // The ledger's "started" must outlive a power cut.
@@ -44,6 +45,16 @@ export async function openSqlite(path: string): Promise<Backend> {
 
   // Erased text must not stay behind in free pages.
   database.pragma('secure_delete = ON');
+  return database;
+}
+
+function openForReading(path: string): Database.Database {
+  if (!existsSync(path)) throw new Error(`there is no file ${path}, so name the one that the workers use`);
+  return new Database(path, { timeout: LOCK_TIMEOUT_MS, readonly: true });
+}
+
+export async function openSqlite(path: string, { readOnly = false } = {}): Promise<Backend> {
+  const database = readOnly ? openForReading(path) : await openForWriting(path);
 
   // Kysely prepares every query anew, which takes SQLite longer than running it.
   const statements = new Map<string, SqliteStatement>();

@@ -1,6 +1,6 @@
 import type { Backend } from './backend';
 import { UnknownConversationError } from './errors';
-import { openBackend } from './open-backend';
+import { openBackend, type OpenOptions } from './open-backend';
 import { retryUntilStoreAnswers } from './retry';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
 
@@ -17,8 +17,8 @@ export class Store {
     this.db = backend.db;
   }
 
-  static async open(url: string): Promise<Store> {
-    return new Store(await openBackend(url));
+  static async open(url: string, options?: OpenOptions): Promise<Store> {
+    return new Store(await openBackend(url, options));
   }
 
   get isClosed(): boolean {

@@ -16,12 +16,12 @@ interface Risk {
   problem: string;
 }
 
-/** Finds the open conversations that this build, with these agents, could not carry on. */
+/** Finds the open conversations that this build, with these agents, could not carry on. It changes nothing. */
 export async function checkDeploy(agents: Agent[], given: Settings = {}): Promise<{ checked: number; risks: Risk[] }> {
   const cleanups = new Cleanups();
   try {
     const settings = resolveSettings(given);
-    const store = await Store.open(settings.databaseUrl);
+    const store = await Store.open(settings.databaseUrl, { readOnly: true });
     const workflows = new Workflows(settings);
     cleanups.add(
       () => store.close(),

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { Migrator } from 'kysely';
+import { connect } from 'holdline/client';
+import { reply, startFakeClaude } from 'holdline/testing';
+import { startWorker } from 'holdline/worker';
+import { migrations } from '../../store/migrations';
+import { openPostgres } from '../../store/postgres';
+import { openSqlite } from '../../store/sqlite';
+import { Store } from '../../store/store';
+import { Cleanups } from '../../worker/cleanups';
+import { newDatabase } from './databases';
+import { agentWith } from './harness';
+
+/** Makes deployments on one Temporal server, and closes them after each test. */
+export function useDeployments(temporal, shell) {
+  const cleanups = new Cleanups();
+  afterEach(() => cleanups.run());
+
+  /** A client, with a new store and task queue unless they are given. No worker runs until `work` starts one. */
+  return async function deploy(given = {}) {
+    const settings = {
+      temporal: { address: temporal.server.address },
+      databaseUrl: await newDatabase(shell.folder),
+      taskQueue: randomUUID(),
+      ...given,
+    };
+    const [client, store] = [await connect(settings), await Store.open(settings.databaseUrl)];
+    cleanups.add(
+      () => client.close(),
+      () => store.close(),
+    );
+
+    async function work(agentOptions = {}) {
+      const claude = await startFakeClaude({ respond: () => reply('Hello.') });
+      cleanups.add(claude.close);
+      const worker = await startWorker({ ...settings, agents: agentWith({ client: claude.client, ...agentOptions }) });
+      cleanups.add(worker.stop);
+      return worker;
+    }
+    const open = (id = undefined) => client.start({ agent: 'support', principal: { id: 'ada' }, id });
+    return { settings, client, store, work, open, cleanups };
+  };
+}
+
+/** Gives an empty database the schema of release 0.1.0, and leaves it open. */
+export async function openAsFirstRelease(url) {
+  const backend = url.startsWith('sqlite:') ? await openSqlite(url.slice('sqlite:'.length)) : openPostgres(url);
+  await new Migrator({
+    db: backend.db,
+    provider: { getMigrations: async () => migrations },
+    migrationTableName: 'holdline_migrations',
+    migrationLockTableName: 'holdline_migrations_lock',
+  }).migrateToLatest();
+  return backend;
+}
+
+export async function eventsOf(chat) {
+  const events = [];
+  for await (const event of chat.events({ follow: false })) events.push(event);
+  return events;
+}
