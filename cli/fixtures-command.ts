@@ -2,8 +2,11 @@ import { writeFileSync } from 'node:fs';
 import type Anthropic from '@anthropic-ai/sdk';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import type { Command } from 'commander';
+import { isOwnRun } from '../client/own-run';
 import { resolveSettings } from '../client/settings';
 import { Workflows } from '../client/workflows';
+import { ownRunOf, readConversation } from '../store/conversations';
+import { Store } from '../store/store';
 import { printJson } from './print';
 import { withClient } from './with-client';
 
@@ -15,8 +18,8 @@ export function addFixturesCommand(program: Command): void {
     .option('--history <file>', "also save its newest run's Temporal history, for replay")
     .action((id: string, { history }: { history?: string }) =>
       withClient(async (client) => {
-        const { transcript, workflowId } = await client.conversation(id).export();
-        if (history) writeFileSync(history, await historyOf(workflowId));
+        const { transcript } = await client.conversation(id).export();
+        if (history) writeFileSync(history, await historyOf(id));
         printJson(fixturesOf(transcript));
       }),
     );
@@ -31,11 +34,17 @@ function fixturesOf(transcript: Anthropic.Beta.BetaMessageParam[]): object[] {
   });
 }
 
-async function historyOf(workflowId: string): Promise<string> {
-  const workflows = new Workflows(resolveSettings({}));
+async function historyOf(id: string): Promise<string> {
+  const settings = resolveSettings({});
+  const store = await Store.open(settings.databaseUrl);
+  const row = await readConversation(store.scope(id)).finally(() => store.close());
+  const workflows = new Workflows(settings);
   try {
-    await workflows.ping();
-    return historyToJSON(await workflows.temporal.workflow.getHandle(workflowId).fetchHistory());
+    const newest = await workflows.describe(id);
+    const runId = newest && (await isOwnRun(workflows, newest, ownRunOf(row))) ? newest.runId : ownRunOf(row);
+    const history = runId && (await workflows.history(id, runId));
+    if (!history) throw new Error(`Temporal no longer has a run of conversation ${id}. Leave out --history.`);
+    return historyToJSON(history);
   } finally {
     await workflows.close();
   }

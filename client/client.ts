@@ -13,10 +13,13 @@ import { isErased } from '../store/erasures';
 import { listPending, type InboxItem, type PendingFilter } from '../store/pending';
 import type { ConversationRow } from '../store/schema';
 import { Store } from '../store/store';
-import { Conversation, savedStatus } from './conversation';
-import { erase, noteRun, type Erasure } from './erase';
+import { Conversation } from './conversation';
+import type { Deployment } from './deployment';
+import { erase, type Erasure } from './erase';
 import { InvalidInputError } from './errors';
 import { resolveSettings, type Settings } from './settings';
+import { startRun } from './start-run';
+import { savedStatus } from './status';
 import { Workflows } from './workflows';
 
 export type ConnectOptions = Settings;
@@ -46,11 +49,11 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
 
 export class Client {
   readonly #store: Store;
-  readonly #workflows: Workflows;
+  readonly #deployment: Deployment;
 
   constructor(store: Store, workflows: Workflows) {
     this.#store = store;
-    this.#workflows = workflows;
+    this.#deployment = { store, workflows };
   }
 
   /** Starts a conversation on behalf of `principal`. With an `id`, starting it twice gives the same one. */
@@ -71,13 +74,12 @@ export class Client {
     if (row.agent !== agent || row.principal_id !== principal.id) {
       throw new InvalidInputError(`Conversation ${id} belongs to another agent or principal. Choose another id.`);
     }
-    const runId = await this.#workflows.start(id);
-    if (runId) await noteRun(this.#store, this.#workflows, id, runId);
+    await startRun(this.#deployment, row);
     return this.conversation(id);
   }
 
   conversation(id: string): Conversation {
-    return new Conversation(id, this.#store, this.#workflows);
+    return new Conversation(id, this.#deployment);
   }
 
   /** Newest first. */
@@ -97,17 +99,17 @@ export class Client {
 
   /** Removes a conversation, or all of a principal's, from the store and from Temporal. Returns their ids. */
   erase(erasure: Erasure): Promise<string[]> {
-    return erase(this.#store, this.#workflows, erasure);
+    return erase(this.#deployment, erasure);
   }
 
   /** Resolves if both the store and Temporal answer. */
   async ping(): Promise<void> {
-    await Promise.all([this.agents(), this.#workflows.ping()]);
+    await Promise.all([this.agents(), this.#deployment.workflows.ping()]);
   }
 
   async close(): Promise<void> {
     await this.#store.close();
-    await this.#workflows.close();
+    await this.#deployment.workflows.close();
   }
 }
 

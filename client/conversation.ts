@@ -1,39 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { NO_USAGE } from '../contract/budgets';
-import type { ConversationEvent, EventBody } from '../contract/events';
+import type { ConversationEvent } from '../contract/events';
 import { parsePayload, type Payload, type SignalName } from '../contract/signals';
-import type { Status } from '../contract/status';
-import type { Verdict } from '../contract/verdicts';
-import { initialState } from '../workflows/rules/state';
-import { statusOf } from '../workflows/rules/status';
 import { readConversation } from '../store/conversations';
-import { appendEvent, readEvents } from '../store/event-log';
-import { listPending, type InboxItem } from '../store/pending';
-import { findSignal, saveSignal, unjudgedSignals } from '../store/signals';
-import type { ConversationRow } from '../store/schema';
+import { readEvents } from '../store/event-log';
 import type { Store } from '../store/store';
-import { noteRun } from './erase';
-import { ClosedError, InvalidInputError } from './errors';
+import { askForVerdict, type Ruling } from './ask-for-verdict';
+import type { Deployment } from './deployment';
+import { InvalidInputError } from './errors';
 import { readRecord } from './export';
-import { workflowIdOf, type Workflows } from './workflows';
+import { sendSignal } from './send-signal';
+import { readStatus, type ConversationStatus } from './status';
+import { workflowIdOf } from './workflows';
 
 export type Decision = Payload<'approval'>;
 export type Resolution = Payload<'resolution'>;
-
-export interface Ruling {
-  /** `queued`: Temporal has it, but no worker has answered yet. It will be judged when one does. */
-  verdict: Verdict | 'queued';
-  /** What was wrong, with `invalid_input`. */
-  problem?: string;
-}
-
-export interface ConversationStatus extends Omit<Status, 'pending'> {
-  agent: string;
-  principalId: string;
-  pending: InboxItem[];
-  /** The newest event that this status takes into account. */
-  offset: number;
-}
 
 interface VerdictOptions {
   /** Milliseconds to wait for a worker's verdict. Default: 5000. */
@@ -45,23 +25,23 @@ const PAGE = 200;
 export class Conversation {
   readonly workflowId: string;
   readonly #store: Store;
-  readonly #workflows: Workflows;
+  readonly #deployment: Deployment;
 
   constructor(
     readonly id: string,
-    store: Store,
-    workflows: Workflows,
+    deployment: Deployment,
   ) {
     this.workflowId = workflowIdOf(id);
-    this.#store = store;
-    this.#workflows = workflows;
+    this.#store = deployment.store;
+    this.#deployment = deployment;
   }
 
   /** Resolves once the message is durable, whether or not a worker runs. A second message with the same id is dropped. */
   async send(text: string, { id = randomUUID() }: { id?: string } = {}): Promise<{ id: string }> {
     const parsed = parsePayload('message', { id, text });
     if ('problem' in parsed) throw new InvalidInputError(`The message was not sent: ${parsed.problem}.`);
-    await this.#signal('message', parsed.payload, { type: 'message', id, text });
+    const event = { type: 'message', id, text } as const;
+    await sendSignal(this.#deployment, this.id, { name: 'message', payload: parsed.payload, event });
     return { id };
   }
 
@@ -100,35 +80,16 @@ export class Conversation {
 
   /** Stops the turn under way. A write that was approved or has started is seen through. */
   interrupt(): Promise<void> {
-    return this.#signal('interrupt', { id: randomUUID() });
+    return sendSignal(this.#deployment, this.id, { name: 'interrupt', payload: { id: randomUUID() } });
   }
 
   /** Moves the conversation to the agent's current prompt and tools, from its next turn on. */
   upgrade(): Promise<void> {
-    return this.#signal('upgrade', { id: randomUUID() });
+    return sendSignal(this.#deployment, this.id, { name: 'upgrade', payload: { id: randomUUID() } });
   }
 
-  async status(): Promise<ConversationStatus> {
-    const scope = this.#store.scope(this.id);
-    for (;;) {
-      // Read in this order, a signal is seen either as unjudged or in the status that it led to.
-      const unjudged = await unjudgedSignals(scope);
-      const row = await readConversation(scope);
-      const pending = await listPending(scope.db, { conversationId: this.id });
-      const status = savedStatus(row);
-      if (row.status !== (await readConversation(scope)).status) continue;
-      const state = unjudged.length > 0 ? 'working' : status.state;
-      const queued = status.queued + unjudged.filter(({ signal }) => signal === 'message').length;
-      return {
-        ...status,
-        state,
-        queued,
-        pending,
-        agent: row.agent,
-        principalId: row.principal_id,
-        offset: row.last_offset,
-      };
-    }
+  status(): Promise<ConversationStatus> {
+    return readStatus(this.#store.scope(this.id));
   }
 
   /** Waits until the state is no longer `working`. */
@@ -176,48 +137,6 @@ export class Conversation {
   }
 
   async #ask(name: SignalName, raw: unknown, { timeout = 5_000 }: VerdictOptions): Promise<Ruling> {
-    const parsed = parsePayload(name, raw);
-    if ('problem' in parsed) return { verdict: 'invalid_input', problem: parsed.problem };
-    const { id = randomUUID() } = parsed.payload;
-    if (await this.#isPastDeadline(name, id, parsed.payload)) return { verdict: 'expired' };
-    await this.#signal(name, { ...parsed.payload, id });
-
-    const look = async (): Promise<Ruling | undefined> => {
-      const { verdict, problem } = (await findSignal(this.#store.scope(this.id), name, id)) ?? {};
-      return verdict ? { verdict, ...(problem && { problem }) } : undefined;
-    };
-    return (await this.#store.waitFor(this.id, look, AbortSignal.timeout(timeout))) ?? { verdict: 'queued' };
+    return askForVerdict(this.#deployment, this.id, { name, raw, timeout });
   }
-
-  /** A workflow cannot tell when a signal was sent, so a decision that is late while no worker runs is stopped here. */
-  async #isPastDeadline(name: SignalName, id: string, payload: object): Promise<boolean> {
-    if (!('decision' in payload && 'toolUseId' in payload) || (await findSignal(this.#store.scope(this.id), name, id)))
-      return false;
-    const [call] = await listPending(this.#store.db, { conversationId: this.id, toolUseId: String(payload.toolUseId) });
-    return call?.kind === 'approval' && Date.parse(call.expiresAt) <= Date.now();
-  }
-
-  /** The signal is what counts. The receipt and the event only let readers see it before a worker has. */
-  async #signal(signal: SignalName, payload: { id: string }, event?: EventBody): Promise<void> {
-    const scope = this.#store.scope(this.id);
-    const row = await readConversation(scope);
-    if (await findSignal(scope, signal, payload.id)) return;
-    if (signal === 'message' && savedStatus(row).state === 'closed')
-      throw new ClosedError(`Conversation ${this.id} is closed. Start a new one.`);
-    const run_id = await this.#workflows.signal(this.id, signal, payload);
-    await noteRun(this.#store, this.#workflows, this.id, run_id, async (locked) => {
-      if (event) await appendEvent(locked, event);
-      await saveSignal(locked, {
-        signal,
-        id: payload.id,
-        verdict: null,
-        run_id,
-        payload: event ? null : JSON.stringify(payload),
-      });
-    });
-  }
-}
-
-export function savedStatus(row: ConversationRow): Status {
-  return row.status ? (JSON.parse(row.status) as Status) : statusOf(initialState(row.principal_id, NO_USAGE));
 }

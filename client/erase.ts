@@ -1,10 +1,8 @@
 import { listConversations } from '../store/conversations';
-import { addRun, bury, finishErasure, isErased, unfinishedErasures } from '../store/erasures';
-import { UnknownConversationError } from '../store/errors';
-import type { Locked } from '../store/schema';
-import type { Store } from '../store/store';
+import { bury, finishErasure, isErased, unfinishedErasures } from '../store/erasures';
+import { deleteRuns } from './delete-runs';
+import type { Deployment } from './deployment';
 import { InvalidInputError } from './errors';
-import type { Workflows } from './workflows';
 
 export type Erasure = (
   { conversationId: string; principalId?: never } | { principalId: string; conversationId?: never }
@@ -12,8 +10,7 @@ export type Erasure = (
 
 /** The tombstones come first, so that nothing writes again. An erasure that was cut short is finished by the next. */
 export async function erase(
-  store: Store,
-  workflows: Workflows,
+  { store, workflows }: Deployment,
   { conversationId, principalId, by }: Erasure,
 ): Promise<string[]> {
   if (Boolean(conversationId) === Boolean(principalId) || !by) {
@@ -26,28 +23,9 @@ export async function erase(
   }
 
   const erased = await unfinishedErasures(store.db);
-  for (const { id, runs } of erased) {
-    await workflows.delete(id, runs);
-    await finishErasure(store.scope(id));
+  for (const erasure of erased) {
+    await deleteRuns(workflows, erasure);
+    await finishErasure(store.scope(erasure.id));
   }
   return erased.map(({ id }) => id);
-}
-
-/** Notes a run that was just started or signalled, or deletes it again if the conversation was erased meanwhile. */
-export async function noteRun(
-  store: Store,
-  workflows: Workflows,
-  id: string,
-  runId: string,
-  work?: (locked: Locked) => Promise<void>,
-): Promise<void> {
-  try {
-    await store.write(id, async (locked) => {
-      if (locked.row.run_id !== runId) await addRun(locked, runId);
-      await work?.(locked);
-    });
-  } catch (error) {
-    if (error instanceof UnknownConversationError) await workflows.delete(id, [runId]);
-    throw error;
-  }
 }

@@ -7,6 +7,20 @@ export class ClosedError extends InvalidInputError {
   override name = 'ClosedError';
 }
 
+/** Another deployment in the namespace has a conversation with this id. */
+export class IdTakenError extends InvalidInputError {
+  override name = 'IdTakenError';
+
+  constructor(
+    readonly conversationId: string,
+    taskQueue: string,
+  ) {
+    super(
+      `Conversation ${conversationId} is in use by another deployment in this namespace, on task queue "${taskQueue}". Choose another id, or give each deployment its own namespace.`,
+    );
+  }
+}
+
 export class UnreachableError extends Error {
   override name = 'UnreachableError';
 

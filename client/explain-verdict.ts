@@ -1,4 +1,4 @@
-import type { Ruling } from './conversation';
+import type { Ruling } from './ask-for-verdict';
 
 const VERDICTS: Record<Ruling['verdict'], string> = {
   accepted: 'Accepted.',

@@ -4,14 +4,14 @@ import {
   isGrpcServiceError,
   WorkflowExecutionAlreadyStartedError,
   WorkflowNotFoundError,
+  type WorkflowExecutionInfo,
 } from '@temporalio/client';
-import type { SignalName } from '../contract/signals';
 import type { ConversationInput } from '../contract/workflow';
 import { UnreachableError } from './errors';
 import type { resolveSettings } from './settings';
-import { traced } from './traced';
 
 const TIMEOUT_MS = 5_000;
+const HISTORY_TIMEOUT_MS = 60_000;
 /** gRPC's DEADLINE_EXCEEDED and UNAVAILABLE. */
 const NO_ANSWER: number[] = [4, 14];
 const NOT_FOUND = 5;
@@ -20,11 +20,18 @@ const PREFIX = 'holdline-';
 export const workflowIdOf = (conversationId: string) => PREFIX + conversationId;
 export const conversationIdOf = (workflowId: string) => workflowId.slice(PREFIX.length);
 
+export interface Run {
+  conversationId: string;
+  runId: string;
+  taskQueue: string;
+  isOpen: boolean;
+}
+
 /** The client's side of Temporal. */
 export class Workflows {
   readonly connection: Connection;
   readonly temporal: Client;
-  private readonly taskQueue: string;
+  readonly taskQueue: string;
   private readonly address: string | undefined;
 
   constructor({ connection, namespace, dataConverter, taskQueue }: ReturnType<typeof resolveSettings>) {
@@ -35,47 +42,62 @@ export class Workflows {
     this.address = connection.address;
   }
 
-  /** Returns the id of the run, if this call began one. */
-  async start(conversationId: string): Promise<string | undefined> {
-    const start = () => this.temporal.workflow.start('conversation', this.#options(conversationId));
+  /** Gives the id of the new run, or nothing if one is open. With `isFirst`, a closed one stands in the way too. */
+  async start(conversationId: string, { isFirst }: { isFirst: boolean }): Promise<string | undefined> {
+    const workflowIdReusePolicy = isFirst ? 'REJECT_DUPLICATE' : 'ALLOW_DUPLICATE';
+    const start = () =>
+      this.temporal.workflow.start('conversation', { ...this.#options(conversationId), workflowIdReusePolicy });
     try {
-      return (await traced('start', conversationId, () => this.#call(start))).firstExecutionRunId;
+      return (await this.#call(start)).firstExecutionRunId;
     } catch (error) {
       if (error instanceof WorkflowExecutionAlreadyStartedError) return undefined;
       throw error;
     }
   }
 
-  /** Wakes a dormant conversation if need be. Returns the id of the run that took the signal. */
-  async signal(conversationId: string, signal: SignalName, payload: unknown): Promise<string> {
+  /** Tells whether that run was open, and so took the signal. */
+  async signal(conversationId: string, runId: string, signal: string, payload: unknown): Promise<boolean> {
+    const send = () => this.#handle(conversationId, runId).signal(signal, payload);
+    return (await this.#unlessGone(() => send().then(() => true))) ?? false;
+  }
+
+  /** Signals the open run, whoever's it is, or else a new one. Gives the id of the run. */
+  async signalWithStart(conversationId: string, signal: string, payload: unknown): Promise<string> {
     const options = { ...this.#options(conversationId), signal, signalArgs: [payload] };
-    const send = () => this.temporal.workflow.signalWithStart('conversation', options);
-    return (await traced(signal, conversationId, () => this.#call(send))).signaledRunId;
+    return (await this.#call(() => this.temporal.workflow.signalWithStart('conversation', options))).signaledRunId;
   }
 
-  /** The conversations on this task queue whose runs match a visibility query. */
-  async *list(query: string): AsyncGenerator<string> {
-    const ours = `WorkflowType = 'conversation' AND TaskQueue = ${JSON.stringify(this.taskQueue)} AND ${query}`;
-    for await (const { workflowId } of this.temporal.workflow.list({ query: ours })) yield conversationIdOf(workflowId);
+  /** That run, or else the newest, if Temporal has it. */
+  async describe(conversationId: string, runId?: string): Promise<Run | undefined> {
+    const found = await this.#unlessGone(() => this.#handle(conversationId, runId).describe());
+    // The time-skipping server names the task queue only in the configuration.
+    return found && { ...runOf(found), taskQueue: found.raw.executionConfig?.taskQueue?.name ?? found.taskQueue };
   }
 
-  /** Deletes the newest run, those given, and any others that Temporal lists. */
-  async delete(conversationId: string, knownRuns: string[]): Promise<void> {
-    const { workflow, workflowService, options } = this.temporal;
-    const workflowId = workflowIdOf(conversationId);
-    const newest = await this.#unlessGone(() => workflow.getHandle(workflowId).describe());
-    if (newest?.status.name === 'RUNNING')
-      await this.#unlessGone(() => workflow.getHandle(workflowId).terminate('Erased'));
-    const runs = new Set([...knownRuns, ...(newest ? [newest.runId] : [])]);
-    for await (const { runId } of workflow.list({ query: `WorkflowId = "${workflowId}"` })) runs.add(runId);
-    for (const runId of runs) {
-      await this.#unlessGone(() =>
-        workflowService.deleteWorkflowExecution({
-          namespace: options.namespace,
-          workflowExecution: { workflowId, runId },
-        }),
-      );
-    }
+  history(conversationId: string, runId: string) {
+    return this.#unlessGone(() => this.#handle(conversationId, runId).fetchHistory(), HISTORY_TIMEOUT_MS);
+  }
+
+  /** The runs on this task queue that match a visibility query. */
+  list(query: string): AsyncGenerator<Run> {
+    return this.#list(`WorkflowType = 'conversation' AND TaskQueue = ${JSON.stringify(this.taskQueue)} AND ${query}`);
+  }
+
+  /** The runs with the conversation's workflow id, on any task queue. */
+  listRunsOf(conversationId: string): AsyncGenerator<Run> {
+    return this.#list(`WorkflowId = ${JSON.stringify(workflowIdOf(conversationId))}`);
+  }
+
+  async terminate({ conversationId, runId }: Run, reason: string): Promise<void> {
+    await this.#unlessGone(() => this.#handle(conversationId, runId).terminate(reason));
+  }
+
+  async delete(conversationId: string, runId: string): Promise<void> {
+    const { workflowService, options } = this.temporal;
+    const workflowExecution = { workflowId: workflowIdOf(conversationId), runId };
+    await this.#unlessGone(() =>
+      workflowService.deleteWorkflowExecution({ namespace: options.namespace, workflowExecution }),
+    );
   }
 
   async ping(): Promise<void> {
@@ -91,8 +113,16 @@ export class Workflows {
     return { workflowId: workflowIdOf(conversationId), taskQueue: this.taskQueue, args: [input] };
   }
 
-  #unlessGone<T>(request: () => Promise<T>): Promise<T | undefined> {
-    return this.#call(request).catch((error: unknown) => {
+  #handle(conversationId: string, runId?: string) {
+    return this.temporal.workflow.getHandle(workflowIdOf(conversationId), runId);
+  }
+
+  async *#list(query: string): AsyncGenerator<Run> {
+    for await (const found of this.temporal.workflow.list({ query })) yield runOf(found);
+  }
+
+  #unlessGone<T>(request: () => Promise<T>, timeout?: number): Promise<T | undefined> {
+    return this.#call(request, timeout).catch((error: unknown) => {
       const isGone =
         error instanceof WorkflowNotFoundError || (isGrpcServiceError(error) && (error.code as number) === NOT_FOUND);
       if (isGone) return undefined;
@@ -100,9 +130,9 @@ export class Workflows {
     });
   }
 
-  async #call<T>(request: () => Promise<T>): Promise<T> {
+  async #call<T>(request: () => Promise<T>, timeout = TIMEOUT_MS): Promise<T> {
     try {
-      return await this.temporal.withDeadline(Date.now() + TIMEOUT_MS, request);
+      return await this.temporal.withDeadline(Date.now() + timeout, request);
     } catch (error) {
       const { cause = error } = error as Error;
       throw isGrpcServiceError(cause) && NO_ANSWER.includes(cause.code)
@@ -110,4 +140,8 @@ export class Workflows {
         : error;
     }
   }
+}
+
+function runOf({ workflowId, runId, taskQueue, status }: Omit<WorkflowExecutionInfo, 'raw'>): Run {
+  return { conversationId: conversationIdOf(workflowId), runId, taskQueue, isOpen: status.name === 'RUNNING' };
 }

@@ -9,7 +9,12 @@ export class HttpError extends Error {
   }
 }
 
-const STATUS_OF: Record<string, number> = { InvalidInputError: 400, ClosedError: 409, UnknownConversationError: 404 };
+const STATUS_OF: Record<string, number> = {
+  InvalidInputError: 400,
+  ClosedError: 409,
+  IdTakenError: 409,
+  UnknownConversationError: 404,
+};
 
 /** Only refusals are explained. What went wrong inside stays in the log. */
 export function sendError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {

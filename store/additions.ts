@@ -1,11 +1,16 @@
-import { sql, type Kysely, type Migration } from 'kysely';
+import { PostgresAdapter, sql, type Kysely, type Migration } from 'kysely';
 
 /**
  * Migrations that only add what older releases can ignore: nullable columns, tables and indexes. They are recorded
  * apart from the others, so that those releases still open the store. A released one is never edited: add another.
  */
 export const additions: Record<string, Migration> = {
-  '0001_guarantees': { up: addForGuarantees },
+  '0001_guarantees': {
+    async up(db) {
+      await addForGuarantees(db);
+      await addForOperations(db);
+    },
+  },
 };
 
 async function addForGuarantees({ schema }: Kysely<unknown>): Promise<void> {
@@ -19,4 +24,29 @@ async function addForGuarantees({ schema }: Kysely<unknown>): Promise<void> {
     .where(sql<boolean>`started_at is not null and outcome is null`)
     .execute();
   await schema.alterTable('holdline_conversations').addColumn('last_save', 'text').execute();
+}
+
+async function addForOperations(db: Kysely<unknown>): Promise<void> {
+  const { schema } = db;
+  await schema.alterTable('holdline_conversations').addColumn('own_run_id', 'text').execute();
+  await schema.alterTable('holdline_erasures').addColumn('own_run_id', 'text').execute();
+  await addTombstoneTrigger(db);
+}
+
+/** Copies what a tombstone keeps of its conversation. As a trigger, it also serves the erasures of release 0.1.0. */
+async function addTombstoneTrigger(db: Kysely<unknown>): Promise<void> {
+  const name = sql.id('holdline_fill_tombstone');
+  const trigger = sql`create trigger ${name} after delete on holdline_conversations for each row`;
+  const copy = sql`
+    update holdline_erasures
+    set own_run_id = coalesce(old.own_run_id, old.run_id)
+    where id = old.id`;
+
+  if (db.getExecutor().adapter instanceof PostgresAdapter) {
+    const body = sql`begin ${copy}; return null; end`;
+    await sql`create or replace function ${name}() returns trigger language plpgsql as $$ ${body} $$`.execute(db);
+    await sql`${trigger} execute function ${name}()`.execute(db);
+  } else {
+    await sql`${trigger} begin ${copy}; end`.execute(db);
+  }
 }

@@ -22,9 +22,28 @@ export async function createConversation(db: Db, id: string, agent: string, prin
     .execute();
 }
 
-export async function readConversation({ db, id }: Scope): Promise<ConversationRow> {
-  const row = await db.selectFrom('holdline_conversations').selectAll().where('id', '=', id).executeTakeFirst();
-  if (!row) throw new UnknownConversationError(id);
+/** Takes back a conversation whose start was refused, unless it has ever had a run. */
+export async function removeUnstarted({ db, id }: Locked): Promise<void> {
+  const run = await db
+    .selectFrom('holdline_runs')
+    .select('run_id')
+    .where('conversation_id', '=', id)
+    .executeTakeFirst();
+  if (!run) await db.deleteFrom('holdline_conversations').where('id', '=', id).execute();
+}
+
+/** The newest run that this store's client has started or verified, or that its workers have served. */
+export function ownRunOf(row: ConversationRow): string | null {
+  return row.own_run_id ?? row.run_id;
+}
+
+export function findConversation({ db, id }: Scope): Promise<ConversationRow | undefined> {
+  return db.selectFrom('holdline_conversations').selectAll().where('id', '=', id).executeTakeFirst();
+}
+
+export async function readConversation(scope: Scope): Promise<ConversationRow> {
+  const row = await findConversation(scope);
+  if (!row) throw new UnknownConversationError(scope.id);
   return row;
 }
 

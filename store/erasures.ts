@@ -1,7 +1,14 @@
 import type { Db, Locked, Scope } from './schema';
 
-/** Notes a Temporal run of the conversation, so that an erasure can find it. */
-export async function addRun({ db, id }: Locked, runId: string): Promise<void> {
+export interface RunsToDelete {
+  id: string;
+  runs: string[];
+  ownRunId: string | null;
+}
+
+/** Notes a Temporal run as the conversation's own, so that signals go to it and an erasure can find it. */
+export async function addRun({ db, id, row }: Locked, runId: string): Promise<void> {
+  row.own_run_id = runId;
   await db
     .insertInto('holdline_runs')
     .values({ conversation_id: id, run_id: runId })
@@ -24,9 +31,9 @@ export async function isErased({ db, id }: Scope): Promise<boolean> {
   return (await db.selectFrom('holdline_erasures').select('id').where('id', '=', id).executeTakeFirst()) !== undefined;
 }
 
-export async function unfinishedErasures(db: Db): Promise<{ id: string; runs: string[] }[]> {
-  const rows = await db.selectFrom('holdline_erasures').select(['id', 'runs']).where('runs', 'is not', null).execute();
-  return rows.map(({ id, runs }) => ({ id, runs: JSON.parse(runs ?? '[]') as string[] }));
+export async function unfinishedErasures(db: Db): Promise<RunsToDelete[]> {
+  const rows = await db.selectFrom('holdline_erasures').selectAll().where('runs', 'is not', null).execute();
+  return rows.map((row) => ({ id: row.id, runs: JSON.parse(row.runs ?? '[]') as string[], ownRunId: row.own_run_id }));
 }
 
 export async function finishErasure({ db, id }: Scope): Promise<void> {

@@ -11,6 +11,8 @@ export interface ConversationRow {
   last_offset: number;
   /** Everything that Claude has billed, given-up attempts included. */
   usage: string | null;
+  /** The newest run that is sure to be this store's. Release 0.1.0 also notes other deployments' runs in `holdline_runs`. */
+  own_run_id: string | null;
   /** The fence: the run that may write, its newest snapshot, and the one model call that may stream. */
   run_id: string | null;
   revision: number;
@@ -72,7 +74,7 @@ export interface Tables {
   holdline_additions: { name: string };
   holdline_agents: { name: string };
   /** All that stays of an erased conversation. `runs` lists the Temporal runs that are still to be deleted. */
-  holdline_erasures: { id: string; at: string; erased_by: string; runs: string | null };
+  holdline_erasures: { id: string; at: string; erased_by: string; runs: string | null; own_run_id: string | null };
   holdline_runs: Part<{ run_id: string }>;
   holdline_conversations: ConversationRow;
   holdline_entries: Part<EntryRow>;

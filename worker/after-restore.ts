@@ -1,6 +1,8 @@
 import { writesInHistories, type SentWrite, type WorkflowAddress } from '../activities/backups/history';
 import { doubtWrites, endRun, restartRun, tellOfLoss, writesSinceLastSave } from '../activities/backups/repair';
 import type { Agent } from '../agent';
+import type { Deployment } from '../client/deployment';
+import { isTakenByAnother } from '../client/own-run';
 import { resolveSettings, type Settings } from '../client/settings';
 import { workflowIdOf, Workflows } from '../client/workflows';
 import { NOTICES } from '../contract/notices';
@@ -39,12 +41,12 @@ export async function doubtAfterRestore(options: RestoreOptions, given: Settings
 
     const ids = new Set(options.both ? await conversationsWithOpenCalls(store.db) : []);
     const wasActive = `(ExecutionStatus = 'Running' OR CloseTime > '${options.since.toISOString()}')`;
-    for await (const id of workflows.list(wasActive)) ids.add(id);
+    for await (const { conversationId } of workflows.list(wasActive)) ids.add(conversationId);
 
     const findings = [];
     for (const id of ids) {
       const address = { temporal: workflows.temporal, workflowId: workflowIdOf(id), taskQueue: settings.taskQueue };
-      findings.push(...(await examine(store, id, address, options)));
+      findings.push(...(await examine({ store, workflows }, id, address, options)));
     }
     return findings;
   } finally {
@@ -53,17 +55,19 @@ export async function doubtAfterRestore(options: RestoreOptions, given: Settings
 }
 
 async function examine(
-  store: Store,
+  deployment: Deployment,
   conversationId: string,
   address: WorkflowAddress,
   { agents, both }: RestoreOptions,
 ): Promise<RestoreFinding[]> {
+  const { store } = deployment;
+  const mayEndRun = !(await isTakenByAnother(deployment, conversationId));
   let sent: SentWrite[];
   try {
     sent = await writesSinceLastSave(store, conversationId, address);
   } catch (error) {
     if (!(error instanceof UnknownConversationError)) throw error;
-    await endRun(address, { reason: 'The restored store does not have this conversation.' });
+    if (mayEndRun) await endRun(address, { reason: 'The restored store does not have this conversation.' });
     const writes = await writesInHistories(address, [], 0);
     return writes.map(({ toolUseId }) => ({ conversationId, toolUseId, status: 'missing' }));
   }
@@ -75,6 +79,6 @@ async function examine(
     if (ids.length > 0) await tellOfLoss(locked, notices);
     return ids;
   });
-  if (doubted.length > 0) await restartRun(address, conversationId, { reason: 'The store was restored.' });
+  if (doubted.length > 0 && mayEndRun) await restartRun(address, conversationId, { reason: 'The store was restored.' });
   return doubted.map((toolUseId) => ({ conversationId, toolUseId, status: 'in_inbox' }));
 }

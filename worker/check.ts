@@ -32,9 +32,9 @@ export async function checkDeploy(agents: Agent[], given: Settings = {}): Promis
     for (const agent of agents) toolsOf.set(agent.name, await loadTools(agent, cleanups));
 
     async function* histories() {
-      for await (const id of workflows.list("ExecutionStatus = 'Running'")) {
-        const workflowId = workflowIdOf(id);
-        yield { workflowId, history: await workflows.temporal.workflow.getHandle(workflowId).fetchHistory() };
+      for await (const { conversationId, runId } of workflows.list("ExecutionStatus = 'Running'")) {
+        const history = await workflows.history(conversationId, runId);
+        if (history) yield { workflowId: workflowIdOf(conversationId), history };
       }
     }
     const report = { checked: 0, risks: [] as Risk[] };

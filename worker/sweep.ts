@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { Runtime } from '@temporalio/worker';
-import { savedStatus } from '../client/conversation';
+import { startRun } from '../client/start-run';
+import { savedStatus } from '../client/status';
 import type { Workflows } from '../client/workflows';
 import { readConversation } from '../store/conversations';
 import { listPending } from '../store/pending';
@@ -29,10 +30,10 @@ export async function sweepTerminated(
           item.kind === 'approval' && Date.parse(item.expiresAt) < began - EVERY_MS ? [item.conversationId] : [],
         ),
       );
-      for await (const id of workflows.list(
+      for await (const { conversationId } of workflows.list(
         `ExecutionStatus IN ('Terminated', 'Failed') AND CloseTime > '${new Date(since).toISOString()}'`,
       ))
-        ids.add(id);
+        ids.add(conversationId);
 
       for (const id of ids) {
         const row = await readConversation(store.scope(id)).catch(() => undefined);
@@ -42,7 +43,7 @@ export async function sweepTerminated(
           state === 'working' ||
           pending.some(({ kind }) => kind === 'approval') ||
           (await unjudgedSignals(store.scope(id))).length > 0;
-        if (isLeftOpen) await workflows.start(id);
+        if (isLeftOpen) await startRun({ store, workflows }, row);
       }
       since = began - OVERLAP_MS;
     } catch (error) {

@@ -1,0 +1,34 @@
+import type { EventBody } from '../contract/events';
+import { readConversation } from '../store/conversations';
+import { appendEvent } from '../store/event-log';
+import { findSignal, saveSignal } from '../store/signals';
+import type { Deployment } from './deployment';
+import { ClosedError } from './errors';
+import { noteRun } from './note-run';
+import { signalOwnRun } from './own-run';
+import { savedStatus } from './status';
+import { traced } from './traced';
+
+export interface OutgoingSignal {
+  name: string;
+  payload: { id: string };
+  /** Goes into the event log at once. */
+  event?: EventBody;
+}
+
+/** Temporal's copy is what counts. The stored signal and the event only let readers see it before a worker has. */
+export async function sendSignal(deployment: Deployment, id: string, signal: OutgoingSignal): Promise<void> {
+  const { store, workflows } = deployment;
+  const { name, payload, event } = signal;
+  const row = await readConversation(store.scope(id));
+  if (await findSignal(store.scope(id), name, payload.id)) return;
+  if (name === 'message' && savedStatus(row).state === 'closed')
+    throw new ClosedError(`Conversation ${id} is closed. Start a new one.`);
+
+  const runId = await traced(name, id, () => signalOwnRun(workflows, row, name, payload));
+  await noteRun(deployment, id, runId, async (locked) => {
+    if (event) await appendEvent(locked, event);
+    const kept = event ? null : JSON.stringify(payload);
+    await saveSignal(locked, { signal: name, id: payload.id, verdict: null, run_id: runId, payload: kept });
+  });
+}

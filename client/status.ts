@@ -1,0 +1,42 @@
+import { NO_USAGE } from '../contract/budgets';
+import type { Status } from '../contract/status';
+import { readConversation } from '../store/conversations';
+import { listPending, type InboxItem } from '../store/pending';
+import type { ConversationRow, Scope } from '../store/schema';
+import { unjudgedSignals } from '../store/signals';
+import { initialState } from '../workflows/rules/state';
+import { statusOf } from '../workflows/rules/status';
+
+export interface ConversationStatus extends Omit<Status, 'pending'> {
+  agent: string;
+  principalId: string;
+  pending: InboxItem[];
+  /** The newest event that this status takes into account. */
+  offset: number;
+}
+
+/** The status as a worker last saved it. */
+export function savedStatus(row: ConversationRow): Status {
+  return row.status ? (JSON.parse(row.status) as Status) : statusOf(initialState(row.principal_id, NO_USAGE));
+}
+
+/** The saved status, with the signals that no worker has judged yet. */
+export async function readStatus(scope: Scope): Promise<ConversationStatus> {
+  for (;;) {
+    // Read in this order, a signal is seen either as unjudged or in the status that it led to.
+    const unjudged = await unjudgedSignals(scope);
+    const row = await readConversation(scope);
+    const pending = await listPending(scope.db, { conversationId: scope.id });
+    const status = savedStatus(row);
+    if (row.status !== (await readConversation(scope)).status) continue;
+    return {
+      ...status,
+      state: unjudged.length > 0 ? 'working' : status.state,
+      queued: status.queued + unjudged.filter(({ signal }) => signal === 'message').length,
+      pending,
+      agent: row.agent,
+      principalId: row.principal_id,
+      offset: row.last_offset,
+    };
+  }
+}
