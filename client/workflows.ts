@@ -68,10 +68,16 @@ export class Workflows {
   }
 
   /** That run, or else the newest, if Temporal has it. */
-  async describe(conversationId: string, runId?: string): Promise<Run | undefined> {
+  async describe(conversationId: string, runId?: string): Promise<(Run & { isBusy: boolean }) | undefined> {
     const found = await this.#unlessGone(() => this.#handle(conversationId, runId).describe());
-    // The time-skipping server names the task queue only in the configuration.
-    return found && { ...runOf(found), taskQueue: found.raw.executionConfig?.taskQueue?.name ?? found.taskQueue };
+    if (!found) return undefined;
+    const { executionConfig, pendingWorkflowTask, pendingActivities } = found.raw;
+    return {
+      ...runOf(found),
+      // The time-skipping server names the task queue only in the configuration.
+      taskQueue: executionConfig?.taskQueue?.name ?? found.taskQueue,
+      isBusy: Boolean(pendingWorkflowTask ?? pendingActivities?.length),
+    };
   }
 
   history(conversationId: string, runId: string) {

@@ -31,6 +31,20 @@ async function addForOperations(db: Kysely<unknown>): Promise<void> {
   await schema.alterTable('holdline_conversations').addColumn('own_run_id', 'text').execute();
   await schema.alterTable('holdline_erasures').addColumn('own_run_id', 'text').execute();
   await addTombstoneTrigger(db);
+
+  await schema.alterTable('holdline_pending').addColumn('expires_at', 'text').execute();
+  await schema
+    .createIndex('holdline_pending_by_expiry')
+    .on('holdline_pending')
+    .columns(['kind', 'expires_at'])
+    .execute();
+  // Over the status itself, so that it also follows what the workers of release 0.1.0 write.
+  await schema
+    .createIndex('holdline_conversations_working')
+    .on('holdline_conversations')
+    .column('id')
+    .where(sql<boolean>`status like '%"state":"working"%'`)
+    .execute();
 }
 
 /** Copies what a tombstone keeps of its conversation. As a trigger, it also serves the erasures of release 0.1.0. */

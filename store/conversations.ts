@@ -4,6 +4,8 @@ import { NO_USAGE, type Usage } from '../contract/budgets';
 import type { Snapshot } from '../contract/state';
 import { UnknownConversationError } from './errors';
 
+const IDS_PER_QUERY = 100;
+
 /** Does nothing if the id is taken. */
 export async function createConversation(db: Db, id: string, agent: string, principal: { id: string }): Promise<void> {
   await db
@@ -70,6 +72,28 @@ export function addUsage({ row }: Locked, now: Usage, reported: Usage): void {
   for (const key of Object.keys(total) as (keyof Usage)[]) total[key] += now[key] - reported[key];
   total.usd = Number(total.usd.toFixed(9));
   row.usage = JSON.stringify(total);
+}
+
+/** Those whose status is `working`, or that have an unjudged signal. Each half reads a partial index, and not the table. */
+export async function workingConversations(db: Db): Promise<string[]> {
+  const rows = await db
+    .selectFrom('holdline_conversations')
+    .select('id')
+    .where(sql<boolean>`status like '%"state":"working"%'`)
+    .unionAll(
+      db.selectFrom('holdline_receipts').select('conversation_id as id').distinct().where('verdict', 'is', null),
+    )
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
+export async function lastOffsets(db: Db, ids: string[]): Promise<Pick<ConversationRow, 'id' | 'last_offset'>[]> {
+  const query = db.selectFrom('holdline_conversations').select(['id', 'last_offset']);
+  const rows = [];
+  for (let from = 0; from < ids.length; from += IDS_PER_QUERY) {
+    rows.push(...(await query.where('id', 'in', ids.slice(from, from + IDS_PER_QUERY)).execute()));
+  }
+  return rows;
 }
 
 export interface ConversationFilter {

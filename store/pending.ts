@@ -30,6 +30,7 @@ export async function addPending({ db, id }: Locked, item: Pending): Promise<voi
       kind: item.kind,
       waits_for: item.kind === 'approval' ? item.from : 'staff',
       since: item.since,
+      expires_at: item.kind === 'approval' ? item.expiresAt : null,
       json: JSON.stringify(item),
     })
     .onConflict((conflict) => conflict.doNothing())
@@ -104,4 +105,18 @@ export async function listPending(db: Db, filter: PendingFilter): Promise<InboxI
     input: toolUseOf(row).input,
     cursor: [row.since, row.id, row.tool_use_id].join('~'),
   }));
+}
+
+/** The conversations with an approval that should have expired before `time`. */
+export async function overdueConversations(db: Db, time: string): Promise<string[]> {
+  const approvals = db
+    .selectFrom('holdline_pending')
+    .select(['conversation_id', 'json'])
+    .where('kind', '=', 'approval');
+  const rows = await approvals
+    .where('expires_at', '<', time)
+    .unionAll(approvals.where('expires_at', 'is', null))
+    .execute();
+  const isOverdue = (item: Pending) => item.kind === 'approval' && item.expiresAt < time;
+  return rows.filter(({ json }) => isOverdue(JSON.parse(json) as Pending)).map((row) => row.conversation_id);
 }

@@ -95,6 +95,8 @@ export interface Tables {
     kind: Pending['kind'];
     waits_for: 'staff' | 'customer';
     since: string;
+    /** Of an approval, unless release 0.1.0 wrote the row. */
+    expires_at: string | null;
     json: string;
   }>;
 }

@@ -12,8 +12,9 @@ import { registerAgents } from '../store/agents';
 import { Store } from '../store/store';
 import { Cleanups } from './cleanups';
 import { loadAgents } from './load-agents';
+import { repeat } from './repeat';
 import { ensureSearchAttributes } from './search-attributes';
-import { sweepTerminated } from './sweep';
+import { Sweep } from './sweep';
 
 export interface WorkerOptions extends Settings {
   agents: Agent | Agent[];
@@ -79,7 +80,8 @@ export function launchWorker(
     const indexing = ensureSearchAttributes(workflows.connection, namespace, stopping.signal).then(
       (isIndexed) => (services.isIndexed = isIndexed),
     );
-    const sweeping = sweepTerminated(store, workflows, [...loaded.keys()], stopping.signal);
+    const sweep = new Sweep({ store, workflows }, (name) => services.agents.has(name), stopping.signal);
+    const sweeping = repeat('The sweep', () => sweep.pass(), stopping.signal);
     cleanups.add(async () => {
       stopping.abort();
       await Promise.all([indexing, sweeping]);

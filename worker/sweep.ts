@@ -1,54 +1,85 @@
-import { setTimeout } from 'node:timers/promises';
 import { Runtime } from '@temporalio/worker';
-import { startRun } from '../client/start-run';
-import { savedStatus } from '../client/status';
-import type { Workflows } from '../client/workflows';
-import { readConversation } from '../store/conversations';
-import { listPending } from '../store/pending';
-import { unjudgedSignals } from '../store/signals';
-import type { Store } from '../store/store';
+import type { Deployment } from '../client/deployment';
+import { IdTakenError, UnreachableError } from '../client/errors';
+import { findConversation, lastOffsets, workingConversations } from '../store/conversations';
+import { overdueConversations } from '../store/pending';
+import { repairConversation } from './repair-conversation';
+import { REPEAT_MS } from './repeat';
 
-const EVERY_MS = 10_000;
 /** Temporal's index lags, and its clock is not ours. */
 const OVERLAP_MS = 300_000;
+/** Temporal is asked about a conversation that stands still once in this many passes. */
+const PASSES_BETWEEN_LOOKS = 6;
 
-/** A terminated workflow cannot tidy up. This starts a fresh run for it, which closes what was left open. */
-export async function sweepTerminated(
-  store: Store,
-  workflows: Workflows,
-  agents: string[],
-  stopped: AbortSignal,
-): Promise<void> {
-  let since = 0;
-  while (!stopped.aborted) {
+/** A conversation that the last pass found with work left. */
+interface Watched {
+  lastOffset: number;
+  /** The number of passes since that offset changed. */
+  stillFor: number;
+}
+
+/** A run that is terminated or lost cannot tidy up. The sweep finds those that left work, and starts fresh ones. */
+export class Sweep {
+  #watched: Map<string, Watched> | undefined;
+  #endedSince = 0;
+
+  constructor(
+    private readonly deployment: Deployment,
+    private readonly hasAgent: (name: string) => boolean,
+    private readonly stopped: AbortSignal,
+  ) {}
+
+  async pass(): Promise<void> {
+    const outcomes = await Promise.allSettled([this.#sweepEnded(), this.#sweepStalled()]);
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  }
+
+  /** The runs that Temporal lists as terminated or failed. */
+  async #sweepEnded(): Promise<void> {
     const began = Date.now();
-    try {
-      // Overdue approvals cover runs that Temporal has already forgotten.
-      const oldest = await listPending(store.db, { limit: 100 });
-      const ids = new Set(
-        oldest.flatMap((item) =>
-          item.kind === 'approval' && Date.parse(item.expiresAt) < began - EVERY_MS ? [item.conversationId] : [],
-        ),
-      );
-      for await (const { conversationId } of workflows.list(
-        `ExecutionStatus IN ('Terminated', 'Failed') AND CloseTime > '${new Date(since).toISOString()}'`,
-      ))
-        ids.add(conversationId);
+    const since = new Date(this.#endedSince).toISOString();
+    const ended = this.deployment.workflows.list(
+      `ExecutionStatus IN ('Terminated', 'Failed') AND CloseTime > '${since}'`,
+    );
+    const ids = new Set<string>();
+    for await (const { conversationId } of ended) ids.add(conversationId);
+    if (await this.#repair(ids)) this.#endedSince = began - OVERLAP_MS;
+  }
 
-      for (const id of ids) {
-        const row = await readConversation(store.scope(id)).catch(() => undefined);
-        if (!row || !agents.includes(row.agent)) continue;
-        const { state, pending } = savedStatus(row);
-        const isLeftOpen =
-          state === 'working' ||
-          pending.some(({ kind }) => kind === 'approval') ||
-          (await unjudgedSignals(store.scope(id))).length > 0;
-        if (isLeftOpen) await startRun({ store, workflows }, row);
-      }
-      since = began - OVERLAP_MS;
-    } catch (error) {
-      Runtime.instance().logger.debug('Terminated workflows could not be looked for', { error });
+  /** The conversations that should be moving and are not. Temporal may know nothing of their runs. */
+  async #sweepStalled(): Promise<void> {
+    const { db } = this.deployment.store;
+    const overdue = await overdueConversations(db, new Date(Date.now() - REPEAT_MS).toISOString());
+    const offsets = await lastOffsets(db, [...new Set([...overdue, ...(await workingConversations(db))])]);
+
+    const stalled = new Set<string>();
+    const before = this.#watched;
+    this.#watched = new Map();
+    for (const { id, last_offset: lastOffset } of offsets) {
+      const last = before?.get(id);
+      const stillFor = last?.lastOffset === lastOffset ? last.stillFor + 1 : 0;
+      this.#watched.set(id, { lastOffset, stillFor });
+      // Most are in the middle of a turn, and will have moved by the next pass. A new worker does not wait for that.
+      if (!before || stillFor % PASSES_BETWEEN_LOOKS === 1) stalled.add(id);
     }
-    await setTimeout(EVERY_MS, undefined, { signal: stopped }).catch(() => undefined);
+    await this.#repair(stalled);
+  }
+
+  /** Takes one at a time, which spares Temporal. Tells whether all went well. */
+  async #repair(ids: Set<string>): Promise<boolean> {
+    let isWhole = true;
+    for (const id of ids) {
+      if (this.stopped.aborted) return false;
+      const row = await findConversation(this.deployment.store.scope(id));
+      if (!row || !this.hasAgent(row.agent)) continue;
+      try {
+        await repairConversation(this.deployment, row);
+      } catch (error) {
+        if (error instanceof UnreachableError) throw error;
+        Runtime.instance().logger.debug('The sweep could not repair a conversation', { conversationId: id, error });
+        isWhole &&= error instanceof IdTakenError;
+      }
+    }
+    return isWhole;
   }
 }

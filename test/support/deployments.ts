@@ -3,6 +3,8 @@ import { Migrator } from 'kysely';
 import { connect } from 'holdline/client';
 import { reply, startFakeClaude } from 'holdline/testing';
 import { startWorker } from 'holdline/worker';
+import { resolveSettings } from '../../client/settings';
+import { Workflows } from '../../client/workflows';
 import { migrations } from '../../store/migrations';
 import { openPostgres } from '../../store/postgres';
 import { openSqlite } from '../../store/sqlite';
@@ -25,7 +27,9 @@ export function useDeployments(temporal, shell) {
       ...given,
     };
     const [client, store] = [await connect(settings), await Store.open(settings.databaseUrl)];
+    const workflows = new Workflows(resolveSettings(settings));
     cleanups.add(
+      () => workflows.close(),
       () => client.close(),
       () => store.close(),
     );
@@ -38,7 +42,7 @@ export function useDeployments(temporal, shell) {
       return worker;
     }
     const open = (id = undefined) => client.start({ agent: 'support', principal: { id: 'ada' }, id });
-    return { settings, client, store, work, open, cleanups };
+    return { settings, client, store, work, open, cleanups, internals: { store, workflows } };
   };
 }
 

@@ -1,0 +1,39 @@
+import { deliveriesTo } from '../client/deliveries';
+import type { Deployment } from '../client/deployment';
+import { isOwnRun } from '../client/own-run';
+import { startRun } from '../client/start-run';
+import { savedStatus } from '../client/status';
+import { ownRunOf } from '../store/conversations';
+import { readMessages } from '../store/event-log';
+import type { ConversationRow, Scope } from '../store/schema';
+import { unjudgedSignals, type StoredSignal } from '../store/signals';
+
+/** Sees that a conversation with work left has a run, and that this run has been sent every stored signal. */
+export async function repairConversation(deployment: Deployment, row: ConversationRow): Promise<void> {
+  const { store, workflows } = deployment;
+  const { state, pending } = savedStatus(row);
+  const hasUnjudged = (await unjudgedSignals(store.scope(row.id))).length > 0;
+  if (!hasUnjudged && state !== 'working' && !pending.some(({ kind }) => kind === 'approval')) return;
+
+  const run = await workflows.describe(row.id);
+  // A fresh run goes on from the store's snapshot, and reads the unjudged signals there.
+  if (!run?.isOpen) return startRun(deployment, row);
+  if (hasUnjudged && !run.isBusy && (await isOwnRun(workflows, run, ownRunOf(row)))) {
+    await sendMissingSignals(deployment, row.id, run.runId);
+  }
+}
+
+async function sendMissingSignals({ store, workflows }: Deployment, id: string, runId: string): Promise<void> {
+  const unjudged = await unjudgedSignals(store.scope(id));
+  const deliveries = await deliveriesTo(workflows, id, runId);
+  for (const stored of unjudged) {
+    if (deliveries.some((one) => one.signal === stored.signal && one.id === stored.id)) continue;
+    await workflows.signal(id, runId, stored.signal, await payloadOf(store.scope(id), stored));
+  }
+}
+
+async function payloadOf(scope: Scope, { id, payload }: StoredSignal): Promise<unknown> {
+  if (payload) return JSON.parse(payload);
+  const [event] = await readMessages(scope, [`message:${id}`]);
+  return { id, text: event?.type === 'message' ? event.text : undefined };
+}
