@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { connect } from '../client';
+import { doAll } from '../client/do-all';
 import { DEV_FOLDER } from '../client/settings';
 import { createLogger, installLogging } from './logging';
 import { parsePort } from './ports';
@@ -59,7 +60,5 @@ async function dev(
   if (process.stdin.isTTY) endings.push(terminalChat(client, { agent: agents[0].name, principalId: options.as }));
   else print('There is no terminal to chat in. Use "holdline chat" in this folder.');
   await Promise.race([...endings, stack.failed]);
-  await http.close();
-  await client.close();
-  await stack.stop();
+  await doAll([() => http.close(), () => client.close(), stack.stop]);
 }

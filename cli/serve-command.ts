@@ -1,5 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { connect } from '../client';
+import { doAll } from '../client/do-all';
 import { resolveSettings } from '../client/settings';
 import { createLogger } from './logging';
 import { parsePort, portRefused } from './ports';
@@ -28,8 +29,7 @@ async function serve(options: { port: number; host: string; origin?: string[]; t
   const url = await http.listen({ host, port }).catch(portRefused(port, '--port'));
   print(`Serving at ${url}`);
   await stopRequested;
-  await http.close();
-  await client.close();
+  await doAll([() => http.close(), () => client.close()]);
 }
 
 function parseOrigin(text: string, others: string[] = []): string[] {

@@ -28,7 +28,7 @@ async function chooseAgent(client: Client, wanted: string | undefined): Promise<
   const known = await client.agents();
   const agent = wanted ?? (known.length === 1 ? known[0] : undefined);
   if (agent && (known.length === 0 || known.includes(agent))) return agent;
-  throw new InvalidInputError(`Name an agent with --agent. Workers have run: ${known.join(', ') || 'none yet'}.`);
+  throw new InvalidInputError(`Name an agent with --agent. The workers have: ${known.join(', ') || 'none yet'}.`);
 }
 
 /** Chats until the input ends. The person at the terminal plays the customer, and staff too. */

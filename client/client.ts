@@ -6,6 +6,7 @@ import { listAgents } from '../store/agents';
 import {
   createConversation,
   listConversations,
+  placeOf,
   readConversation,
   type ConversationFilter,
 } from '../store/conversations';
@@ -15,6 +16,7 @@ import type { ConversationRow } from '../store/schema';
 import { Store } from '../store/store';
 import { Conversation } from './conversation';
 import type { Deployment } from './deployment';
+import { doAll } from './do-all';
 import { erase, type Erasure } from './erase';
 import { InvalidInputError } from './errors';
 import { resolveSettings, type Settings } from './settings';
@@ -84,7 +86,14 @@ export class Client {
 
   /** Newest first. */
   async conversations(filter: ConversationFilter = {}): Promise<ConversationSummary[]> {
-    return (await listConversations(this.#store.db, filter)).map(summaryOf);
+    const { after, ...rest } = filter;
+    const place = after ? await placeOf(this.#store.scope(after)) : undefined;
+    if (after && !place) {
+      throw new InvalidInputError(
+        `There is no conversation ${JSON.stringify(after)} to list after. Give the last id of the page before.`,
+      );
+    }
+    return (await listConversations(this.#store.db, rest, place)).map(summaryOf);
   }
 
   /** Everything that waits for a person, in all conversations, oldest first. */
@@ -92,7 +101,7 @@ export class Client {
     return listPending(this.#store.db, filter);
   }
 
-  /** The names of the agents that workers have run on this store. */
+  /** The names of the agents that workers serve on this store, even while those workers are down. */
   agents(): Promise<string[]> {
     return listAgents(this.#store.db);
   }
@@ -107,9 +116,8 @@ export class Client {
     await Promise.all([this.agents(), this.#deployment.workflows.ping()]);
   }
 
-  async close(): Promise<void> {
-    await this.#store.close();
-    await this.#deployment.workflows.close();
+  close(): Promise<void> {
+    return doAll([() => this.#store.close(), () => this.#deployment.workflows.close()]);
   }
 }
 

@@ -2,7 +2,7 @@ import { listConversations } from '../store/conversations';
 import { bury, finishErasure, isErased, unfinishedErasures } from '../store/erasures';
 import { deleteRuns } from './delete-runs';
 import type { Deployment } from './deployment';
-import { InvalidInputError } from './errors';
+import { InvalidInputError, UnreachableError } from './errors';
 
 export type Erasure = (
   { conversationId: string; principalId?: never } | { principalId: string; conversationId?: never }
@@ -23,9 +23,17 @@ export async function erase(
   }
 
   const erased = await unfinishedErasures(store.db);
+  const failures = [];
   for (const erasure of erased) {
-    await deleteRuns(workflows, erasure);
-    await finishErasure(store.scope(erasure.id));
+    try {
+      await deleteRuns(workflows, erasure);
+      await finishErasure(store.scope(erasure.id));
+    } catch (error) {
+      if (error instanceof UnreachableError) throw error;
+      // One that Temporal refuses must not hold up the others.
+      failures.push(error);
+    }
   }
+  if (failures.length > 0) throw failures[0];
   return erased.map(({ id }) => id);
 }

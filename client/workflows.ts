@@ -6,6 +6,7 @@ import {
   WorkflowNotFoundError,
   type WorkflowExecutionInfo,
 } from '@temporalio/client';
+import { temporal as proto } from '@temporalio/proto';
 import type { ConversationInput } from '../contract/workflow';
 import { UnreachableError } from './errors';
 import type { resolveSettings } from './settings';
@@ -15,6 +16,8 @@ const HISTORY_TIMEOUT_MS = 60_000;
 /** gRPC's DEADLINE_EXCEEDED and UNAVAILABLE. */
 const NO_ANSWER: number[] = [4, 14];
 const NOT_FOUND = 5;
+const UNIMPLEMENTED = 12;
+const WORKFLOW_TASKS = proto.api.enums.v1.TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW;
 
 const PREFIX = 'holdline-';
 export const workflowIdOf = (conversationId: string) => PREFIX + conversationId;
@@ -104,6 +107,23 @@ export class Workflows {
     await this.#unlessGone(() =>
       workflowService.deleteWorkflowExecution({ namespace: options.namespace, workflowExecution }),
     );
+  }
+
+  /** The identities of the workers that poll the task queue. None on the time-skipping server, which keeps no list. */
+  async pollers(): Promise<string[]> {
+    const { workflowService, options } = this.temporal;
+    const request = {
+      namespace: options.namespace,
+      taskQueue: { name: this.taskQueue },
+      taskQueueType: WORKFLOW_TASKS,
+    };
+    try {
+      const { pollers } = await this.#call(() => workflowService.describeTaskQueue(request));
+      return pollers.map(({ identity }) => identity ?? '');
+    } catch (error) {
+      if (isGrpcServiceError(error) && (error.code as number) === UNIMPLEMENTED) return [];
+      throw error;
+    }
   }
 
   async ping(): Promise<void> {

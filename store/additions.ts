@@ -30,7 +30,17 @@ async function addForOperations(db: Kysely<unknown>): Promise<void> {
   const { schema } = db;
   await schema.alterTable('holdline_conversations').addColumn('own_run_id', 'text').execute();
   await schema.alterTable('holdline_erasures').addColumn('own_run_id', 'text').execute();
+  await schema.alterTable('holdline_erasures').addColumn('created_at', 'text').execute();
   await addTombstoneTrigger(db);
+
+  await schema
+    .createTable('holdline_agent_leases')
+    .addColumn('agent', 'text', (column) => column.notNull())
+    .addColumn('worker_id', 'text', (column) => column.notNull())
+    .addColumn('task_queue', 'text', (column) => column.notNull())
+    .addColumn('ends_at', 'text', (column) => column.notNull())
+    .addPrimaryKeyConstraint('holdline_agent_leases_pk', ['agent', 'worker_id'])
+    .execute();
 
   await schema.alterTable('holdline_pending').addColumn('expires_at', 'text').execute();
   await schema
@@ -53,7 +63,7 @@ async function addTombstoneTrigger(db: Kysely<unknown>): Promise<void> {
   const trigger = sql`create trigger ${name} after delete on holdline_conversations for each row`;
   const copy = sql`
     update holdline_erasures
-    set own_run_id = coalesce(old.own_run_id, old.run_id)
+    set own_run_id = coalesce(old.own_run_id, old.run_id), created_at = old.created_at
     where id = old.id`;
 
   if (db.getExecutor().adapter instanceof PostgresAdapter) {

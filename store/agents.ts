@@ -1,7 +1,19 @@
 import type { Db } from './schema';
 
+export interface Lease {
+  workerId: string;
+  taskQueue: string;
+  endsAt: Date;
+}
+
 /** Lets programs that do not load the agent module know which agents there are. */
-export async function registerAgents(db: Db, names: string[]): Promise<void> {
+export async function leaseAgents(db: Db, names: string[], { workerId, taskQueue, endsAt }: Lease): Promise<void> {
+  const ends_at = endsAt.toISOString();
+  await db
+    .insertInto('holdline_agent_leases')
+    .values(names.map((agent) => ({ agent, worker_id: workerId, task_queue: taskQueue, ends_at })))
+    .onConflict((conflict) => conflict.columns(['agent', 'worker_id']).doUpdateSet({ ends_at }))
+    .execute();
   await db
     .insertInto('holdline_agents')
     .values(names.map((name) => ({ name })))
@@ -11,4 +23,33 @@ export async function registerAgents(db: Db, names: string[]): Promise<void> {
 
 export async function listAgents(db: Db): Promise<string[]> {
   return (await db.selectFrom('holdline_agents').select('name').orderBy('name').execute()).map(({ name }) => name);
+}
+
+/** Those that only workers of release 0.1.0 have served. */
+export async function agentsWithoutLease(db: Db): Promise<string[]> {
+  const rows = await db.selectFrom('holdline_agents').select('name').where('name', 'not in', leased(db)).execute();
+  return rows.map(({ name }) => name);
+}
+
+/** The agents with a lease on the task queue that ended before `time`. */
+export async function agentsWithEndedLease(db: Db, taskQueue: string, time: Date): Promise<string[]> {
+  const ended = leased(db).distinct().where('task_queue', '=', taskQueue).where('ends_at', '<', time.toISOString());
+  return (await ended.execute()).map(({ agent }) => agent);
+}
+
+/** Drops those leases of an agent, and unlists it if it then has none on any task queue. */
+export async function dropEndedLeases(db: Db, agent: string, taskQueue: string, time: Date): Promise<void> {
+  await db.transaction().execute(async (db) => {
+    await db
+      .deleteFrom('holdline_agent_leases')
+      .where('agent', '=', agent)
+      .where('task_queue', '=', taskQueue)
+      .where('ends_at', '<', time.toISOString())
+      .execute();
+    await db.deleteFrom('holdline_agents').where('name', '=', agent).where('name', 'not in', leased(db)).execute();
+  });
+}
+
+function leased(db: Db) {
+  return db.selectFrom('holdline_agent_leases').select('agent');
 }

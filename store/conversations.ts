@@ -101,14 +101,29 @@ export interface ConversationFilter {
   principalId?: string;
   /** Only those that staff have been asked for, or have taken. */
   handedOff?: boolean;
-  /** The id of the last conversation on the page before. */
+  /** The id of the last conversation on the page before, even if it has been erased since. */
   after?: string;
   limit?: number;
 }
 
+/** A place in the list of conversations. */
+type Place = Pick<ConversationRow, 'id' | 'created_at'>;
+
+/** Where the conversation is, or was. Of a tombstone that does not say, the time of erasure repeats some but skips none. */
+export async function placeOf({ db, id }: Scope): Promise<Place | undefined> {
+  const row = await findConversation({ db, id });
+  if (row) return row;
+  const erased = await db.selectFrom('holdline_erasures').selectAll().where('id', '=', id).executeTakeFirst();
+  return erased && { id, created_at: erased.created_at ?? erased.at };
+}
+
 /** Newest first. */
-export function listConversations(db: Db, filter: ConversationFilter): Promise<ConversationRow[]> {
-  const { agent, principalId, handedOff, after, limit = 50 } = filter;
+export function listConversations(
+  db: Db,
+  filter: Omit<ConversationFilter, 'after'>,
+  after?: Place,
+): Promise<ConversationRow[]> {
+  const { agent, principalId, handedOff, limit = 50 } = filter;
   let query = db
     .selectFrom('holdline_conversations')
     .selectAll()
@@ -118,9 +133,6 @@ export function listConversations(db: Db, filter: ConversationFilter): Promise<C
   if (agent !== undefined) query = query.where('agent', '=', agent);
   if (principalId !== undefined) query = query.where('principal_id', '=', principalId);
   if (handedOff) query = query.where('handoff_since', 'is not', null);
-  if (after)
-    query = query.where(
-      sql<boolean>`(created_at, id) < (select created_at, id from holdline_conversations where id = ${after})`,
-    );
+  if (after) query = query.where(sql<boolean>`(created_at, id) < (${after.created_at}, ${after.id})`);
   return query.execute();
 }

@@ -73,8 +73,18 @@ export interface Tables {
   holdline_migrations: { name: string };
   holdline_additions: { name: string };
   holdline_agents: { name: string };
+  /** Which worker serves an agent, and until when. Workers of release 0.1.0 keep no leases. */
+  holdline_agent_leases: { agent: string; worker_id: string; task_queue: string; ends_at: string };
   /** All that stays of an erased conversation. `runs` lists the Temporal runs that are still to be deleted. */
-  holdline_erasures: { id: string; at: string; erased_by: string; runs: string | null; own_run_id: string | null };
+  holdline_erasures: {
+    id: string;
+    at: string;
+    erased_by: string;
+    runs: string | null;
+    /** These two are the conversation's. Null if it was erased before the store had the columns. */
+    own_run_id: string | null;
+    created_at: string | null;
+  };
   holdline_runs: Part<{ run_id: string }>;
   holdline_conversations: ConversationRow;
   holdline_entries: Part<EntryRow>;

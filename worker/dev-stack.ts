@@ -2,6 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { Agent } from '../agent';
+import { doAll } from '../client/do-all';
 import {
   DEFAULT_TASK_QUEUE,
   DEV_DATABASE_URL,
@@ -33,11 +34,7 @@ export async function startDevStack(agents: Agent[], ports: { grpc: number; ui: 
   const server = await startDevServer(DEV_FOLDER, ports);
   const { address, pid } = server;
   writeFileSync(DEV_SERVER_FILE, JSON.stringify({ address, pid } satisfies DevServerRecord));
-  const stopServer = async () => {
-    await server.stop();
-    rmSync(DEV_SERVER_FILE, { force: true });
-    lock.close();
-  };
+  const stopServer = () => doAll([server.stop, () => rmSync(DEV_SERVER_FILE, { force: true }), () => lock.close()]);
 
   const settings = { temporal: { address }, databaseUrl: DEV_DATABASE_URL, taskQueue: DEFAULT_TASK_QUEUE };
   const worker = await startWorker({ agents, ...settings }).catch(async (error: unknown) => {

@@ -7,51 +7,61 @@ import { ATTRIBUTES } from '../workflows/search-attributes';
 const KEYS = Object.values(ATTRIBUTES);
 const TYPE_NAMES = { KEYWORD: 'Keyword', KEYWORD_LIST: 'KeywordList' };
 const INVALID_ARGUMENT = 3;
-const PROBES = 30;
+const TIMEOUT_MS = 5_000;
+/** The server takes some seconds to know attributes that it has registered. */
+const QUICK_PROBES = 30;
+const SLOW_PROBE_MS = 30_000;
+/** An operator is told after this many, unless the server has accepted the attributes. */
+const PROBES_BEFORE_WARNING = 4;
 
 /** As `temporal server start-dev --search-attribute` takes them. */
 export const ATTRIBUTE_FLAGS = KEYS.map(({ name, type }) => `${name}=${TYPE_NAMES[type]}`);
 
-/** Registers the attributes if they are missing and the namespace allows it. Tells whether they can be used. */
-export async function ensureSearchAttributes(
+/** Registers the attributes if they are missing and the namespace allows it. Resolves to true once they can be used. */
+export async function awaitSearchAttributes(
   connection: Connection,
   namespace: string,
   stopped: AbortSignal,
 ): Promise<boolean> {
-  const { workflowService, operatorService } = connection;
-  // A query needs no operator's rights, so this also works on Temporal Cloud.
-  const query = KEYS.map(({ name }) => `${name} = ''`).join(' AND ');
-  const areKnown = () =>
-    workflowService.countWorkflowExecutions({ namespace, query }).then(
-      () => true,
-      (error: unknown) => {
-        if (isGrpcServiceError(error) && (error.code as number) === INVALID_ARGUMENT) return false;
-        throw error;
-      },
-    );
-
-  try {
-    if (await areKnown()) return true;
-    const types = KEYS.map(
-      ({ name, type }) => [name, proto.api.enums.v1.IndexedValueType[`INDEXED_VALUE_TYPE_${type}`]] as const,
-    );
-    const refusal: unknown = await operatorService
-      .addSearchAttributes({ namespace, searchAttributes: Object.fromEntries(types) })
-      .then(
-        () => undefined,
-        (error: unknown) => error,
-      );
-    // The server takes a moment to know them, and another worker may have been first.
-    for (let probes = 0; probes < (refusal ? 3 : PROBES); probes++) {
-      await setTimeout(1_000, undefined, { signal: stopped });
-      if (await areKnown()) return true;
+  const ask = <T>(request: () => Promise<T>) => connection.withDeadline(Date.now() + TIMEOUT_MS, request);
+  let isRegistered = false;
+  for (let probes = 1; !stopped.aborted; probes++) {
+    try {
+      if (await ask(() => areKnown(connection, namespace))) return true;
+      if (!isRegistered) await ask(() => register(connection, namespace));
+      isRegistered = true;
+    } catch {
+      // The server may be busy, another worker may have been first, or an operator may have to add them.
     }
-  } catch {
-    if (stopped.aborted) return false;
+    if (probes === (isRegistered ? QUICK_PROBES : PROBES_BEFORE_WARNING)) warn(namespace);
+    const pause = probes < QUICK_PROBES ? 1_000 : SLOW_PROBE_MS;
+    await setTimeout(pause, undefined, { signal: stopped }).catch(() => undefined);
   }
+  return false;
+}
+
+/** A query needs no operator's rights, so this also works on Temporal Cloud. */
+async function areKnown({ workflowService }: Connection, namespace: string): Promise<boolean> {
+  const query = KEYS.map(({ name }) => `${name} = ''`).join(' AND ');
+  try {
+    await workflowService.countWorkflowExecutions({ namespace, query });
+    return true;
+  } catch (error) {
+    if (isGrpcServiceError(error) && (error.code as number) === INVALID_ARGUMENT) return false;
+    throw error;
+  }
+}
+
+async function register({ operatorService }: Connection, namespace: string): Promise<void> {
+  const types = KEYS.map(
+    ({ name, type }) => [name, proto.api.enums.v1.IndexedValueType[`INDEXED_VALUE_TYPE_${type}`]] as const,
+  );
+  await operatorService.addSearchAttributes({ namespace, searchAttributes: Object.fromEntries(types) });
+}
+
+function warn(namespace: string): void {
   const flags = KEYS.map(({ name, type }) => `--name ${name} --type ${TYPE_NAMES[type]}`).join(' ');
   Runtime.instance().logger.warn(
-    `Working without search attributes. To filter in Temporal UI, run this and restart the worker: temporal operator search-attribute create --namespace ${namespace} ${flags}`,
+    `Working without search attributes until the namespace has them. To filter in Temporal UI, run: temporal operator search-attribute create --namespace ${namespace} ${flags}`,
   );
-  return false;
 }

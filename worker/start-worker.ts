@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities, type Around } from '../activities';
 import { Metrics } from '../activities/metrics';
@@ -7,14 +6,11 @@ import type { Agent } from '../agent';
 import { UnreachableError } from '../client/errors';
 import { resolveSettings, type Settings } from '../client/settings';
 import { traced } from '../client/traced';
-import { Workflows } from '../client/workflows';
-import { registerAgents } from '../store/agents';
+import { workerIdentity } from '../client/worker-identity';
 import { Store } from '../store/store';
 import { Cleanups } from './cleanups';
 import { loadAgents } from './load-agents';
-import { repeat } from './repeat';
-import { ensureSearchAttributes } from './search-attributes';
-import { Sweep } from './sweep';
+import { startUpkeep } from './upkeep';
 
 export interface WorkerOptions extends Settings {
   agents: Agent | Agent[];
@@ -55,15 +51,16 @@ export function launchWorker(
     const loaded = await loadAgents([agents].flat(), cleanups);
     const store = await Store.open(settings.databaseUrl);
     cleanups.add(() => store.close());
-    await registerAgents(store.db, [...loaded.keys()]);
     const connection = await NativeConnection.connect(settings.connection).catch((error: unknown) => {
       throw new UnreachableError(settings.connection.address, error);
     });
     cleanups.add(() => connection.close());
 
     const services: Services = { store, agents: loaded, historyLimit, isIndexed: false, metrics: new Metrics() };
+    await startUpkeep(services, settings, cleanups);
     const worker = await Worker.create({
       ...{ connection, namespace, taskQueue, dataConverter, maxCachedWorkflows },
+      identity: workerIdentity(),
       workflowBundle: workflowBundle(),
       activities: createActivities(services, around),
       // These two decide how soon another worker takes over from one that died.
@@ -74,21 +71,6 @@ export function launchWorker(
       // After this a model call is given up, for another worker to make again. A write ignores it.
       shutdownGraceTime: '5 seconds',
     });
-
-    const workflows = new Workflows(settings);
-    const stopping = new AbortController();
-    const indexing = ensureSearchAttributes(workflows.connection, namespace, stopping.signal).then(
-      (isIndexed) => (services.isIndexed = isIndexed),
-    );
-    const sweep = new Sweep({ store, workflows }, (name) => services.agents.has(name), stopping.signal);
-    const sweeping = repeat('The sweep', () => sweep.pass(), stopping.signal);
-    cleanups.add(async () => {
-      stopping.abort();
-      await Promise.all([indexing, sweeping]);
-      await workflows.close();
-    });
-    // Where the attributes exist, one query says so, and the first conversation should not miss them.
-    await Promise.race([indexing, setTimeout(500, undefined, { ref: false })]);
 
     const done = worker.run().finally(() => cleanups.run());
     return {

@@ -1,0 +1,45 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Services } from '../activities/services';
+import type { resolveSettings } from '../client/settings';
+import { Workflows } from '../client/workflows';
+import { AgentListing } from './agent-listing';
+import type { Cleanups } from './cleanups';
+import { repeat } from './repeat';
+import { awaitSearchAttributes } from './search-attributes';
+import { Sweep } from './sweep';
+
+/** Starts what a worker does beside its tasks: the list of agents, the search attributes and the sweep. */
+export async function startUpkeep(
+  services: Services,
+  settings: ReturnType<typeof resolveSettings>,
+  cleanups: Cleanups,
+): Promise<void> {
+  const workflows = new Workflows(settings);
+  cleanups.add(() => workflows.close());
+  const deployment = { store: services.store, workflows };
+
+  const listing = new AgentListing(deployment, () => [...services.agents.keys()]);
+  await listing.renew();
+  // A lease that cannot be ended runs out by itself.
+  cleanups.add(() => listing.release().catch(() => undefined));
+
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const sweep = new Sweep(deployment, (name) => services.agents.has(name), signal);
+  const indexing = awaitSearchAttributes(workflows.connection, settings.namespace, signal).then(
+    (isIndexed) => (services.isIndexed = isIndexed),
+  );
+  const chores = [
+    indexing,
+    repeat('Renewing the list of agents', () => listing.renew(), signal),
+    repeat('Unlisting replaced agents', () => listing.unlistReplaced(), signal),
+    repeat('The sweep', () => sweep.pass(), signal),
+  ];
+  cleanups.add(() => {
+    stopping.abort();
+    return Promise.all(chores);
+  });
+
+  // Where the attributes exist, one query says so, and the first conversation should not miss them.
+  await Promise.race([indexing, setTimeout(500, undefined, { ref: false })]);
+}
