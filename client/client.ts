@@ -19,6 +19,7 @@ import type { Deployment } from './deployment';
 import { doAll } from './do-all';
 import { erase, type Erasure } from './erase';
 import { InvalidInputError } from './errors';
+import { QueueLimit } from './queue-limit';
 import { resolveSettings, type Settings } from './settings';
 import { startRun } from './start-run';
 import { savedStatus } from './status';
@@ -52,6 +53,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
 export class Client {
   readonly #store: Store;
   readonly #deployment: Deployment;
+  readonly #queueLimit = new QueueLimit();
 
   constructor(store: Store, workflows: Workflows) {
     this.#store = store;
@@ -81,7 +83,7 @@ export class Client {
   }
 
   conversation(id: string): Conversation {
-    return new Conversation(id, this.#deployment);
+    return new Conversation(id, this.#deployment, this.#queueLimit);
   }
 
   /** Newest first. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { ConversationEvent } from '../contract/events';
-import { parsePayload, type Payload, type SignalName } from '../contract/signals';
+import type { Payload, SignalName } from '../contract/signals';
 import { readConversation } from '../store/conversations';
 import { readEvents } from '../store/event-log';
 import type { Store } from '../store/store';
@@ -8,6 +8,8 @@ import { askForVerdict, type Ruling } from './ask-for-verdict';
 import type { Deployment } from './deployment';
 import { InvalidInputError } from './errors';
 import { readRecord } from './export';
+import type { QueueLimit } from './queue-limit';
+import { sendMessage } from './send-message';
 import { sendSignal } from './send-signal';
 import { readStatus, type ConversationStatus } from './status';
 import { workflowIdOf } from './workflows';
@@ -26,22 +28,22 @@ export class Conversation {
   readonly workflowId: string;
   readonly #store: Store;
   readonly #deployment: Deployment;
+  readonly #queueLimit: QueueLimit;
 
   constructor(
     readonly id: string,
     deployment: Deployment,
+    queueLimit: QueueLimit,
   ) {
     this.workflowId = workflowIdOf(id);
     this.#store = deployment.store;
     this.#deployment = deployment;
+    this.#queueLimit = queueLimit;
   }
 
   /** Resolves once the message is durable, whether or not a worker runs. A second message with the same id is dropped. */
   async send(text: string, { id = randomUUID() }: { id?: string } = {}): Promise<{ id: string }> {
-    const parsed = parsePayload('message', { id, text });
-    if ('problem' in parsed) throw new InvalidInputError(`The message was not sent: ${parsed.problem}.`);
-    const event = { type: 'message', id, text } as const;
-    await sendSignal(this.#deployment, this.id, { name: 'message', payload: parsed.payload, event });
+    await sendMessage(this.#deployment, this.#queueLimit, this.id, { id, text });
     return { id };
   }
 

@@ -7,6 +7,19 @@ export class ClosedError extends InvalidInputError {
   override name = 'ClosedError';
 }
 
+export class QueueFullError extends InvalidInputError {
+  override name = 'QueueFullError';
+
+  constructor(
+    readonly conversationId: string,
+    limit: number,
+  ) {
+    super(
+      `The message was not sent: ${limit} messages already wait for an answer in conversation ${conversationId}. Send it again when they have been answered.`,
+    );
+  }
+}
+
 /** Another deployment in the namespace has a conversation with this id. */
 export class IdTakenError extends InvalidInputError {
   override name = 'IdTakenError';

@@ -3,10 +3,8 @@ import { readConversation } from '../store/conversations';
 import { appendEvent } from '../store/event-log';
 import { findSignal, saveSignal } from '../store/signals';
 import type { Deployment } from './deployment';
-import { ClosedError } from './errors';
 import { noteRun } from './note-run';
 import { signalOwnRun } from './own-run';
-import { savedStatus } from './status';
 import { traced } from './traced';
 
 export interface OutgoingSignal {
@@ -22,8 +20,6 @@ export async function sendSignal(deployment: Deployment, id: string, signal: Out
   const { name, payload, event } = signal;
   const row = await readConversation(store.scope(id));
   if (await findSignal(store.scope(id), name, payload.id)) return;
-  if (name === 'message' && savedStatus(row).state === 'closed')
-    throw new ClosedError(`Conversation ${id} is closed. Start a new one.`);
 
   const runId = await traced(name, id, () => signalOwnRun(workflows, row, name, payload));
   await noteRun(deployment, id, runId, async (locked) => {

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
 import { NO_USAGE, type Usage } from '../contract/budgets';
 import type { Snapshot } from '../contract/state';
+import type { Status } from '../contract/status';
 import { UnknownConversationError } from './errors';
 
 const IDS_PER_QUERY = 100;
@@ -94,6 +95,22 @@ export async function lastOffsets(db: Db, ids: string[]): Promise<Pick<Conversat
     rows.push(...(await query.where('id', 'in', ids.slice(from, from + IDS_PER_QUERY)).execute()));
   }
   return rows;
+}
+
+/** The saved status's `queued`, and the messages that no worker has judged, both as of one moment. */
+export async function countQueuedMessages({ db, id }: Scope): Promise<number> {
+  const unjudged = db
+    .selectFrom('holdline_receipts')
+    .select(({ fn }) => fn.countAll().as('count'))
+    .where('conversation_id', '=', id)
+    .where('verdict', 'is', null)
+    .where('signal', '=', 'message');
+  const row = await db
+    .selectFrom('holdline_conversations')
+    .select(['status', unjudged.as('unjudged')])
+    .where('id', '=', id)
+    .executeTakeFirst();
+  return Number(row?.unjudged ?? 0) + (row?.status ? (JSON.parse(row.status) as Status).queued : 0);
 }
 
 export interface ConversationFilter {

@@ -1,5 +1,8 @@
 import * as exported from 'holdline/client';
+import { NO_USAGE } from '../contract/budgets';
 import { createConversation } from '../store/conversations';
+import { initialState } from '../workflows/rules/state';
+import { statusOf } from '../workflows/rules/status';
 import { useDeployments } from './support/deployments';
 import { useTemporal } from './support/harness';
 import { useProcesses } from './support/processes';
@@ -51,4 +54,20 @@ describe('paging', () => {
   test('refuses an id that never existed', async () => {
     await expect((await four()).after('e')).rejects.toThrow(/no conversation "e"/);
   });
+});
+
+test('send refuses once 2,000 messages wait, also among concurrent ones, and still takes a retry', async () => {
+  const { store, open } = await deploy();
+  const chat = await open();
+  const status = { ...statusOf(initialState('ada', NO_USAGE)), queued: 1_996 };
+  await store.write(chat.id, async ({ row }) => void (row.status = JSON.stringify(status)));
+  await chat.send('Hello', { id: 'first' });
+
+  const outcomes = await Promise.allSettled(Array.from({ length: 10 }, () => chat.send('Hello')));
+
+  expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(3);
+  await expect(chat.send('Hello')).rejects.toThrow(exported.QueueFullError);
+  await expect(chat.send('Hello')).rejects.toThrow(/2000 messages/);
+  expect(await chat.send('Hello', { id: 'first' })).toEqual({ id: 'first' });
+  expect((await chat.status()).queued).toBe(2_000);
 });
