@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 
-import { z } from 'zod';
 import type { Status } from '../contract/status';
 import { listAgents } from '../store/agents';
 import {
@@ -19,6 +18,8 @@ import type { Deployment } from './deployment';
 import { doAll } from './do-all';
 import { erase, type Erasure } from './erase';
 import { InvalidInputError } from './errors';
+import * as schemas from './input-schemas';
+import { parseInput } from './parse-input';
 import { QueueLimit } from './queue-limit';
 import { resolveSettings, type Settings } from './settings';
 import { startRun } from './start-run';
@@ -33,16 +34,6 @@ export interface ConversationSummary extends Pick<Status, 'state' | 'handoff'> {
   principalId: string;
   createdAt: string;
 }
-
-const name = z.string().regex(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-"');
-const startSchema = z.strictObject({
-  agent: name,
-  principal: z
-    .object({ id: z.string().regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'use 1 to 256 printable characters') })
-    .catchall(z.json().optional())
-    .refine((principal) => JSON.stringify(principal).length <= 16_000, 'must be at most 16000 characters as JSON'),
-  id: name.optional(),
-});
 
 /** Opens the store. Temporal is first contacted when something is sent. */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
@@ -66,10 +57,11 @@ export class Client {
     principal: { id: string; [attribute: string]: unknown };
     id?: string;
   }): Promise<Conversation> {
-    const parsed = startSchema.safeParse(options);
-    if (!parsed.success)
-      throw new InvalidInputError(`The conversation was not started.\n${z.prettifyError(parsed.error)}`);
-    const { agent, principal, id = randomUUID() } = parsed.data;
+    const {
+      agent,
+      principal,
+      id = randomUUID(),
+    } = parseInput(schemas.start, options, 'The conversation was not started: ');
 
     if (await isErased(this.#store.scope(id)))
       throw new InvalidInputError(`Conversation ${id} was erased. Choose another id.`);
@@ -83,12 +75,14 @@ export class Client {
   }
 
   conversation(id: string): Conversation {
+    parseInput(schemas.conversationId, id, "A conversation's id is text: ");
     return new Conversation(id, this.#deployment, this.#queueLimit);
   }
 
   /** Newest first. */
   async conversations(filter: ConversationFilter = {}): Promise<ConversationSummary[]> {
-    const { after, ...rest } = filter;
+    const { after, ...rest } = parseInput(schemas.conversationFilter, filter, 'Conversations cannot be listed: ');
+    if (![rest.agent ?? '', rest.principalId ?? ''].every(schemas.isStorable)) return [];
     const place = after ? await placeOf(this.#store.scope(after)) : undefined;
     if (after && !place) {
       throw new InvalidInputError(
@@ -99,8 +93,8 @@ export class Client {
   }
 
   /** Everything that waits for a person, in all conversations, oldest first. */
-  approvals(filter: PendingFilter = {}): Promise<InboxItem[]> {
-    return listPending(this.#store.db, filter);
+  async approvals(filter: PendingFilter = {}): Promise<InboxItem[]> {
+    return listPending(this.#store.db, parseInput(schemas.pendingFilter, filter, 'Approvals cannot be listed: '));
   }
 
   /** The names of the agents that workers serve on this store, even while those workers are down. */

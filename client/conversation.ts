@@ -6,8 +6,9 @@ import { readEvents } from '../store/event-log';
 import type { Store } from '../store/store';
 import { askForVerdict, type Ruling } from './ask-for-verdict';
 import type { Deployment } from './deployment';
-import { InvalidInputError } from './errors';
 import { readRecord } from './export';
+import * as schemas from './input-schemas';
+import { parseInput } from './parse-input';
 import type { QueueLimit } from './queue-limit';
 import { sendMessage } from './send-message';
 import { sendSignal } from './send-signal';
@@ -42,7 +43,8 @@ export class Conversation {
   }
 
   /** Resolves once the message is durable, whether or not a worker runs. A second message with the same id is dropped. */
-  async send(text: string, { id = randomUUID() }: { id?: string } = {}): Promise<{ id: string }> {
+  async send(text: string, options: { id?: string } = {}): Promise<{ id: string }> {
+    const { id = randomUUID() } = parseInput(schemas.sendOptions, options, 'The message was not sent: ');
     await sendMessage(this.#deployment, this.#queueLimit, this.id, { id, text });
     return { id };
   }
@@ -95,7 +97,8 @@ export class Conversation {
   }
 
   /** Waits until the state is no longer `working`. */
-  async settled({ signal }: { signal?: AbortSignal } = {}): Promise<ConversationStatus> {
+  async settled(options: { signal?: AbortSignal } = {}): Promise<ConversationStatus> {
+    const { signal } = parseInput(schemas.settledOptions, options);
     const look = async () => {
       const status = await this.status();
       return status.state === 'working' ? undefined : status;
@@ -106,13 +109,11 @@ export class Conversation {
   }
 
   /** The events after the given offset. Waits for new ones, unless `follow` is false, until `signal` aborts. */
-  async *events({
-    after = 0,
-    follow = true,
-    signal,
-  }: { after?: number; follow?: boolean; signal?: AbortSignal } = {}): AsyncGenerator<ConversationEvent, void> {
-    if (!Number.isInteger(after) || after < 0)
-      throw new InvalidInputError('"after" must be the offset of an event, or 0.');
+  async *events(
+    options: { after?: number; follow?: boolean; signal?: AbortSignal } = {},
+  ): AsyncGenerator<ConversationEvent, void> {
+    const { follow, signal, ...parsed } = parseInput(schemas.eventOptions, options, 'The events cannot be read: ');
+    let { after } = parsed;
     const scope = this.#store.scope(this.id);
     const look = async () => {
       if ((await readConversation(scope)).last_offset <= after) return undefined;
@@ -138,7 +139,8 @@ export class Conversation {
     };
   }
 
-  async #ask(name: SignalName, raw: unknown, { timeout = 5_000 }: VerdictOptions): Promise<Ruling> {
+  async #ask(name: SignalName, raw: unknown, options: VerdictOptions): Promise<Ruling> {
+    const { timeout } = parseInput(schemas.verdictOptions, options, 'Nothing was sent: ');
     return askForVerdict(this.#deployment, this.id, { name, raw, timeout });
   }
 }

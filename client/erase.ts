@@ -3,16 +3,16 @@ import { bury, finishErasure, isErased, unfinishedErasures } from '../store/eras
 import { deleteRuns } from './delete-runs';
 import type { Deployment } from './deployment';
 import { InvalidInputError, UnreachableError } from './errors';
+import * as schemas from './input-schemas';
+import { parseInput } from './parse-input';
 
 export type Erasure = (
   { conversationId: string; principalId?: never } | { principalId: string; conversationId?: never }
 ) & { by: string };
 
 /** The tombstones come first, so that nothing writes again. An erasure that was cut short is finished by the next. */
-export async function erase(
-  { store, workflows }: Deployment,
-  { conversationId, principalId, by }: Erasure,
-): Promise<string[]> {
+export async function erase({ store, workflows }: Deployment, given: Erasure): Promise<string[]> {
+  const { conversationId, principalId, by } = parseInput(schemas.erasure, given, 'Nothing was erased: ');
   if (Boolean(conversationId) === Boolean(principalId) || !by) {
     throw new InvalidInputError('Name either a conversation or a principal to erase, and who erases it.');
   }

@@ -1,4 +1,6 @@
+import { z } from 'zod';
 import { UnknownConversationError, type Client, type Conversation, type ConversationStatus } from '../client';
+import { principalId } from '../client/input-schemas';
 import { HttpError } from './errors';
 
 /** Who makes a request. It becomes the principal of the conversations that they start. */
@@ -14,6 +16,15 @@ export interface Access {
   status: ConversationStatus;
   /** In their own conversation, staff are customers. */
   as: 'customer' | 'staff';
+}
+
+const callerSchema = z.object({ id: principalId, roles: z.array(z.string()).optional() });
+
+/** Checks what `authenticate` gave, which may come straight from a token's claims. */
+export function signedIn(caller: Caller | undefined): Caller {
+  if (!caller?.id) throw new HttpError(401, 'Sign in first: the token is missing, wrong or out of date.');
+  if (callerSchema.safeParse(caller).success) return caller;
+  throw new HttpError(401, "The caller's id must be 1 to 256 printable characters, and their roles a list of names.");
 }
 
 export const isStaff = ({ roles = [] }: Caller) => roles.includes('staff');

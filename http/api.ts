@@ -4,10 +4,10 @@ import swagger from '@fastify/swagger';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Client } from '../client';
-import { isStaff, type Caller } from './access';
+import { isStaff, signedIn, type Caller } from './access';
 import { addConversationRoutes } from './conversation-routes';
 import { addDecisionRoutes } from './decision-routes';
-import { HttpError, sendError } from './errors';
+import { sendError } from './errors';
 import { LIMITS, rateLimit, type Limits } from './limits';
 import { route } from './route';
 
@@ -50,9 +50,7 @@ export async function holdlineApi(app: FastifyInstance, options: ApiOptions): Pr
       v1.decorateRequest('holdlineCaller', null);
       v1.addHook('onRequest', async (request, reply) => {
         reply.header('cache-control', 'no-store');
-        const caller = await authenticate(request);
-        if (!caller?.id) throw new HttpError(401, 'Sign in first: the token is missing, wrong or out of date.');
-        request.setDecorator('holdlineCaller', caller);
+        request.setDecorator('holdlineCaller', signedIn(await authenticate(request)));
         if (request.method === 'POST') await limitWrites(request, reply);
       });
 

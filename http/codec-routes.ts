@@ -2,12 +2,15 @@ import cors from '@fastify/cors';
 import type { PayloadCodec } from '@temporalio/common';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import { isStaff } from './access';
+import { parseInput } from '../client/parse-input';
+import { isStaff, signedIn } from './access';
 import type { ApiOptions } from './api';
 import { HttpError } from './errors';
 
 /** Temporal's largest message, as base64. */
 const BODY_BYTES = 6_000_000;
+/** An error can quote a payload's key id, of any length. */
+const MAX_ERROR_LENGTH = 500;
 
 const bytes = z.codec(z.base64(), z.custom<Uint8Array>(), {
   decode: (text) => Buffer.from(text, 'base64'),
@@ -24,23 +27,21 @@ export async function codecRoutes(
 ): Promise<void> {
   if (origins.length > 0) await app.register(cors, { origin: origins, credentials: true });
   app.addHook('onRequest', async (request) => {
-    const caller = await authenticate(request);
-    if (!caller || !isStaff(caller))
-      throw new HttpError(caller ? 403 : 401, 'This needs the token of a member of staff.');
+    if (!isStaff(signedIn(await authenticate(request))))
+      throw new HttpError(403, 'This needs the token of a member of staff.');
   });
 
   for (const direction of ['encode', 'decode'] as const) {
     app.post(`/${direction}`, { bodyLimit: BODY_BYTES }, async ({ body }) => {
       try {
-        const payloads = await codec[direction](bodySchema.parse(body).payloads);
+        const payloads = await codec[direction](
+          parseInput(bodySchema, body, 'The body must be {"payloads": […]}: ').payloads,
+        );
         return bodySchema.encode({
           payloads: payloads.map(({ metadata, data }) => ({ metadata: { ...metadata }, data: data ?? undefined })),
         });
       } catch (error) {
-        throw new HttpError(
-          400,
-          error instanceof z.ZodError ? 'The body must be {"payloads": […]}.' : (error as Error).message,
-        );
+        throw new HttpError(400, (error as Error).message.slice(0, MAX_ERROR_LENGTH));
       }
     });
   }

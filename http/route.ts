@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { parseInput } from '../client/parse-input';
 import type { Caller } from './access';
-import { HttpError } from './errors';
 
 interface Route<Body, Query> {
   summary: string;
@@ -61,10 +61,5 @@ export function route<Body, Query>(
 }
 
 function parse<T>(schema: z.ZodType<T> | undefined, value: unknown): T {
-  const parsed = schema?.safeParse(value);
-  if (!parsed?.error) return parsed?.data as T;
-  const faults = parsed.error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
-  throw new HttpError(400, faults.join('; '));
+  return (schema && parseInput(schema, value)) as T;
 }

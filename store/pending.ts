@@ -90,9 +90,9 @@ export async function listPending(db: Db, filter: PendingFilter): Promise<InboxI
 
   if (filter.forStaff) query = query.where('pending.waits_for', '=', 'staff');
   if (filter.after) {
-    const [since = '', conversation = '', call = ''] = filter.after.split('~');
+    const [since = '', conversation = '', ...call] = filter.after.split('~');
     query = query.where(
-      sql<boolean>`(pending.since, pending.conversation_id, pending.tool_use_id) > (${since}, ${conversation}, ${call})`,
+      sql<boolean>`(pending.since, pending.conversation_id, pending.tool_use_id) > (${since}, ${conversation}, ${call.join('~')})`,
     );
   }
   if (filter.limit) query = query.limit(filter.limit);

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+
+const MAX_PRINCIPAL_LENGTH = 16_000;
+/** Past this, Node's timers fire at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+const name = z.string().regex(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-"');
+export const principalId = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'use 1 to 256 printable characters');
+const count = z.int().min(0);
+const text = z.string().max(1_000);
+const storable = text.refine(isStorable, 'must have no NUL and no lone surrogate');
+
+/** A database would hold anything else as U+FFFD, and so take two different names for one. */
+export function isStorable(value: string): boolean {
+  return value.isWellFormed() && !value.includes('\0');
+}
+
+export const start = z.strictObject({
+  agent: name,
+  principal: z
+    .object({ id: principalId })
+    .catchall(z.json().optional())
+    .refine(
+      (principal) => JSON.stringify(principal).length <= MAX_PRINCIPAL_LENGTH,
+      `must be at most ${MAX_PRINCIPAL_LENGTH} characters as JSON`,
+    ),
+  id: name.optional(),
+});
+
+/** A program without types may give null for what it leaves out, as `next` is on the last page. */
+const optional = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
+
+export const conversationFilter = z.object({
+  agent: text.optional(),
+  principalId: text.optional(),
+  handedOff: optional(z.boolean()),
+  after: optional(z.string().max(128)),
+  limit: count.optional(),
+});
+
+export const pendingFilter = z.object({
+  conversationId: optional(text),
+  toolUseId: optional(text),
+  forStaff: optional(z.boolean()),
+  after: optional(storable.regex(/^$|^\d{4}-[^~]+~[\w-]+~./, 'must be the cursor of an item')),
+  limit: optional(count),
+});
+
+export const erasure = z.object({
+  conversationId: optional(text),
+  principalId: optional(storable),
+  by: optional(storable),
+});
+
+export const conversationId = z.string();
+
+export const sendOptions = z.object({ id: z.string().optional() });
+
+export const verdictOptions = z.object({
+  timeout: count.default(5_000).transform((ms) => Math.min(ms, MAX_TIMEOUT_MS)),
+});
+
+export const eventOptions = z.object({
+  after: z.int('must be the offset of an event, or 0').min(0, 'must be the offset of an event, or 0').default(0),
+  follow: z.boolean().default(true),
+  signal: optional(z.instanceof(AbortSignal)),
+});
+
+export const settledOptions = eventOptions.pick({ signal: true });
