@@ -5,6 +5,7 @@ import { listPending } from '../store/pending';
 import type { Scope } from '../store/schema';
 import { findSignal } from '../store/signals';
 import type { Deployment } from './deployment';
+import { refusePassedOverSignals } from './outdated-workers';
 import { sendSignal, type OutgoingSignal } from './send-signal';
 
 export interface Ruling {
@@ -33,7 +34,10 @@ export async function askForVerdict(
     const { verdict, problem } = (await findSignal(scope, name, id)) ?? {};
     return verdict ? { verdict, ...(problem && { problem }) } : undefined;
   };
-  return (await store.waitFor(conversationId, look, AbortSignal.timeout(timeout))) ?? { verdict: 'queued' };
+  const ruling = await store.waitFor(conversationId, look, AbortSignal.timeout(timeout));
+  if (ruling) return ruling;
+  const hasRefused = await refusePassedOverSignals(deployment, conversationId).catch(() => false);
+  return (hasRefused ? await look() : undefined) ?? { verdict: 'queued' };
 }
 
 /** A workflow cannot tell when a signal was sent, so a decision that is late while no worker runs is stopped here. */

@@ -24,6 +24,8 @@ interface VerdictOptions {
 }
 
 const PAGE = 200;
+/** A worker that passes a signal over writes nothing, so nothing in the store would end the wait. */
+const LOOK_AGAIN_MS = 5_000;
 
 export class Conversation {
   readonly workflowId: string;
@@ -93,7 +95,7 @@ export class Conversation {
   }
 
   status(): Promise<ConversationStatus> {
-    return readStatus(this.#store.scope(this.id));
+    return readStatus(this.#deployment, this.id);
   }
 
   /** Waits until the state is no longer `working`. */
@@ -103,7 +105,7 @@ export class Conversation {
       const status = await this.status();
       return status.state === 'working' ? undefined : status;
     };
-    const status = await this.#store.waitFor(this.id, look, signal);
+    const status = await this.#store.waitFor(this.id, look, signal, LOOK_AGAIN_MS);
     if (status) return status;
     throw new Error(`Conversation ${this.id} is still working.`, { cause: signal?.reason });
   }

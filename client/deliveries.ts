@@ -14,7 +14,8 @@ export interface Delivery {
 export async function deliveriesTo(workflows: Workflows, conversationId: string, runId: string): Promise<Delivery[]> {
   const deliveries: Delivery[] = [];
   let [handedOver, finished] = [0, 0];
-  for (const event of (await workflows.history(conversationId, runId))?.events ?? []) {
+  const history = await workflows.history(conversationId, runId, { isUrgent: true });
+  for (const event of history?.events ?? []) {
     const { workflowExecutionSignaledEventAttributes: sent, workflowTaskCompletedEventAttributes: task } = event;
     if (sent) {
       const id = await senderIdOf(workflows, sent.input?.payloads ?? []);

@@ -3,6 +3,13 @@ export { connect, type Client, type ConnectOptions, type ConversationSummary } f
 export type { Ruling } from './ask-for-verdict';
 export type { Conversation, Decision, Resolution } from './conversation';
 export type { ConversationStatus } from './status';
-export { ClosedError, IdTakenError, InvalidInputError, QueueFullError, UnreachableError } from './errors';
+export {
+  ClosedError,
+  IdTakenError,
+  InvalidInputError,
+  OutdatedWorkerError,
+  QueueFullError,
+  UnreachableError,
+} from './errors';
 export type { InboxItem } from '../store/pending';
 export { UnknownConversationError } from '../store/errors';

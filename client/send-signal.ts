@@ -1,9 +1,11 @@
 import type { EventBody } from '../contract/events';
+import { lackedByFirstRelease } from '../contract/first-release-signals';
 import { readConversation } from '../store/conversations';
 import { appendEvent } from '../store/event-log';
 import { findSignal, saveSignal } from '../store/signals';
 import type { Deployment } from './deployment';
 import { noteRun } from './note-run';
+import { requireCapableWorkers } from './outdated-workers';
 import { signalOwnRun } from './own-run';
 import { traced } from './traced';
 
@@ -20,11 +22,13 @@ export async function sendSignal(deployment: Deployment, id: string, signal: Out
   const { name, payload, event } = signal;
   const row = await readConversation(store.scope(id));
   if (await findSignal(store.scope(id), name, payload.id)) return;
+  await requireCapableWorkers(workflows, id, name, payload);
 
   const runId = await traced(name, id, () => signalOwnRun(workflows, row, name, payload));
   await noteRun(deployment, id, runId, async (locked) => {
     if (event) await appendEvent(locked, event);
-    const kept = event ? null : JSON.stringify(payload);
+    // A fresh run reads a plain message from its event.
+    const kept = event && !lackedByFirstRelease(name, payload) ? null : JSON.stringify(payload);
     await saveSignal(locked, { signal: name, id: payload.id, verdict: null, run_id: runId, payload: kept });
   });
 }

@@ -83,8 +83,10 @@ export class Workflows {
     };
   }
 
-  history(conversationId: string, runId: string) {
-    return this.#unlessGone(() => this.#handle(conversationId, runId).fetchHistory(), HISTORY_TIMEOUT_MS);
+  /** `isUrgent` is for a caller whom a person waits for. */
+  history(conversationId: string, runId: string, { isUrgent = false } = {}) {
+    const timeout = isUrgent ? TIMEOUT_MS : HISTORY_TIMEOUT_MS;
+    return this.#unlessGone(() => this.#handle(conversationId, runId).fetchHistory(), timeout);
   }
 
   /** The runs on this task queue that match a visibility query. */

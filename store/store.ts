@@ -46,14 +46,20 @@ export class Store {
     return result;
   }
 
-  /** Calls `look` now and after each change to the conversation, until it finds something or `signal` aborts. */
-  async waitFor<T>(id: string, look: () => Promise<T | undefined>, signal?: AbortSignal): Promise<T | undefined> {
+  /** Calls `look` now, after each change to the conversation and `everyMs`, until it finds something or `signal` aborts. */
+  async waitFor<T>(
+    id: string,
+    look: () => Promise<T | undefined>,
+    signal?: AbortSignal,
+    everyMs?: number,
+  ): Promise<T | undefined> {
     let wake = (): void => undefined;
     const watcher = () => wake();
     const isOver = () => this.#isClosed || signal?.aborted;
     const watchers = this.#watchers.get(id) ?? new Set();
     this.#watchers.set(id, watchers.add(watcher));
     signal?.addEventListener('abort', watcher);
+    const timer = everyMs ? setInterval(watcher, everyMs) : undefined;
     try {
       while (!isOver()) {
         this.#stopWatching ??= this.#backend.watch((changed) => this.#announce(changed));
@@ -64,6 +70,7 @@ export class Store {
       }
       return undefined;
     } finally {
+      clearInterval(timer);
       signal?.removeEventListener('abort', watcher);
       watchers.delete(watcher);
       if (watchers.size === 0) this.#watchers.delete(id);

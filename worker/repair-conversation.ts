@@ -1,5 +1,6 @@
 import { deliveriesTo } from '../client/deliveries';
 import type { Deployment } from '../client/deployment';
+import { refusePassedOverSignals, requireCapableWorkers } from '../client/outdated-workers';
 import { isOwnRun } from '../client/own-run';
 import { startRun } from '../client/start-run';
 import { savedStatus } from '../client/status';
@@ -11,6 +12,8 @@ import { unjudgedSignals, type StoredSignal } from '../store/signals';
 /** Sees that a conversation with work left has a run, and that this run has been sent every stored signal. */
 export async function repairConversation(deployment: Deployment, row: ConversationRow): Promise<void> {
   const { store, workflows } = deployment;
+  // First, because a fresh run would read them, perhaps on a worker that cannot.
+  await refusePassedOverSignals(deployment, row.id);
   const { state, pending } = savedStatus(row);
   const hasUnjudged = (await unjudgedSignals(store.scope(row.id))).length > 0;
   if (!hasUnjudged && state !== 'working' && !pending.some(({ kind }) => kind === 'approval')) return;
@@ -28,7 +31,9 @@ async function sendMissingSignals({ store, workflows }: Deployment, id: string, 
   const deliveries = await deliveriesTo(workflows, id, runId);
   for (const stored of unjudged) {
     if (deliveries.some((one) => one.signal === stored.signal && one.id === stored.id)) continue;
-    await workflows.signal(id, runId, stored.signal, await payloadOf(store.scope(id), stored));
+    const payload = await payloadOf(store.scope(id), stored);
+    await requireCapableWorkers(workflows, id, stored.signal, payload);
+    await workflows.signal(id, runId, stored.signal, payload);
   }
 }
 
