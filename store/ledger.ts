@@ -15,12 +15,12 @@ export function recordOf({ started_at, outcome }: CallRow) {
   return { hasStarted: started_at !== null, outcome };
 }
 
-/** A call that is already there keeps its record: a finished write never runs again under its id. */
+/** A call that is already there moves to this entry and keeps its record: a write never runs again under its id. */
 export async function addCall({ db, id }: Locked, entryId: string, block: ToolUse): Promise<void> {
   await db
     .insertInto('holdline_calls')
     .values({ conversation_id: id, tool_use_id: block.id, entry_id: entryId, block: JSON.stringify(block) })
-    .onConflict((conflict) => conflict.doNothing())
+    .onConflict((conflict) => conflict.columns(['conversation_id', 'tool_use_id']).doUpdateSet({ entry_id: entryId }))
     .execute();
 }
 

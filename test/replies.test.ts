@@ -45,7 +45,6 @@ describe('stop reasons', () => {
     ['a blank reply', stops('end_turn', ' \n'), 'error'],
     ['a call that ends the turn', stops('end_turn', asks()), 'error'],
     ['a stop reason that does not exist yet', stops('lunch_break', asks()), 'error'],
-    ['two calls with one id', stops('tool_use', asks(), asks()), 'error'],
   ])('%s is told to the customer and leaves nothing in the transcript', async (_name, odd, reason) => {
     const refund = refundTool({ approval: 'none' });
     const t = await start({ tools: [refund] }, [odd, stops('stop_sequence', 'Fine.')]);

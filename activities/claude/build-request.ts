@@ -2,6 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { MIN_COMPACTION_TOKENS, type Agent } from '../../agent/define-agent';
 import type { Cut, Transcript } from '../../contract/transcript';
 import type { ClaudeContext } from './extend-transcript';
+import { withUniqueCallIds } from './repair-call-ids';
 
 export type Request = Anthropic.Beta.Messages.MessageCreateParams;
 
@@ -38,7 +39,7 @@ export function buildRequest(agent: Agent, context: ClaudeContext, { container }
       context_management: { edits: [{ type: 'compact_20260112', trigger: { type: 'input_tokens', value: trigger } }] },
     }),
     ...(container && Date.parse(container.expiresAt) > Date.now() + CONTAINER_MARGIN_MS && { container: container.id }),
-    messages: context.messages,
+    messages: withUniqueCallIds(context.messages),
   };
 }
 

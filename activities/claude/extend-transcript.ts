@@ -11,6 +11,8 @@ export interface ClaudeContext {
   root: Root;
   messages: Message[];
   head: EntryRow;
+  /** The end of the branch before this round. */
+  storedHead: string | null;
   /** The entries that are stored if the round succeeds. */
   unsaved: EntryRow[];
   hasSummary: boolean;
@@ -80,6 +82,7 @@ export async function extendTranscript(
     root,
     messages: messagesOf(branch, head.root_id),
     head,
+    storedHead: transcript.head,
     unsaved,
     hasSummary: branch[0]?.kind === 'summary',
     hasOpenCall: transcript.hasOpenCall || serverCalls.length > 0,

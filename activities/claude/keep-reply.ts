@@ -5,6 +5,7 @@ import { appendEvent } from '../../store/event-log';
 import { addCall } from '../../store/ledger';
 import type { Locked } from '../../store/schema';
 import { addEntries, nextEntry } from '../../store/transcript';
+import { assignCallIds } from './assign-call-ids';
 import type { Attempt } from './attempt';
 import type { ClaudeContext } from './extend-transcript';
 import { openServerCalls } from './messages';
@@ -17,7 +18,8 @@ export async function keepReply(
   context: ClaudeContext,
   reply: Reply,
 ): Promise<ReplyReport> {
-  const { content, text, citations, paused, container } = reply;
+  const { text, citations, paused, container } = reply;
+  const content = await assignCallIds(locked, context, reply.content);
   const entry = nextEntry(context.head, `${roundId}:reply`, reply.summarises ? 'summary' : 'message', {
     role: 'assistant',
     content,
@@ -41,7 +43,7 @@ export async function keepReply(
     paused,
     ...(container && { container }),
   };
-  for (const block of reply.calls) {
+  for (const block of content.filter((block) => block.type === 'tool_use')) {
     const { id: toolUseId, name: tool, input, caller, toolset_name } = block;
     await addCall(locked, entry.id, block);
     if (canWait && tool === WAIT_TOOL.name && !toolset_name) {

@@ -11,6 +11,10 @@ export function withoutThinking(content: Block[]): Block[] {
   return content.filter(({ type }) => type !== 'thinking' && type !== 'redacted_thinking');
 }
 
+export function isCall(block: Block): block is Extract<Block, { type: 'tool_use' | 'server_tool_use' }> {
+  return block.type === 'tool_use' || block.type === 'server_tool_use';
+}
+
 /** The server tool calls among these blocks that have no result among them. */
 export function openServerCalls(content: Block[]): Block[] {
   const answered = new Set(content.map((block) => 'tool_use_id' in block && block.tool_use_id));

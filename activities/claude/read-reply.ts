@@ -3,7 +3,7 @@ import type { Citation } from '../../contract/events';
 import type { RoundReport, Transcript } from '../../contract/transcript';
 import { cut, isBlank } from '../text';
 
-type Block = Anthropic.Beta.BetaContentBlock;
+export type ReplyBlock = Anthropic.Beta.BetaContentBlock;
 
 /** Bounds what one reply can put into workflow state. */
 const MAX_CALLS = 64;
@@ -11,10 +11,9 @@ const MAX_NAME_LENGTH = 128;
 
 export interface Reply extends Pick<Transcript, 'container'> {
   kind: 'reply';
-  content: Block[];
+  content: ReplyBlock[];
   text: string;
   citations: Citation[];
-  calls: Anthropic.Beta.BetaToolUseBlock[];
   paused: boolean;
   summarises: boolean;
 }
@@ -48,9 +47,7 @@ export function readReply(message: Anthropic.Beta.BetaMessage): Reply | Exclude<
 
   if (calls.length > 0 && stop !== 'tool_use') return unusable(`called a tool but stopped with ${stop}`);
   if (calls.length > MAX_CALLS) return unusable(`made more than ${MAX_CALLS} calls at once`);
-  if (new Set(calls.map(({ id }) => id)).size < calls.length) return unusable('gave two calls one id');
-  if (calls.some(({ id, name }) => Math.max(id.length, name.length) > MAX_NAME_LENGTH))
-    return unusable('made a malformed call');
+  if (calls.some(({ name }) => name.length > MAX_NAME_LENGTH)) return unusable('made a malformed call');
   if (paused ? content.length === 0 : calls.length === 0 && isBlank(text)) return unusable('said nothing');
 
   return {
@@ -58,7 +55,6 @@ export function readReply(message: Anthropic.Beta.BetaMessage): Reply | Exclude<
     content,
     text: isBlank(text) ? '' : text,
     citations: citationsOf(texts),
-    calls,
     paused,
     summarises: content.some((block) => block.type === 'compaction' && block.content !== null),
     container: message.container ? { id: message.container.id, expiresAt: message.container.expires_at } : undefined,

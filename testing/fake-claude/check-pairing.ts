@@ -66,6 +66,10 @@ export function checkPairing(request: Request): void {
         refuseIf(!serverCalls.delete(block.tool_use_id), `${path}: unexpected \`tool_use_id\` in \`${block.type}\``);
       }
       if (block.type === 'tool_use') {
+        refuseIf(
+          !/^[\w-]+$/.test(block.id ?? ''),
+          `${path}.tool_use.id: String should match pattern '^[a-zA-Z0-9_-]+$'`,
+        );
         refuseIf(calls.has(block.id), `${path}: \`tool_use\` ids must be unique`);
         calls.set(block.id, { block, state: 'asked' });
         asker = index;
