@@ -1,6 +1,7 @@
 import type { Agent } from '../agent';
 import { duration, type Duration } from '../agent/option-schemas';
 import type { Client, Conversation, ConversationEvent, ConversationStatus, Decision, Ruling } from '../client';
+import { TOO_LONG } from './fake-claude/check-request';
 import type { FakeClaude, SentRequest } from './fake-claude/server';
 import type { TestServer } from './test-server';
 
@@ -78,6 +79,8 @@ export class AgentTest {
   }
 }
 
+/** A prompt that is too long is no fault: it is how Holdline finds out that it has to shorten one. */
 export function failOnProblems({ problems }: FakeClaude): void {
-  if (problems.length > 0) throw new Error(`The fake Claude refused a request. ${problems.splice(0).join('\n')}`);
+  const faults = problems.splice(0).filter((problem) => !problem.startsWith(TOO_LONG));
+  if (faults.length > 0) throw new Error(`The fake Claude refused a request. ${faults.join('\n')}`);
 }

@@ -9,12 +9,10 @@ import { retryElsewhere } from '../missing';
 import { save } from '../save';
 import { saveResultOf, type LoadedAgent, type Services } from '../services';
 import { Attempt, roundIdOf } from './attempt';
-import { buildRequest } from './build-request';
 import { classifyError } from './classify-error';
-import { extendTranscript } from './extend-transcript';
 import { keepReply } from './keep-reply';
 import { readReply } from './read-reply';
-import { streamReply } from './stream-reply';
+import { requestReply } from './request-reply';
 
 /** Attempts that never get to report, because each one kills its worker, are stopped after this many. */
 const SILENT_ATTEMPTS = 100;
@@ -55,12 +53,10 @@ async function playRound(
   { metrics }: Services,
   agent: LoadedAgent,
   attempt: Attempt,
-  { transcript, cuts }: AskInput,
+  input: AskInput,
 ): Promise<RoundReport> {
-  const context = await extendTranscript(attempt.scope, attempt.roundId, agent, transcript);
-  const request = buildRequest(agent, context, transcript, cuts);
-
-  const streamed = await streamReply(agent, request, attempt, metrics.firstToken.startTimer({ agent: agent.name }));
+  const onFirstToken = metrics.firstToken.startTimer({ agent: agent.name });
+  const { context, request, streamed } = await requestReply(agent, attempt, input, onFirstToken);
   if ('error' in streamed) return handleError(agent, attempt, streamed.error);
 
   const reply = readReply(streamed.message);
@@ -68,7 +64,7 @@ async function playRound(
     const report: RoundReport =
       reply.kind === 'reply'
         ? {
-            container: request.container ? transcript.container : undefined,
+            container: request.container ? input.transcript.container : undefined,
             ...(await keepReply(locked, attempt, context, reply)),
           }
         : reply.kind === 'failed'

@@ -2,7 +2,7 @@ import { findCall, toolUseOf } from '../../store/ledger';
 import type { CallRow, Scope } from '../../store/schema';
 import { readBranch } from '../../store/transcript';
 import { idsFor, replacementPrefix, requestOf, type CallBlock } from './call-ids';
-import type { ClaudeContext } from './extend-transcript';
+import type { ClaudeContext } from './context';
 import { isCall, type Message } from './messages';
 import type { ReplyBlock } from './read-reply';
 
@@ -15,7 +15,7 @@ export async function assignCallIds(
   context: ClaudeContext,
   content: ReplyBlock[],
 ): Promise<ReplyBlock[]> {
-  const taken = new Set(callIdsIn(context.messages));
+  const taken = new Set(callIdsIn(context.history));
   const openServerCalls: CallBlock[] = context.serverCalls.filter(isCall);
   const assigned: ReplyBlock[] = [];
 

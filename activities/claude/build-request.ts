@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { MIN_COMPACTION_TOKENS, type Agent } from '../../agent/define-agent';
 import type { Cut, Transcript } from '../../contract/transcript';
-import type { ClaudeContext } from './extend-transcript';
+import { messagesOf, type ClaudeContext } from './context';
 import { withUniqueCallIds } from './repair-call-ids';
 
 export type Request = Anthropic.Beta.Messages.MessageCreateParams;
@@ -39,13 +39,18 @@ export function buildRequest(agent: Agent, context: ClaudeContext, { container }
       context_management: { edits: [{ type: 'compact_20260112', trigger: { type: 'input_tokens', value: trigger } }] },
     }),
     ...(container && Date.parse(container.expiresAt) > Date.now() + CONTAINER_MARGIN_MS && { container: container.id }),
-    messages: withUniqueCallIds(context.messages),
+    messages: withUniqueCallIds(messagesOf(context)),
   };
 }
 
-function compactionTrigger({ compactAtTokens }: Agent, context: ClaudeContext, cuts: Cut[]): number | undefined {
+/** Not while a call is open: a summary would swallow it, and its result would then answer nothing. */
+export function canCompact({ compactAtTokens }: Agent, { hasOpenCall }: ClaudeContext): boolean {
+  return compactAtTokens !== false && !hasOpenCall;
+}
+
+function compactionTrigger(agent: Agent, context: ClaudeContext, cuts: Cut[]): number | undefined {
+  const { compactAtTokens } = agent;
   if (!compactAtTokens) return context.hasSummary ? NEVER : undefined;
-  // A summary would swallow the call, and its result would then answer nothing.
-  if (context.hasOpenCall) return NEVER;
+  if (!canCompact(agent, context)) return NEVER;
   return cuts.includes('model_context_window_exceeded') ? MIN_COMPACTION_TOKENS : compactAtTokens;
 }

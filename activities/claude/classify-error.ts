@@ -11,6 +11,8 @@ const LASTING_TYPES = [
   'request_too_large',
 ];
 const SPEND_LIMIT = /spend_limit_reached|specified API usage limits/;
+const TOO_LARGE = ['request_too_large', 'request_json_values_limit_exceeded'];
+const TOO_LONG = /(prompt|input) is too long|exceeds? .*context (limit|window)|maximum context length/i;
 
 interface Classified {
   cause: Cause;
@@ -37,6 +39,16 @@ export function classifyError(error: unknown): Classified {
     retryAfter: retryAfter(headers),
     badContent: !isSpendLimit && (status === 400 || status === 413),
   };
+}
+
+/** If the request was refused for its length: the share of it that would have fitted, or 1 if Claude does not say. */
+export function shareThatFits(error: unknown): number | undefined {
+  const { status, type, errorCode } = Object(error) as Partial<APIError>;
+  const { cause, passing } = classifyError(error);
+  if (status === 413 || TOO_LARGE.includes(type ?? '') || TOO_LARGE.includes(errorCode ?? '')) return 1;
+  if ((status && passing) || !TOO_LONG.test(cause.message)) return undefined;
+  const [, sent, most] = /(\d+) tokens > (\d+)/.exec(cause.message) ?? [];
+  return Number(most) < Number(sent) ? Number(most) / Number(sent) : 1;
 }
 
 function retryAfter(headers: Headers | undefined): number | undefined {

@@ -2,25 +2,11 @@ import type { Agent } from '../../agent/define-agent';
 import type { Unread } from '../../contract/transcript';
 import type { EntryRow, Scope } from '../../store/schema';
 import { copyId, nextEntry, readBranch } from '../../store/transcript';
+import type { ClaudeContext } from './context';
 import { freeze, readRoot, type Root } from './freeze';
-import { openServerCalls, withoutThinking, type Block, type Message } from './messages';
-import { userContent } from './user-content';
-
-/** What Claude is about to read. */
-export interface ClaudeContext {
-  root: Root;
-  messages: Message[];
-  head: EntryRow;
-  /** The end of the branch before this round. */
-  storedHead: string | null;
-  /** The entries that are stored if the round succeeds. */
-  unsaved: EntryRow[];
-  hasSummary: boolean;
-  hasOpenCall: boolean;
-  /** Those that the reply has yet to finish. */
-  serverCalls: Block[];
-  talks: boolean;
-}
+import { messageTexts } from './message-texts';
+import { openServerCalls, withoutThinking, type Message } from './messages';
+import { resultBlocks } from './result-blocks';
 
 /** Loads the transcript and adds what Claude has not read. Stores nothing. */
 export async function extendTranscript(
@@ -37,12 +23,13 @@ export async function extendTranscript(
     return entry;
   };
 
-  const content = await userContent(scope, transcript);
+  const results = await resultBlocks(scope, transcript);
+  const texts = await messageTexts(scope, transcript.messages);
   const tail = sinceLastText(branch);
   let serverCalls = openServerCalls(tail.flatMap(({ message }) => message.content));
   const awaitsResults = tail.at(-1)?.message.content.some(({ type }) => type === 'tool_use');
   const continuesReply =
-    transcript.messages.length === 0 && !transcript.upgrade && (content.length === 0 || awaitsResults);
+    transcript.messages.length === 0 && !transcript.upgrade && (results.length === 0 || awaitsResults);
 
   // An open server call may be followed by the results of the calls beside it, and by nothing else. If its
   // turn ended before it could finish, the chain goes on from copies of the entries since, without the call.
@@ -71,16 +58,17 @@ export async function extendTranscript(
   } else {
     const old = head && {
       root: await readRoot(scope, head.root_id),
-      blocks: [...messagesOf(branch, head.root_id).flatMap((message) => message.content), ...content],
+      blocks: [...historyOf(branch, head.root_id).flatMap((message) => message.content), ...results],
     };
     root = freeze(agent, old);
     head = add(nextEntry(head, `${roundId}:root`, 'root', root));
   }
-  if (content.length > 0) head = add(nextEntry(head, `${roundId}:user`, 'message', { role: 'user', content }));
 
   return {
     root,
-    messages: messagesOf(branch, head.root_id),
+    history: historyOf(branch, head.root_id),
+    results,
+    texts,
     head,
     storedHead: transcript.head,
     unsaved,
@@ -104,7 +92,7 @@ function sinceLastText(branch: EntryRow[]): { entry: EntryRow; message: Message 
 }
 
 /** Thinking from under an earlier root is bound to that root, and has to be left out. */
-function messagesOf(branch: EntryRow[], rootId: string): Message[] {
+function historyOf(branch: EntryRow[], rootId: string): Message[] {
   return branch
     .filter(({ kind }) => kind !== 'root')
     .map(({ json, root_id }) => {

@@ -7,7 +7,7 @@ import type { Locked } from '../../store/schema';
 import { addEntries, nextEntry } from '../../store/transcript';
 import { assignCallIds } from './assign-call-ids';
 import type { Attempt } from './attempt';
-import type { ClaudeContext } from './extend-transcript';
+import { newMessageOf, type ClaudeContext } from './context';
 import { openServerCalls } from './messages';
 import type { Reply } from './read-reply';
 
@@ -20,11 +20,13 @@ export async function keepReply(
 ): Promise<ReplyReport> {
   const { text, citations, paused, container } = reply;
   const content = await assignCallIds(locked, context, reply.content);
-  const entry = nextEntry(context.head, `${roundId}:reply`, reply.summarises ? 'summary' : 'message', {
+  const message = newMessageOf(context);
+  const asked = message ? [nextEntry(context.head, `${roundId}:user`, 'message', message)] : [];
+  const entry = nextEntry(asked[0] ?? context.head, `${roundId}:reply`, reply.summarises ? 'summary' : 'message', {
     role: 'assistant',
     content,
   });
-  await addEntries(locked, [...context.unsaved, entry]);
+  await addEntries(locked, [...context.unsaved, ...asked, entry]);
 
   for (const event of serverToolEvents(content)) await appendEvent(locked, event);
   if (text) {

@@ -7,6 +7,10 @@ export interface Message {
   content: Block[];
 }
 
+export function textBlock(text: string): Block {
+  return { type: 'text', text };
+}
+
 export function withoutThinking(content: Block[]): Block[] {
   return content.filter(({ type }) => type !== 'thinking' && type !== 'redacted_thinking');
 }
@@ -24,4 +28,8 @@ export function openServerCalls(content: Block[]): Block[] {
 /** Staff speak inside a tag that the customer cannot write. */
 export function escapeStaffTag(text: string): string {
   return text.replace(/<(?=[\s/]*staff)/gi, '&lt;');
+}
+
+export function staffText(text: string): string {
+  return `<staff>${escapeStaffTag(text)}</staff>`;
 }

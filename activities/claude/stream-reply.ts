@@ -9,7 +9,7 @@ import { meter } from './meter';
 /** The first text is shown at once. After that, deltas are gathered for this long, so that a reply makes few events. */
 const GATHER_MS = 80;
 
-type Streamed = { message: Anthropic.Beta.BetaMessage; requestId?: string } | { error: unknown };
+export type Streamed = { message: Anthropic.Beta.BetaMessage; requestId?: string } | { error: unknown };
 
 /** Makes the request, showing its text and recording its usage as they arrive. Claude's errors are returned. */
 export async function streamReply(

@@ -3,11 +3,14 @@ import { checkTools } from './check-tools';
 import { blocksOf, compactionEdit, inputTokens, refuseIf, type Block, type Request } from './request';
 import { checkSignatures } from './signatures';
 
+export const TOO_LONG = 'prompt is too long';
+
 const ADAPTIVE_ONLY = /(opus|sonnet)-5-[5-9]|(fable|mythos)-5-[1-9]/;
 
 /** Throws the 400 that the real API would give. Where its behaviour is not published, a comment says "invented". */
-export function checkRequest(request: Request, betas: string[]): void {
+export function checkRequest(request: Request, betas: string[], contextWindow?: number): void {
   checkOptions(request, betas);
+  checkLength(request, contextWindow);
   checkTools(request);
   checkContent(request);
   checkPairing(request);
@@ -36,9 +39,11 @@ function checkOptions(request: Request, betas: string[]): void {
     !edit && blocksOf(messages).some(({ block }) => block.type === 'compaction'),
     '`compaction` blocks require a `compact_20260112` strategy in `context_management.edits`.',
   );
+}
 
-  const [tokens, most] = [inputTokens(request), /-4-5/.test(model) ? 200_000 : 1_000_000];
-  refuseIf(tokens > most, `prompt is too long: ${tokens} tokens > ${most} maximum`);
+function checkLength(request: Request, most = /-4-5/.test(request.model) ? 200_000 : 1_000_000): void {
+  const tokens = inputTokens(request);
+  refuseIf(tokens > most, `${TOO_LONG}: ${tokens} tokens > ${most} maximum`);
 }
 
 function checkContent({ system, messages }: Request): void {

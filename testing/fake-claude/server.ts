@@ -29,6 +29,8 @@ export interface FakeClaudeOptions {
   thinks?: boolean;
   /** Keeps each request in `requests`. Default: true. */
   record?: boolean;
+  /** Refuses longer prompts, at four characters a token. Default: the model's own limit. */
+  contextWindow?: number;
 }
 
 export interface FakeClaude {
@@ -45,7 +47,7 @@ export interface FakeClaude {
 
 /** A Messages API on loopback that plays fixtures, and refuses what the real one refuses. */
 export async function startFakeClaude(options: FakeClaudeOptions = {}): Promise<FakeClaude> {
-  const { fixtures: given = [], respond, thinks = true, record = true } = options;
+  const { fixtures: given = [], respond, thinks = true, record = true, contextWindow } = options;
   const fixtures = typeof given === 'string' ? loadFixtures(given) : [...given];
   const requests: SentRequest[] = [];
   const problems: string[] = [];
@@ -62,7 +64,7 @@ export async function startFakeClaude(options: FakeClaudeOptions = {}): Promise<
 
     refuseIf(!headers['anthropic-version'], 'anthropic-version: header is required');
     const request = parseRequest(raw);
-    checkRequest(request, String(headers['anthropic-beta']).split(','));
+    checkRequest(request, String(headers['anthropic-beta']).split(','), contextWindow);
     // Invented: what an expired container gives.
     refuseIf((containerExpiries.get(request.container) ?? Infinity) < Date.now(), 'container: it has expired');
 

@@ -1,26 +1,21 @@
 import type { EventBody } from '../../contract/events';
-import type { Unread } from '../../contract/transcript';
 import { readMessages } from '../../store/event-log';
 import type { Scope } from '../../store/schema';
-import { escapeStaffTag, type Block } from './messages';
-import { resultBlocks } from './result-blocks';
+import { escapeStaffTag, staffText } from './messages';
 
 /** Older unread messages stay in the event log only, so that a flood cannot make a request that is too long. */
 const MAX_TEXT_LENGTH = 400_000;
 
-/** The next user message: results first, then what the customer and staff wrote. */
-export async function userContent(scope: Scope, unread: Unread): Promise<Block[]> {
-  const texts = (await readMessages(scope, unread.messages)).flatMap(textOf);
+/** What the customer and staff wrote, as Claude reads it. */
+export async function messageTexts(scope: Scope, keys: string[]): Promise<string[]> {
+  const texts = (await readMessages(scope, keys)).flatMap(textOf);
   let length = texts.reduce((sum, text) => sum + text.length, 0);
   while (length > MAX_TEXT_LENGTH) length -= texts.shift()?.length ?? 0;
-  return [
-    ...(await resultBlocks(scope, unread)),
-    ...texts.map((text): Block => ({ type: 'text', text: text.toWellFormed() })),
-  ];
+  return texts.map((text) => text.toWellFormed());
 }
 
 function textOf(event: EventBody): string[] {
-  const fromStaff = (text: string) => [`<staff>${escapeStaffTag(text)}</staff>`];
+  const fromStaff = (text: string) => [staffText(text)];
   switch (event.type) {
     case 'message':
       return [escapeStaffTag(event.text)];

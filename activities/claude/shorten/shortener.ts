@@ -1,0 +1,56 @@
+import type { Cut } from '../../../contract/transcript';
+import { listCalls } from '../../../store/ledger';
+import type { Attempt } from '../attempt';
+import { messagesOf, type ClaudeContext } from '../context';
+import { fitContext } from './fit-context';
+import { sizeOf } from './size';
+
+/**
+ * After each refusal, the share of the refused size to try next. The first steps are small, so that little is lost,
+ * and the last leaves only what cannot go.
+ */
+const STEPS = [0.95, 0.9, 0.8, 0.7, 0.5, 0.25, 0.1, 0];
+/** What is left of a context each time that a reply has run out of room in it. */
+const AFTER_FULL_WINDOW = 0.85;
+
+const sizeOfContext = (context: ClaudeContext) => sizeOf(context.root) + sizeOf(messagesOf(context));
+
+/** Gives ever shorter forms of one round's context. Stores nothing: only the form that gets a reply is kept. */
+export class Shortener {
+  readonly #steps = [...STEPS];
+  readonly #fullWindows: number;
+
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly whole: ClaudeContext,
+    cuts: Cut[],
+  ) {
+    this.#fullWindows = cuts.filter((cut) => cut === 'model_context_window_exceeded').length;
+  }
+
+  /** What to send first. If a reply has filled the window, compaction gets one try at making room. */
+  async first(canCompact: boolean): Promise<ClaudeContext> {
+    if (this.#fullWindows <= (canCompact ? 1 : 0)) return this.whole;
+    return this.#shorten(sizeOfContext(this.whole) * this.#share);
+  }
+
+  /** What to send after `refused`, of which about the share `fits` would have fitted. Undefined if nothing is left. */
+  async after(refused: ClaudeContext, fits: number): Promise<ClaudeContext | undefined> {
+    const size = sizeOfContext(refused);
+    for (let step; (step = this.#steps.shift()) !== undefined;) {
+      const shorter = await this.#shorten(size * fits * step * this.#share);
+      if (sizeOfContext(shorter) < size) return shorter;
+    }
+    return undefined;
+  }
+
+  /** The share of the window that the request may take. */
+  get #share(): number {
+    return AFTER_FULL_WINDOW ** this.#fullWindows;
+  }
+
+  async #shorten(size: number): Promise<ClaudeContext> {
+    const { scope, roundId } = this.attempt;
+    return fitContext(this.whole, { size, roundId, calls: await listCalls(scope) });
+  }
+}
