@@ -1,4 +1,7 @@
-/** The fixed messages that the customer gets when Claude cannot speak. `{request}` is the tool's name in words. */
+/**
+ * The fixed messages that the customer gets when Claude cannot speak. `{request}` is the tool's name in words, and
+ * `{count}` a number of messages.
+ */
 export const NOTICES = {
   budget: 'I cannot take this any further myself. A team member will help you.',
   error: 'Sorry, something went wrong on our side. Please try again in a moment.',
@@ -12,6 +15,8 @@ export const NOTICES = {
   waiting: 'Your request is still open. I will write as soon as there is news.',
   handoff: 'I am passing you to a team member, who will answer here.',
   unknown: 'We could not confirm whether your request ({request}) went through. A team member will check.',
+  unread:
+    'Too much arrived at once, so I could not read {count} of the recent messages. Please repeat anything that I have not answered.',
 };
 
 export type NoticeKind = keyof typeof NOTICES;

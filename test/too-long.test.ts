@@ -1,5 +1,5 @@
 import { apiError, reply, toolUse } from 'holdline/testing';
-import { orderTool, refundTool, resultsIn, useTemporal } from './support/harness';
+import { lastBlocks, latch, ofType, orderTool, refundTool, resultsIn, useTemporal } from './support/harness';
 
 const { start } = useTemporal();
 const HAIKU = { model: 'claude-haiku-4-5' };
@@ -110,4 +110,53 @@ test("a paused reply that is too long goes on without its server tool's result",
 
   expect(lastSent(t)).toContain('What does the page say?');
   await talk(t, 1);
+});
+
+describe('a flood of messages', () => {
+  /** Queues the texts behind a reply that is held open, so that one turn gets them all. */
+  async function flood(texts, options) {
+    const held = latch();
+    const t = await start({}, [{ ...reply('One moment.'), hold: held.opened }], options);
+    await t.chat.send('Hello');
+    await t.until(({ type }) => type === 'text_delta');
+    for (const text of texts) await t.chat.send(text);
+    held.open();
+    await t.settled();
+    return t;
+  }
+  const noticesOf = async (t) => ofType(await t.events(), 'notice');
+
+  test('is read whole if Claude takes it', async () => {
+    const texts = Array.from({ length: 25 }, (_, index) => long(`part-${index}`, 20_000));
+
+    const t = await flood(texts, { respond: () => reply('Noted.') });
+
+    expect(lastBlocks(t.requests[1]).map(({ text }) => text.slice(0, 8))).toEqual(texts.map((one) => one.slice(0, 8)));
+    expect(await noticesOf(t)).toEqual([]);
+  });
+
+  test('loses as few as it must if Claude refuses it, and both sides are told once', async () => {
+    const texts = ['Short', ...Array.from({ length: 6 }, (_, index) => long(`part-${index}`))];
+
+    const t = await flood(texts, SMALL);
+    await t.say('Thanks');
+
+    expect(lastSent(t).match(/Short|part-\d/g)).toEqual(['Short', 'part-2', 'part-3', 'part-4', 'part-5']);
+    expect(lastSent(t)).toContain('2 of the newest messages');
+    expect(await noticesOf(t)).toMatchObject([{ kind: 'unread', text: expect.stringContaining('2 of') }]);
+  });
+
+  test('of more than the workflow keeps is told to both sides once', async () => {
+    const t = await start({}, [], { respond: () => reply('Noted.') });
+    await t.chat.takeOver({ by: 'sam' });
+    await Promise.all(Array.from({ length: 203 }, (_, index) => t.chat.send(`part-${index}`)));
+    await t.chat.reply({ by: 'sam', text: 'I have read it all.' });
+    await t.chat.handBack({ by: 'sam' });
+
+    await t.say('Hello');
+    await t.say('Thanks');
+
+    expect(lastSent(t).match(/\d+ of the newest messages/g)).toEqual(['6 of the newest messages']);
+    expect(await noticesOf(t)).toMatchObject([{ kind: 'unread', text: expect.stringContaining('6 of') }]);
+  });
 });

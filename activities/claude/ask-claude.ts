@@ -13,6 +13,7 @@ import { classifyError } from './classify-error';
 import { keepReply } from './keep-reply';
 import { readReply } from './read-reply';
 import { requestReply } from './request-reply';
+import { tellUnread } from './tell-unread';
 
 /** Attempts that never get to report, because each one kills its worker, are stopped after this many. */
 const SILENT_ATTEMPTS = 100;
@@ -70,6 +71,7 @@ async function playRound(
         : reply.kind === 'failed'
           ? fail({ ...reply.cause, requestId: streamed.requestId })
           : reply;
+    if (report.kind === 'reply') await tellUnread(locked, agent.notices, context);
     await discardStreamingReply(locked);
     await saveRound(locked, attempt.roundId, report);
     return report;

@@ -1,6 +1,6 @@
 import type { EntryRow } from '../../store/schema';
 import type { Root } from './freeze';
-import { textBlock, type Block, type Message } from './messages';
+import { staffText, textBlock, type Block, type Message } from './messages';
 
 /** What Claude is about to read. */
 export interface ClaudeContext {
@@ -11,6 +11,8 @@ export interface ClaudeContext {
   results: Block[];
   /** The messages from the customer and staff that are new to it. */
   texts: string[];
+  /** How many new messages are not among `texts`, because the workflow or the request had no room for them. */
+  unreadCount: number;
   /** The entry that ends `history`. */
   head: EntryRow;
   /** The end of the branch before this round. */
@@ -25,12 +27,18 @@ export interface ClaudeContext {
 }
 
 /** The next user message, if anything is new. The API wants results ahead of any text. */
-export function newMessageOf({ results, texts }: ClaudeContext): Message | undefined {
-  const content = [...results, ...texts.map(textBlock)];
+export function newMessageOf({ results, texts, unreadCount }: ClaudeContext): Message | undefined {
+  const content = [...results, ...[...unreadNote(unreadCount), ...texts].map(textBlock)];
   return content.length > 0 ? { role: 'user', content } : undefined;
 }
 
 export function messagesOf(context: ClaudeContext): Message[] {
   const message = newMessageOf(context);
   return message ? [...context.history, message] : context.history;
+}
+
+function unreadNote(count: number): string[] {
+  if (count === 0) return [];
+  const note = `Automatic note: too much was written at once, so ${count} of the newest messages are left out here. The customer is told that you have not read them. Do not guess what they said.`;
+  return [staffText(note)];
 }

@@ -69,6 +69,7 @@ export async function extendTranscript(
     history: historyOf(branch, head.root_id),
     results,
     texts,
+    unreadCount: transcript.skipped ?? 0,
     head,
     storedHead: transcript.head,
     unsaved,

@@ -7,7 +7,7 @@ import { recentMessages } from './recent-messages';
 import { cutResult, sizeOf } from './size';
 
 /** Below this, shortening gains nothing. */
-const MIN_ROOM = 1_000;
+export const MIN_ROOM = 1_000;
 
 export interface Fitting {
   /** The bytes that the context may take, prompt and tools included. */
