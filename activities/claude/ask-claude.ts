@@ -1,9 +1,8 @@
-import { ApplicationFailure, Context, log } from '@temporalio/activity';
+import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { AskInput, RoundResult, SaveInput } from '../../contract/activities';
-import type { Cause } from '../../contract/events';
 import type { RoundReport } from '../../contract/transcript';
 import { appendEvent, discardStreamingReply } from '../../store/event-log';
-import { readRound, saveRound } from '../../store/transcript';
+import { readRound } from '../../store/transcript';
 import { failingFor } from '../heartbeating';
 import { retryElsewhere } from '../missing';
 import { save } from '../save';
@@ -13,6 +12,7 @@ import { classifyError } from './classify-error';
 import { keepReply } from './keep-reply';
 import { readReply } from './read-reply';
 import { requestReply } from './request-reply';
+import { failedRound, storeRound } from './store-round';
 import { tellUnread } from './tell-unread';
 
 /** Attempts that never get to report, because each one kills its worker, are stopped after this many. */
@@ -31,15 +31,15 @@ export async function askClaude(services: Services, input: AskInput): Promise<Re
   const agent = services.agents.get(name);
   if (!agent) {
     retryElsewhere(`agent "${name}"`);
-    return answer(fail({ message: `No worker has an agent named "${name}".` }));
+    return answer(failedRound({ message: `No worker has an agent named "${name}".` }));
   }
   if (Context.current().info.attempt > SILENT_ATTEMPTS && failingFor() > agent.outageTimeout) {
-    return answer(fail({ message: 'Every attempt at this round failed or timed out.' }));
+    return answer(failedRound({ message: 'Every attempt at this round failed or timed out.' }));
   }
   try {
     return answer(await playRound(services, agent, attempt, input));
   } finally {
-    services.metrics.countUsage(name, attempt.usage);
+    services.metrics.countUsage(name, attempt.progress.usage);
   }
 }
 
@@ -60,21 +60,14 @@ async function playRound(
   const { context, request, streamed } = await requestReply(agent, attempt, input, onFirstToken);
   if ('error' in streamed) return handleError(agent, attempt, streamed.error);
 
-  const reply = readReply(streamed.message);
-  return attempt.write(async (locked) => {
-    const report: RoundReport =
-      reply.kind === 'reply'
-        ? {
-            container: request.container ? input.transcript.container : undefined,
-            ...(await keepReply(locked, attempt, context, reply)),
-          }
-        : reply.kind === 'failed'
-          ? fail({ ...reply.cause, requestId: streamed.requestId })
-          : reply;
-    if (report.kind === 'reply') await tellUnread(locked, agent.notices, context);
-    await discardStreamingReply(locked);
-    await saveRound(locked, attempt.roundId, report);
-    return report;
+  const { message, requestId } = streamed;
+  return storeRound(attempt, requestId, async (locked) => {
+    const reply = readReply(message);
+    if (reply.kind === 'failed') return failedRound({ ...reply.cause, requestId });
+    if (reply.kind !== 'reply') return reply;
+    const report = await keepReply(locked, attempt, context, reply);
+    await tellUnread(locked, agent.notices, context);
+    return { container: request.container ? input.transcript.container : undefined, ...report };
   });
 }
 
@@ -82,20 +75,15 @@ async function handleError(agent: LoadedAgent, attempt: Attempt, error: unknown)
   const { cause, passing, retryAfter, badContent } = classifyError(error);
   const waited = failingFor();
   const willRetry = passing && waited + (retryAfter ?? 0) < agent.outageTimeout;
-  await attempt.write(async (locked) => {
+  await attempt.writeUntilStored(async (locked) => {
     await discardStreamingReply(locked);
     if (willRetry) await appendEvent(locked, { type: 'reply_delayed', cause }, `delayed:${attempt.roundId}`);
   });
-  if (!willRetry) return { ...fail(cause), badContent };
+  if (!willRetry) return { ...failedRound(cause), badContent };
   throw ApplicationFailure.create({
     message: cause.message,
     type: 'ClaudeUnavailable',
     details: [cause],
     nextRetryDelay: retryAfter,
   });
-}
-
-function fail(cause: Cause): Extract<RoundReport, { kind: 'failed' }> {
-  log.error('Claude gave no usable reply', { cause });
-  return { kind: 'failed', cause };
 }

@@ -1,14 +1,17 @@
 import { hash } from 'node:crypto';
-import { Context } from '@temporalio/activity';
+import { Context, log } from '@temporalio/activity';
 import type { SaveInput } from '../../contract/activities';
-import { NO_USAGE } from '../../contract/budgets';
-import { addUsage } from '../../store/conversations';
-import { appendEvent, discardStreamingReply } from '../../store/event-log';
+import { discardStreamingReply } from '../../store/event-log';
 import type { ConversationRow, Locked, Scope } from '../../store/schema';
 import type { Store } from '../../store/store';
 import { currentRun, fencedWrite, superseded } from '../fence';
 import { saveBatch } from '../save';
 import type { Services } from '../services';
+import { Progress } from './progress';
+import { storeFailureOf } from './store-failure';
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 2_000;
 
 export const roundIdOf = (step: number) => `${hash('sha256', currentRun().runId, 'base64url').slice(0, 10)}.${step}`;
 
@@ -18,11 +21,7 @@ export class Attempt {
   /** The same for every attempt at the round. */
   readonly roundId: string;
   readonly replyId: string;
-  /** What Claude has billed so far. */
-  usage = NO_USAGE;
-  #savedUsage = NO_USAGE;
-  /** Text that readers have yet to get. */
-  unshown = '';
+  readonly progress: Progress;
 
   private constructor(
     private readonly store: Store,
@@ -34,6 +33,7 @@ export class Attempt {
     this.scope = store.scope(row.id);
     this.roundId = roundIdOf(step);
     this.replyId = `${this.roundId}.${number}`;
+    this.progress = new Progress(this.replyId);
   }
 
   static begin(services: Services, { conversationId, batch }: SaveInput): Promise<Attempt> {
@@ -48,28 +48,53 @@ export class Attempt {
     });
   }
 
-  /** Shows new text and runs `work`, if this attempt still has the right. Usage is recorded either way: it has been paid for. */
-  async write<T>(work: (locked: Locked) => Promise<T>): Promise<T> {
-    const { usage, unshown: text, replyId } = this;
-    this.unshown = '';
-    const written = await this.store.write(this.scope.id, async (locked) => {
-      const { row } = locked;
-      addUsage(locked, usage, this.#savedUsage);
-      this.row = row;
-      if (row.run_id !== currentRun().runId || row.asking_step !== this.step || row.asking_attempt !== this.number)
-        return undefined;
-      if (text) {
-        row.streaming_reply = replyId;
-        await appendEvent(locked, { type: 'text_delta', replyId, text });
-      }
-      return { result: await work(locked) };
-    });
-    this.#savedUsage = usage;
-    if (!written) throw superseded('model call');
-    return written.result;
+  /**
+   * Shows new text and runs `work`, again and again until the store takes it or the activity is cancelled. What
+   * Claude has sent is paid for, and a retry of the activity would buy it again. `isRepeat` tells `work` that an
+   * earlier try may have been committed.
+   */
+  async writeUntilStored<T>(work: (locked: Locked, isRepeat: boolean) => Promise<T>): Promise<T> {
+    for (let tries = 0; ; tries++) {
+      const written = await this.#tryWrite((locked) => work(locked, tries > 0));
+      if (written) return written.result;
+      await Context.current().sleep(Math.min(FIRST_PAUSE_MS * 2 ** tries, LONGEST_PAUSE_MS));
+    }
   }
 
-  async flush(): Promise<void> {
-    if (this.unshown || this.usage !== this.#savedUsage) await this.write(() => Promise.resolve());
+  /** Stores new text and usage. If the store does not take them, gives false, and they wait for the next write. */
+  async flush(): Promise<boolean> {
+    if (!this.progress.hasNewText && !this.progress.hasNewUsage) return true;
+    return (await this.#tryWrite(() => Promise.resolve())) !== undefined;
+  }
+
+  /** Gives `undefined` if the store is unavailable. */
+  async #tryWrite<T>(work: (locked: Locked) => Promise<T>): Promise<{ result: T } | undefined> {
+    try {
+      return await this.#write(work);
+    } catch (error) {
+      if (storeFailureOf(error) !== 'unavailable') throw error;
+      log.warn("Claude's reply could not be stored, and is kept for another try", { error });
+      // A full disk may still take a change in place.
+      if (this.progress.hasNewUsage) await this.#writeUsage().catch(() => undefined);
+      return undefined;
+    }
+  }
+
+  /** Only if this attempt still has the right. Usage is recorded either way: it has been paid for. */
+  async #write<T>(work: (locked: Locked) => Promise<T>): Promise<{ result: T }> {
+    const written = await this.store.write(this.scope.id, async (locked) => {
+      const { run_id, asking_step, asking_attempt } = (this.row = locked.row);
+      const mayWrite = run_id === currentRun().runId && asking_step === this.step && asking_attempt === this.number;
+      await this.progress.write(locked, mayWrite);
+      return mayWrite ? { result: await work(locked) } : undefined;
+    });
+    this.progress.confirm();
+    if (!written) throw superseded('model call');
+    return written;
+  }
+
+  async #writeUsage(): Promise<void> {
+    await this.store.write(this.scope.id, (locked) => this.progress.write(locked, false));
+    this.progress.confirm();
   }
 }

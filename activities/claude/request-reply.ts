@@ -24,7 +24,7 @@ export async function requestReply(
     const request = buildRequest(agent, context, transcript, cuts);
     const streamed = await streamReply(agent, request, attempt, onFirstToken);
     // An attempt is billed for one request at most.
-    const fits = 'error' in streamed && attempt.usage === NO_USAGE ? shareThatFits(streamed.error) : undefined;
+    const fits = 'error' in streamed && attempt.progress.usage === NO_USAGE ? shareThatFits(streamed.error) : undefined;
     const shorter = fits === undefined ? undefined : await shortener.after(context, fits);
     if (!shorter) return { context, request, streamed };
     log.warn('Claude refused the length of a request, so it gets a shorter one');

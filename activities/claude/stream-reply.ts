@@ -8,10 +8,14 @@ import { meter } from './meter';
 
 /** The first text is shown at once. After that, deltas are gathered for this long, so that a reply makes few events. */
 const GATHER_MS = 80;
+const AFTER_FAILED_WRITE_MS = 500;
 
 export type Streamed = { message: Anthropic.Beta.BetaMessage; requestId?: string } | { error: unknown };
 
-/** Makes the request, showing its text and recording its usage as they arrive. Claude's errors are returned. */
+/**
+ * Makes the request, showing its text and recording its usage as they arrive. The stream goes on while the store is
+ * unavailable. Claude's errors are returned.
+ */
 export async function streamReply(
   { client, price }: LoadedAgent,
   request: Request,
@@ -19,16 +23,17 @@ export async function streamReply(
   onFirstToken: () => void,
 ): Promise<Streamed> {
   const { cancellationSignal } = Context.current();
+  const { progress } = attempt;
   const stream = client.beta.messages.stream(request, { maxRetries: 0, signal: cancellationSignal });
   const ended = new AbortController();
   let wake = (): void => undefined;
 
   stream.on('streamEvent', (event, { usage }) => {
     if (event.type === 'content_block_start' && event.index === 0) onFirstToken();
-    if (event.type === 'message_start' || event.type === 'message_delta') attempt.usage = meter(usage, price);
+    if (event.type === 'message_start' || event.type === 'message_delta') progress.usage = meter(usage, price);
   });
   stream.on('text', (delta) => {
-    attempt.unshown += delta;
+    progress.text += delta;
     wake();
   });
   const outcome = stream
@@ -38,15 +43,15 @@ export async function streamReply(
       (error: unknown) => ({ error }),
     )
     .finally(() => ended.abort());
-  const pause = () => setTimeout(GATHER_MS, undefined, { signal: ended.signal }).catch(() => undefined);
+  const pause = (ms = GATHER_MS) => setTimeout(ms, undefined, { signal: ended.signal }).catch(() => undefined);
   const textOrPause = () => Promise.race([new Promise<void>((resolve) => (wake = resolve)), pause()]);
 
   try {
     // What is left when the stream ends goes in with the reply.
     for (await textOrPause(); !ended.signal.aborted;) {
-      const hadText = attempt.unshown !== '';
-      await attempt.flush();
-      await (hadText || attempt.unshown ? pause() : textOrPause());
+      const hadText = progress.hasNewText;
+      if (await attempt.flush()) await (hadText || progress.hasNewText ? pause() : textOrPause());
+      else await pause(AFTER_FAILED_WRITE_MS);
     }
     if (cancellationSignal.aborted) await attempt.flush();
     cancellationSignal.throwIfAborted();

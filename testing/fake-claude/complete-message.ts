@@ -10,7 +10,7 @@ export const newId = (prefix: string) => `${prefix}_${randomBytes(12).toString('
 
 /** Fills in what a fixture leaves out, signs its thinking, and summarises a context that has passed its trigger. */
 export function completeMessage(fixture: ReplyFixture, request: Request, thinks: boolean): Anthropic.Beta.BetaMessage {
-  const { fault, cut_input, hold, ...given } = fixture;
+  const { fault, cut_input, raw_input, hold, ...given } = fixture;
   const content = fixture.content.map(completeBlock);
   if (thinks && content.length > 0 && !content.some(({ type }) => type === 'thinking' || type === 'compaction')) {
     content.unshift(completeBlock({ type: 'thinking' }));

@@ -26,6 +26,8 @@ const replySchema = z.strictObject({
   fault: z.enum(['overloaded', 'dropped', 'unfinished']).optional(),
   /** Sends only this many characters of the last call's input. */
   cut_input: count.optional(),
+  /** Streams this text as the last call's input, whether or not it is JSON that a program could write. */
+  raw_input: z.string().optional(),
   /** Keeps the stream open after its content, until the promise settles. */
   hold: z
     .custom<Promise<unknown>>((value) => typeof (value as Promise<unknown> | null)?.then === 'function')

@@ -119,7 +119,7 @@ async function sendReply(response: ServerResponse, fixture: ReplyFixture, reques
 
   const frames = (events: { type: string }[]) =>
     events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
-  const { body, end } = streamEvents(message, fixture.cut_input);
+  const { body, end } = streamEvents(message, fixture);
   response.writeHead(200, { 'content-type': 'text/event-stream', 'request-id': newId('req') });
   await new Promise((written) => response.write(frames([...body, { type: 'ping' }]), written));
   await fixture.hold;

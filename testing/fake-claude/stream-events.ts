@@ -1,17 +1,22 @@
 import type Anthropic from '@anthropic-ai/sdk';
+import type { ReplyFixture } from './fixture';
 
 type Event = Anthropic.Beta.BetaRawMessageStreamEvent;
 type Delta = Anthropic.Beta.BetaRawContentBlockDelta;
 type Block = Anthropic.Beta.BetaContentBlock;
+type InputFault = Pick<ReplyFixture, 'cut_input' | 'raw_input'>;
 
 const pieces = (text: string) => text.match(/.{1,40}/gsu) ?? [];
 
 /** A message as the API streams it: all up to the end of its content, and the closing events. */
-export function streamEvents(message: Anthropic.Beta.BetaMessage, cutInput?: number): { body: Event[]; end: Event[] } {
+export function streamEvents(
+  message: Anthropic.Beta.BetaMessage,
+  lastInput: InputFault = {},
+): { body: Event[]; end: Event[] } {
   const { content, stop_reason, stop_sequence, stop_details, container, usage } = message;
   const start = { ...message, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } };
   const blocks = content.flatMap((block, index): Event[] => {
-    const [content_block, deltas] = split(block, index === content.length - 1 ? cutInput : undefined);
+    const [content_block, deltas] = split(block, index === content.length - 1 ? lastInput : {});
     return [
       { type: 'content_block_start', index, content_block },
       ...deltas.map((delta) => ({ type: 'content_block_delta' as const, index, delta })),
@@ -25,7 +30,7 @@ export function streamEvents(message: Anthropic.Beta.BetaMessage, cutInput?: num
   };
 }
 
-function split(block: Block, cutInput: number | undefined): [Block, Delta[]] {
+function split(block: Block, { cut_input, raw_input }: InputFault): [Block, Delta[]] {
   switch (block.type) {
     case 'text':
       return [
@@ -47,7 +52,7 @@ function split(block: Block, cutInput: number | undefined): [Block, Delta[]] {
     case 'server_tool_use':
       return [
         { ...block, input: {} },
-        pieces(JSON.stringify(block.input).slice(0, cutInput)).map((partial_json) => ({
+        pieces((raw_input ?? JSON.stringify(block.input)).slice(0, cut_input)).map((partial_json) => ({
           type: 'input_json_delta',
           partial_json,
         })),
