@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { ApplicationFailure, Context, log } from '@temporalio/activity';
 import type { Notification, Principal } from '../agent';
+import { awaitable } from '../agent/foreign-value';
 import { readConversation } from '../store/conversations';
 import { outboxOf, readEvents } from '../store/event-log';
+import { loggable } from './loggable';
 import { retryElsewhere } from './missing';
 import type { Services } from './services';
 import { describe } from './text';
@@ -30,10 +32,13 @@ export async function notify(
       event,
     };
     try {
-      await Promise.race([agent?.notify?.(notification), timeout()]);
+      await Promise.race([awaitable(agent?.notify?.(notification)), timeout()]);
     } catch (error) {
       const isLast = Context.current().info.attempt >= ATTEMPTS;
-      log.error(isLast ? 'The notify hook failed, and is given up' : 'The notify hook failed', { offset, error });
+      log.error(isLast ? 'The notify hook failed, and is given up' : 'The notify hook failed', {
+        offset,
+        error: loggable(error),
+      });
       if (!isLast) throw ApplicationFailure.retryable(describe(error), 'NotifyFailure');
     }
   }

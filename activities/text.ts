@@ -1,3 +1,5 @@
+import { tryReading } from '../agent/foreign-value';
+
 /** Cuts text to at most `most` UTF-16 units without splitting a character. Claude refuses lone surrogates. */
 export function cut(text: string, most: number): string {
   const end = (text.codePointAt(most - 1) ?? 0) > 0xffff ? most - 1 : most;
@@ -6,8 +8,10 @@ export function cut(text: string, most: number): string {
 
 /** A short form of anything thrown, fit for Temporal's history. */
 export function describe(error: unknown): string {
-  const message = typeof error === 'object' && error !== null && 'message' in error ? error.message : error;
-  return cut(String(message), 500);
+  const message = tryReading(() =>
+    String(typeof error === 'object' && error !== null && 'message' in error ? error.message : error),
+  );
+  return cut(message ?? 'A value was thrown that cannot be shown.', 500);
 }
 
 export function isBlank(text: string): boolean {

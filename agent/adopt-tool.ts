@@ -2,6 +2,7 @@ import type { BetaRunnableTool } from '@anthropic-ai/sdk/lib/tools/BetaRunnableT
 import { z } from 'zod';
 import { customDefinition, invalidInput } from './custom-definition';
 import { DefinitionError } from './definition-error';
+import { awaitable } from './foreign-value';
 import type { JsonSchema } from './json-schema';
 import { matchEnumCase } from './match-enum-case';
 import { makeTool, type Rules, type Tool, type ToolContext } from './tool';
@@ -37,7 +38,9 @@ export function adoptTool<Input>(runnable: BetaRunnableTool<Input>, rules: Rules
       async run(input: Input, context: ToolContext) {
         const toolUse = { type: 'tool_use', id: context.toolUseId, name, input } as const;
         // eslint-disable-next-line @typescript-eslint/no-deprecated -- older tools read it
-        const result = await run(input, { ...context, toolUse, toolUseBlock: toolUse, signal: context.abortSignal });
+        const result = await awaitable(
+          run(input, { ...context, toolUse, toolUseBlock: toolUse, signal: context.abortSignal }),
+        );
         return Array.isArray(result) ? toolContent(result) : result;
       },
     },

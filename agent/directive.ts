@@ -1,4 +1,5 @@
 import type { Directive } from '../contract/calls';
+import { tryReading } from './foreign-value';
 
 // A symbol cannot come out of JSON, so data from a backend can never pass for a directive.
 const DIRECTED = Symbol.for('holdline.directive');
@@ -15,5 +16,5 @@ export function directed(directive: Directive, result: string): unknown {
 }
 
 export function directedIn(value: unknown): Directed | undefined {
-  return Object.getOwnPropertyDescriptor(Object(value), DIRECTED)?.value as Directed | undefined;
+  return tryReading(() => Object.getOwnPropertyDescriptor(Object(value), DIRECTED)?.value as Directed | undefined);
 }

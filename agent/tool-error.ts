@@ -1,3 +1,5 @@
+import { tryReading } from './foreign-value';
+
 /**
  * Thrown by a tool to refuse a call. Claude reads the message, so say what to do next.
  * From a write, it also promises that nothing was changed.
@@ -8,5 +10,5 @@ export class ToolError extends Error {
 
 /** Goes by name, so that it holds across copies of the package and for the SDK tool runner's `ToolError`. */
 export function isToolError(error: unknown): error is ToolError {
-  return typeof error === 'object' && error !== null && 'name' in error && error.name === 'ToolError';
+  return typeof error === 'object' && tryReading(() => (error as Error).name) === 'ToolError';
 }

@@ -1,6 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import { DefinitionError, parseOptions } from './definition-error';
+import { awaitable } from './foreign-value';
 import { callback, duration, type Duration } from './option-schemas';
 
 type Awaitable<T> = T | Promise<T>;
@@ -117,7 +118,12 @@ interface GivenRules {
 /** Joins what is particular to a kind of tool with the rules that all kinds share. */
 export function makeTool(particular: Pick<Tool, 'name' | 'definition' | 'parse'>, rules: GivenRules): Tool {
   // The callbacks only ever receive what `parse` returned, so their input type can be forgotten here.
-  return { ...particular, ...parseRules(particular.name, rules) } as Tool;
+  const tool = { ...particular, ...parseRules(particular.name, rules) } as Tool;
+  return {
+    ...tool,
+    run: (input, context) => awaitable(tool.run(input, context)),
+    ...(tool.check && { check: (input, context) => awaitable(tool.check?.(input, context)) }),
+  };
 }
 
 export function parseRules(tool: string, rules: GivenRules): z.output<typeof rulesSchema> {

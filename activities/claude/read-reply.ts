@@ -1,6 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Citation } from '../../contract/events';
 import type { RoundReport, Transcript } from '../../contract/transcript';
+import { isNestedTooDeeply, MAX_DEPTH } from '../nesting';
 import { cut, isBlank } from '../text';
 
 export type ReplyBlock = Anthropic.Beta.BetaContentBlock;
@@ -8,8 +9,6 @@ export type ReplyBlock = Anthropic.Beta.BetaContentBlock;
 /** Bounds what one reply can put into workflow state. */
 const MAX_CALLS = 64;
 const MAX_NAME_LENGTH = 128;
-/** Far enough below where writing JSON overflows the stack that whatever reads the reply later is safe too. */
-const MAX_DEPTH = 500;
 
 export interface Reply extends Pick<Transcript, 'container'> {
   kind: 'reply';
@@ -50,7 +49,7 @@ export function readReply(message: Anthropic.Beta.BetaMessage): Reply | Exclude<
   if (calls.length > 0 && stop !== 'tool_use') return unusable(`called a tool but stopped with ${stop}`);
   if (calls.length > MAX_CALLS) return unusable(`made more than ${MAX_CALLS} calls at once`);
   if (calls.some(({ name }) => name.length > MAX_NAME_LENGTH)) return unusable('made a malformed call');
-  if (isNestedDeeperThan(MAX_DEPTH, content)) return unusable(`nested its reply over ${MAX_DEPTH} levels deep`);
+  if (isNestedTooDeeply(content)) return unusable(`nested its reply over ${MAX_DEPTH} levels deep`);
   if (paused ? content.length === 0 : calls.length === 0 && isBlank(text)) return unusable('said nothing');
 
   return {
@@ -66,11 +65,6 @@ export function readReply(message: Anthropic.Beta.BetaMessage): Reply | Exclude<
 
 function unusable(what: string) {
   return { kind: 'failed', cause: { message: `Claude ${what}.` } } as const;
-}
-
-function isNestedDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((part) => isNestedDeeperThan(levels - 1, part));
 }
 
 function citationsOf(texts: Anthropic.Beta.BetaTextBlock[]): Citation[] {

@@ -1,24 +1,26 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import stringify from 'safe-stable-stringify';
+import { tryReading, UNSHOWN_RESULT } from '../../agent/foreign-value';
 import { blocksIn, type ContentBlock } from '../../agent/tool-content';
 import { cut, isBlank } from '../text';
+import { copyBlock, toJson } from './copy-block';
 
 /** What goes inside a `tool_result`. */
 export type Content = NonNullable<Anthropic.Beta.BetaToolResultBlockParam['content']>;
-
-/** Takes big integers and cycles too: a write that has happened must not fail over its result. */
-const toJson = stringify.configure({ deterministic: false });
 
 /** The API takes no larger image, and a few larger documents would fill a request. */
 const MAX_MEDIA_LENGTH = 5_000_000;
 
 /**
  * Turns what a tool returned into a result of at most `most` characters of text. Unless it comes from `toolContent`,
- * it stays text, however much it looks like a message or a block.
+ * it stays text, however much it looks like a message or a block. Never throws.
  */
 export function toContent(value: unknown, most: number): Content {
+  return tryReading(() => convert(value, most)) ?? UNSHOWN_RESULT;
+}
+
+function convert(value: unknown, most: number): Content {
   const blocks = blocksIn(value);
-  if (blocks) return fitBlocks(blocks, most);
+  if (blocks) return fitBlocks([...blocks].map(copyBlock), most);
   const text = typeof value === 'string' ? value : (toJson(value) ?? '');
   return isBlank(text) ? 'ok' : fit(text, most);
 }
@@ -28,11 +30,12 @@ function fit(text: string, most: number): string {
   return `${cut(text, most)}\n\n[Cut: only the first ${most} of ${text.length} characters are shown. Ask for less if you need the rest.]`;
 }
 
-function fitBlocks(blocks: ContentBlock[], most: number): Content {
+function fitBlocks(blocks: (ContentBlock | undefined)[], most: number): Content {
   const room = { text: most, media: MAX_MEDIA_LENGTH };
   const kept: ContentBlock[] = [];
   let leftOut = 0;
-  for (const block of blocks) {
+  const readable = blocks.filter((block) => block !== undefined);
+  for (const block of readable) {
     if (block.type === 'text') {
       if (isBlank(block.text)) continue;
       if (room.text > 0) kept.push({ type: 'text', text: fit(block.text, room.text) });
@@ -40,7 +43,7 @@ function fitBlocks(blocks: ContentBlock[], most: number): Content {
       room.text -= block.text.length;
       continue;
     }
-    const json = toJson(block, (_key, part: unknown) => (typeof part === 'string' ? part.toWellFormed() : part)) ?? '';
+    const json = JSON.stringify(block);
     const kind =
       (block.type === 'image' || block.type === 'document') && block.source.type === 'base64' ? 'media' : 'text';
     if (json.length > room[kind]) {
@@ -49,10 +52,12 @@ function fitBlocks(blocks: ContentBlock[], most: number): Content {
     }
     room[kind] -= json.length;
     // Holdline places the cache markers, of which a request may have four.
-    const { cache_control, ...copy } = JSON.parse(json) as ContentBlock;
+    const { cache_control, ...copy } = block;
     kept.push(copy);
   }
   if (leftOut > 0)
     kept.push({ type: 'text', text: `[Cut: the result was too large, and ${leftOut} of its parts are left out.]` });
+  if (readable.length < blocks.length)
+    kept.push({ type: 'text', text: `[${blocks.length - readable.length} of the result's parts cannot be shown.]` });
   return kept.length > 0 ? kept : 'ok';
 }

@@ -1,9 +1,11 @@
 import { log } from '@temporalio/activity';
+import { tryReading } from '../../agent/foreign-value';
 import type { CallInput, ResolutionReport, ResolveInput } from '../../contract/activities';
 import type { CallReport } from '../../contract/calls';
 import { findCall, readCall, updateCall } from '../../store/ledger';
 import { dismissLateFinish } from '../../store/pending';
 import { fencedWrite } from '../fence';
+import { loggable } from '../loggable';
 import { closeDoubt, isDoubt } from '../publish-status';
 import { noticesOf, type Services } from '../services';
 import { openCall, reportOf, settle, type OpenCall } from './open-call';
@@ -70,9 +72,12 @@ async function reconcile(call: OpenCall) {
   if (!tool?.reconcile) return undefined;
   try {
     const raw: unknown = row.edit ? JSON.parse(row.edit) : block.input;
-    return await withinTimeout(call, tool, async (context) => tool.reconcile?.(await tool.parse(raw), context));
+    const finding = await withinTimeout(call, tool, async (context) =>
+      tool.reconcile?.(await tool.parse(raw), context),
+    );
+    return { happened: finding?.happened, result: tryReading(() => finding?.result) };
   } catch (error) {
-    log.error(`The reconcile function of tool "${tool.name}" failed`, { toolUseId: block.id, error });
+    log.error(`The reconcile function of tool "${tool.name}" failed`, { toolUseId: block.id, error: loggable(error) });
     return undefined;
   }
 }

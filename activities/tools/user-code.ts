@@ -1,11 +1,14 @@
 import { hash } from 'node:crypto';
 import { ApplicationFailure, log } from '@temporalio/activity';
 import stringify from 'safe-stable-stringify';
+import { tryReading } from '../../agent/foreign-value';
 import { role as roleSchema, type Tool, type ToolContext } from '../../agent/tool';
-import { toolContent, type ContentBlock } from '../../agent/tool-content';
+import { toolContent } from '../../agent/tool-content';
 import { isToolError } from '../../agent/tool-error';
 import type { Gate, Write } from '../../contract/calls';
+import { loggable } from '../loggable';
 import { cut, describe } from '../text';
+import { copyBlock } from './copy-block';
 import type { OpenCall } from './open-call';
 
 const TOOL_ATTEMPTS = 5;
@@ -65,19 +68,23 @@ export function writeOf({ block }: OpenCall, tool: Tool, input: unknown): Write 
 /** The message of a `ToolError`, which Claude may read. Anything else is thrown on. */
 export function refusalIn(error: unknown, call: OpenCall): string {
   if (!isToolError(error)) throw toolFailure(error, call);
-  return error.message.trim() || 'The tool refused this call.';
+  const message: unknown = tryReading(() => error.message);
+  return (typeof message === 'string' && message.trim()) || 'The tool refused this call.';
 }
 
 /** Like `refusalIn`, but keeps the blocks that the SDK's own `ToolError` can carry. */
 export function errorResultOf(error: unknown, call: OpenCall): unknown {
   const message = refusalIn(error, call);
-  const { content } = error as { content?: string | ContentBlock[] };
-  return Array.isArray(content) ? toolContent(content) : message;
+  const blocks = tryReading(() => {
+    const { content } = error as { content?: unknown };
+    return Array.isArray(content) ? Array.from(content, copyBlock) : undefined;
+  });
+  return blocks?.every((block) => block !== undefined) ? toolContent(blocks) : message;
 }
 
 /** Logs a fault in the user's code, and gives the failure that Temporal retries. Claude sees neither. */
 export function toolFailure(error: unknown, { block, attempt }: OpenCall): ApplicationFailure {
-  log.error(`Tool "${block.name}" failed`, { toolUseId: block.id, error });
+  log.error(`Tool "${block.name}" failed`, { toolUseId: block.id, error: loggable(error) });
   const nonRetryable = attempt >= TOOL_ATTEMPTS;
   return ApplicationFailure.create({ message: describe(error), type: 'ToolFailure', nonRetryable });
 }
