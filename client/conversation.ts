@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { ConversationEvent } from '../contract/events';
 import type { Payload, SignalName } from '../contract/signals';
-import { readConversation } from '../store/conversations';
-import { readEvents } from '../store/event-log';
 import type { Store } from '../store/store';
 import { askForVerdict, type Ruling } from './ask-for-verdict';
 import type { Deployment } from './deployment';
@@ -23,7 +21,6 @@ interface VerdictOptions {
   timeout?: number;
 }
 
-const PAGE = 200;
 /** A worker that passes a signal over writes nothing, so nothing in the store would end the wait. */
 const LOOK_AGAIN_MS = 5_000;
 
@@ -114,17 +111,8 @@ export class Conversation {
   async *events(
     options: { after?: number; follow?: boolean; signal?: AbortSignal } = {},
   ): AsyncGenerator<ConversationEvent, void> {
-    const { follow, signal, ...parsed } = parseInput(schemas.eventOptions, options, 'The events cannot be read: ');
-    let { after } = parsed;
-    const scope = this.#store.scope(this.id);
-    const look = async () => {
-      if ((await readConversation(scope)).last_offset <= after) return undefined;
-      return readEvents(scope, after, PAGE);
-    };
-    for (let page; (page = await (follow ? this.#store.waitFor(this.id, look, signal) : look()));) {
-      yield* page;
-      after += page.length;
-    }
+    const { after, follow, signal } = parseInput(schemas.eventOptions, options, 'The events cannot be read: ');
+    yield* follow ? this.#store.followEvents(this.id, after, signal) : this.#store.readEvents(this.id, after);
   }
 
   /** All that the store holds of the conversation, as plain data. */

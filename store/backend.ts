@@ -1,11 +1,13 @@
-import type { ConversationRow, Db } from './schema';
+import type { ConversationRow, Db, FenceRow } from './schema';
 
 /** What differs between databases. */
 export interface Backend {
   db: Db;
   /** Reads the conversation's row, and keeps other writers from it until the transaction ends. */
   lock: (transaction: Db, id: string) => Promise<ConversationRow | undefined>;
-  /** Reports commits by other processes, naming the conversation if it can, until the result is called. */
-  watch: (onChange: (conversationId?: string) => void) => () => void;
+  /** Like `lock`, for many. It passes over the rows that others hold. */
+  lockFree: (transaction: Db, ids: string[]) => Promise<FenceRow[]>;
+  /** Reports other processes' commits to the watched conversations, until the result is called. No id stands for all. */
+  watch: (onChange: (conversationId?: string) => void, watchedIds: () => string[]) => () => void;
   close: () => Promise<void>;
 }

@@ -1,7 +1,7 @@
 import { Kysely, PostgresDialect, PostgresQueryCompiler, sql } from 'kysely';
 import { Client, Pool, type ClientConfig } from 'pg';
 import type { Backend } from './backend';
-import type { Tables } from './schema';
+import { FENCE_COLUMNS, type Tables } from './schema';
 
 const CHANNEL = 'holdline';
 const RECONNECT_MS = 250;
@@ -9,6 +9,8 @@ const RECONNECT_MS = 250;
 const LOOK_ANYWAY_MS = 10_000;
 
 const ignore = () => undefined;
+/** The notification is sent when the transaction commits. */
+const NOTIFY = sql`pg_notify(${CHANNEL}, id)`.as('notified');
 
 /** PostgreSQL fails a query that holds a NUL, as a mistyped id might. Content is JSON, where NUL is escaped. */
 class NulFreeCompiler extends PostgresQueryCompiler {
@@ -38,15 +40,22 @@ export function openPostgres(connectionString: string): Backend {
 
   return {
     db,
-    // The notification is sent when the transaction commits.
     lock: (transaction, id) =>
       transaction
         .selectFrom('holdline_conversations')
         .selectAll()
-        .select(sql`pg_notify(${CHANNEL}, id)`.as('notified'))
+        .select(NOTIFY)
         .where('id', '=', id)
         .forUpdate()
         .executeTakeFirst(),
+    lockFree: (transaction, ids) =>
+      transaction
+        .selectFrom('holdline_conversations')
+        .select([...FENCE_COLUMNS, NOTIFY])
+        .where('id', '=', sql<string>`any(${ids})`)
+        .forUpdate()
+        .skipLocked()
+        .execute(),
     watch(listener) {
       onChange = listener;
       stopListening ??= listen(config, (conversationId) => onChange(conversationId));

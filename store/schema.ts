@@ -29,6 +29,10 @@ export interface ConversationRow {
   outbox: string | null;
 }
 
+/** What is needed to append to a reply that is streaming. */
+export const FENCE_COLUMNS = ['id', 'last_offset', 'run_id', 'asking_step', 'asking_attempt'] as const;
+export type FenceRow = Pick<ConversationRow, (typeof FENCE_COLUMNS)[number]>;
+
 export interface EntryRow {
   id: string;
   parent_id: string | null;

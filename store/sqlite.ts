@@ -4,6 +4,7 @@ import Database from 'better-sqlite3';
 import {
   CompiledQuery,
   Kysely,
+  sql,
   SqliteAdapter,
   SqliteDialect,
   SqliteDriver,
@@ -12,9 +13,9 @@ import {
 } from 'kysely';
 import type { Backend } from './backend';
 import { retryUntilStoreAnswers } from './retry';
-import type { Tables } from './schema';
+import { FENCE_COLUMNS, type Tables } from './schema';
+import { watchSqlite } from './sqlite-watch';
 
-const POLL_MS = 15;
 const LOCK_TIMEOUT_MS = 10_000;
 const CACHED_STATEMENTS = 500;
 
@@ -73,16 +74,13 @@ export async function openSqlite(path: string, { readOnly = false } = {}): Promi
     db,
     lock: (transaction, id) =>
       transaction.selectFrom('holdline_conversations').selectAll().where('id', '=', id).executeTakeFirst(),
+    lockFree: (transaction, ids) =>
+      transaction
+        .selectFrom('holdline_conversations')
+        .select(FENCE_COLUMNS)
+        .where('id', 'in', sql<string>`(select value from json_each(${JSON.stringify(ids)}))`)
+        .execute(),
     close: () => db.destroy(),
-    watch(onChange) {
-      const dataVersion = database.prepare('pragma data_version').pluck();
-      let seen = dataVersion.get();
-      const timer = setInterval(() => {
-        const current = dataVersion.get();
-        if (current !== seen) onChange();
-        seen = current;
-      }, POLL_MS);
-      return () => clearInterval(timer);
-    },
+    watch: watchSqlite(database),
   };
 }

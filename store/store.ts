@@ -1,5 +1,10 @@
+import type { ConversationEvent } from '../contract/events';
 import type { Backend } from './backend';
+import { batched } from './batched';
+import { Changes } from './changes';
+import { appendDeltas, type Delta } from './deltas';
 import { UnknownConversationError } from './errors';
+import { EVENTS_A_PAGE, readEventPages, type PageRequest } from './event-pages';
 import { openBackend, type OpenOptions } from './open-backend';
 import { retryUntilStoreAnswers } from './retry';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
@@ -8,13 +13,15 @@ import type { ConversationRow, Db, Locked, Scope } from './schema';
 export class Store {
   readonly db: Db;
   readonly #backend: Backend;
-  readonly #watchers = new Map<string, Set<() => void>>();
+  readonly #changes: Changes;
+  readonly #appendDelta = batched((deltas: Delta[]) => appendDeltas(this.#backend, deltas));
+  readonly #readEventPage = batched((requests: PageRequest[]) => readEventPages(this.db, requests));
   #isClosed = false;
-  #stopWatching: (() => void) | undefined;
 
   private constructor(backend: Backend) {
     this.#backend = backend;
     this.db = backend.db;
+    this.#changes = new Changes(backend);
   }
 
   static async open(url: string, options?: OpenOptions): Promise<Store> {
@@ -29,7 +36,7 @@ export class Store {
     return { db: this.db, id };
   }
 
-  /** Runs `work` while holding the conversation's row. Every write goes through here, so none outlives an erasure. */
+  /** Runs `work` while holding the conversation's row. Every write takes that lock, so none outlives an erasure. */
   async write<T>(id: string, work: (locked: Locked) => Promise<T>): Promise<T> {
     const result = await this.db.transaction().execute(async (db) => {
       const before = await this.#backend.lock(db, id);
@@ -42,8 +49,15 @@ export class Store {
       }
       return value;
     });
-    this.#announce(id);
+    this.#changes.announce(id);
     return result;
+  }
+
+  /** Appends streamed text in a commit that conversations share. Gives false if it is to go through `write` instead. */
+  async appendDelta(delta: Delta): Promise<boolean> {
+    const isAppended = await this.#appendDelta(delta);
+    if (isAppended) this.#changes.announce(delta.conversationId);
+    return isAppended;
   }
 
   /** Calls `look` now, after each change to the conversation and `everyMs`, until it finds something or `signal` aborts. */
@@ -53,46 +67,44 @@ export class Store {
     signal?: AbortSignal,
     everyMs?: number,
   ): Promise<T | undefined> {
-    let wake = (): void => undefined;
-    const watcher = () => wake();
-    const isOver = () => this.#isClosed || signal?.aborted;
-    const watchers = this.#watchers.get(id) ?? new Set();
-    this.#watchers.set(id, watchers.add(watcher));
-    signal?.addEventListener('abort', watcher);
-    const timer = everyMs ? setInterval(watcher, everyMs) : undefined;
-    try {
-      while (!isOver()) {
-        this.#stopWatching ??= this.#backend.watch((changed) => this.#announce(changed));
-        const woken = new Promise<void>((resolve) => (wake = resolve));
-        const found = await retryUntilStoreAnswers(async () => (isOver() ? undefined : look()));
-        if (found !== undefined) return found;
-        await woken;
-      }
-      return undefined;
-    } finally {
-      clearInterval(timer);
-      signal?.removeEventListener('abort', watcher);
-      watchers.delete(watcher);
-      if (watchers.size === 0) this.#watchers.delete(id);
-      if (this.#watchers.size === 0) this.#unwatch();
+    for await (const _change of this.#changes.of(id, signal, everyMs)) {
+      const found = await this.#lookUntilAnswered(look, signal);
+      if (found !== undefined) return found;
+    }
+    return undefined;
+  }
+
+  /** The events after an offset, to the end of the log. */
+  async *readEvents(id: string, after: number): AsyncGenerator<ConversationEvent, void> {
+    for (let page; (page = await this.#readPage(id, after)).length > 0; after += page.length) yield* page;
+  }
+
+  /** The events after an offset, and each new one, until `signal` aborts. */
+  async *followEvents(id: string, after: number, signal?: AbortSignal): AsyncGenerator<ConversationEvent, void> {
+    for await (const _change of this.#changes.of(id, signal)) {
+      let page;
+      do {
+        page = (await this.#lookUntilAnswered(() => this.#readPage(id, after), signal)) ?? [];
+        yield* page;
+        after += page.length;
+      } while (page.length === EVENTS_A_PAGE);
     }
   }
 
   async close(): Promise<void> {
     if (this.#isClosed) return;
     this.#isClosed = true;
-    this.#unwatch();
-    this.#announce();
+    this.#changes.end();
     await this.#backend.close();
   }
 
-  #announce(id?: string): void {
-    const concerned = id === undefined ? this.#watchers.values() : [this.#watchers.get(id) ?? []];
-    for (const watchers of concerned) for (const watcher of watchers) watcher();
+  async #readPage(id: string, after: number): Promise<ConversationEvent[]> {
+    const page = await this.#readEventPage({ id, after });
+    if (!page) throw new UnknownConversationError(id);
+    return page;
   }
 
-  #unwatch(): void {
-    this.#stopWatching?.();
-    this.#stopWatching = undefined;
+  #lookUntilAnswered<T>(look: () => Promise<T>, signal: AbortSignal | undefined): Promise<T | undefined> {
+    return retryUntilStoreAnswers(async () => (this.#isClosed || signal?.aborted ? undefined : look()));
   }
 }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { Context, log } from '@temporalio/activity';
 import type { SaveInput } from '../../contract/activities';
 import { discardStreamingReply } from '../../store/event-log';
-import type { ConversationRow, Locked, Scope } from '../../store/schema';
+import type { ConversationRow, FenceRow, Locked, Scope } from '../../store/schema';
 import type { Store } from '../../store/store';
 import { currentRun, fencedWrite, superseded } from '../fence';
 import { saveBatch } from '../save';
@@ -22,6 +22,8 @@ export class Attempt {
   readonly roundId: string;
   readonly replyId: string;
   readonly progress: Progress;
+  /** A shared commit runs outside this activity's context. */
+  readonly #runId = currentRun().runId;
 
   private constructor(
     private readonly store: Store,
@@ -64,7 +66,22 @@ export class Attempt {
   /** Stores new text and usage. If the store does not take them, gives false, and they wait for the next write. */
   async flush(): Promise<boolean> {
     if (!this.progress.hasNewText && !this.progress.hasNewUsage) return true;
-    return (await this.#tryWrite(() => Promise.resolve())) !== undefined;
+    return (await this.#tryAppendDelta()) || (await this.#tryWrite(() => Promise.resolve())) !== undefined;
+  }
+
+  /** The cheap way, for text alone. Whatever stands in its way, the ordinary write deals with. */
+  async #tryAppendDelta(): Promise<boolean> {
+    const delta = this.progress.loneDelta();
+    if (!delta) return false;
+    const isAppended = await this.store
+      .appendDelta({ ...delta, conversationId: this.scope.id, mayWrite: (row) => this.#mayWrite(row) })
+      .catch(() => false);
+    if (isAppended) this.progress.confirm();
+    return isAppended;
+  }
+
+  #mayWrite({ run_id, asking_step, asking_attempt }: FenceRow): boolean {
+    return run_id === this.#runId && asking_step === this.step && asking_attempt === this.number;
   }
 
   /** Gives `undefined` if the store is unavailable. */
@@ -83,8 +100,8 @@ export class Attempt {
   /** Only if this attempt still has the right. Usage is recorded either way: it has been paid for. */
   async #write<T>(work: (locked: Locked) => Promise<T>): Promise<{ result: T }> {
     const written = await this.store.write(this.scope.id, async (locked) => {
-      const { run_id, asking_step, asking_attempt } = (this.row = locked.row);
-      const mayWrite = run_id === currentRun().runId && asking_step === this.step && asking_attempt === this.number;
+      this.row = locked.row;
+      const mayWrite = this.#mayWrite(locked.row);
       await this.progress.write(locked, mayWrite);
       return mayWrite ? { result: await work(locked) } : undefined;
     });

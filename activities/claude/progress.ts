@@ -1,5 +1,6 @@
 import { NO_USAGE, type Usage } from '../../contract/budgets';
 import { addUsage } from '../../store/conversations';
+import type { Delta } from '../../store/deltas';
 import { appendEvent, readEvents } from '../../store/event-log';
 import type { Locked } from '../../store/schema';
 
@@ -8,7 +9,7 @@ interface Written {
   usage: Usage;
   textLength: number;
   /** The conversation's usage, as the transaction left it. */
-  total: string | null;
+  total?: string | null;
   deltaOffset?: number;
 }
 
@@ -48,6 +49,16 @@ export class Progress {
       textLength: this.#stored.textLength + text.length,
       total: locked.row.usage,
       deltaOffset: text ? locked.row.last_offset : undefined,
+    };
+  }
+
+  /** The new text, if nothing else is to be written or in doubt. Call `confirm` once it has been committed. */
+  loneDelta(): Pick<Delta, 'event' | 'onWritten'> | undefined {
+    if (this.hasNewUsage || this.#unconfirmed) return undefined;
+    const { usage, replyId, text } = this;
+    return {
+      event: { type: 'text_delta', replyId, text: text.slice(this.#stored.textLength) },
+      onWritten: (deltaOffset) => (this.#unconfirmed = { usage, textLength: text.length, deltaOffset }),
     };
   }
 

@@ -6,9 +6,12 @@ import type { Attempt } from './attempt';
 import type { Request } from './build-request';
 import { meter } from './meter';
 
-/** The first text is shown at once. After that, deltas are gathered for this long, so that a reply makes few events. */
-const GATHER_MS = 80;
+/** The first text is shown at once. After that, text is gathered for this long, so that a reply makes few events. */
+const GATHER_MS = 200;
 const AFTER_FAILED_WRITE_MS = 500;
+
+/** All replies write on the same beat, and so share a commit. */
+const untilNextBeat = () => GATHER_MS - (Date.now() % GATHER_MS);
 
 export type Streamed = { message: Anthropic.Beta.BetaMessage; requestId?: string } | { error: unknown };
 
@@ -43,7 +46,7 @@ export async function streamReply(
       (error: unknown) => ({ error }),
     )
     .finally(() => ended.abort());
-  const pause = (ms = GATHER_MS) => setTimeout(ms, undefined, { signal: ended.signal }).catch(() => undefined);
+  const pause = (ms = untilNextBeat()) => setTimeout(ms, undefined, { signal: ended.signal }).catch(() => undefined);
   const textOrPause = () => Promise.race([new Promise<void>((resolve) => (wake = resolve)), pause()]);
 
   try {

@@ -1,0 +1,21 @@
+import { PostgresAdapter, sql, type RawBuilder } from 'kysely';
+import type { Db } from './schema';
+
+/** Rows as a table in a query. They travel as one parameter, so the query's text is the same for any number of them. */
+export function tableOf<Row extends Record<string, string | number>>(db: Db, rows: [Row, ...Row[]]): RawBuilder<Row> {
+  const columns = Object.entries(rows[0]).map(([name, value], index) => {
+    const type = sql.raw(typeof value === 'number' ? 'bigint' : 'text');
+    return sql`cast(value ->> ${sql.lit(index)} as ${type}) as ${sql.id(name)}`;
+  });
+  const json = JSON.stringify(rows.map((row) => Object.values(row).map(storable)));
+  const elements =
+    db.getExecutor().adapter instanceof PostgresAdapter ? sql`jsonb_array_elements(${json})` : sql`json_each(${json})`;
+  return sql<Row>`(select ${sql.join(columns)} from ${elements})`;
+}
+
+export const hasRows = <Row>(rows: Row[]): rows is [Row, ...Row[]] => rows.length > 0;
+
+/** PostgreSQL would fail the whole query over one mistyped id. Content is JSON, where these are escaped. */
+function storable(value: string | number): string | number {
+  return typeof value === 'string' ? value.toWellFormed().replaceAll('\0', '\ufffd') : value;
+}
