@@ -1,6 +1,7 @@
 import { Context } from '@temporalio/activity';
 
-const HEARTBEAT_MS = 500;
+/** Temporal Cloud bills each heartbeat, so a worker sends an activity's no closer together than this. */
+export const HEARTBEAT_GAP_MS = 2_000;
 const STARTED = 'started';
 const started = new WeakSet<Context>();
 
@@ -8,7 +9,8 @@ const started = new WeakSet<Context>();
 export async function heartbeating<T>(work: () => Promise<T>): Promise<T> {
   const context = Context.current();
   if (context.info.isLocal) return work();
-  const timer = setInterval(() => context.heartbeat(started.has(context) ? STARTED : memo(context)), HEARTBEAT_MS);
+  const every = Math.max((context.info.heartbeatTimeoutMs ?? 0) / 2, HEARTBEAT_GAP_MS);
+  const timer = setInterval(() => context.heartbeat(started.has(context) ? STARTED : memo(context)), every);
   try {
     return await work();
   } finally {

@@ -7,7 +7,8 @@ import { notify } from './notify';
 import { save } from './save';
 import type { Services } from './services';
 import { recoverCall, resolveCall } from './tools/recover-call';
-import { reviewCall, reviewCalls, reviewEdit } from './tools/review-call';
+import { reviewEdit } from './tools/review';
+import { reviewCall, reviewCalls } from './tools/review-calls';
 import { runCall } from './tools/run-call';
 
 /** Runs an activity, and may do something before or after it. */

@@ -1,8 +1,10 @@
-import { Counter, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Usage } from '../contract/budgets';
+import type { LaneMeter } from './lane';
 
 const SECONDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 600];
 const UP_TO_DAYS = [10, 60, 300, 900, 3_600, 14_400, 86_400, 259_200];
+const LANE = ['kind', 'tool'];
 const TOKEN_KINDS = {
   input: 'inputTokens',
   output: 'outputTokens',
@@ -24,6 +26,25 @@ export class Metrics {
   readonly unknownOutcomes = this.#counter('unknown_outcomes_total', 'Writes whose outcome became unknown', 'tool');
   readonly #tokens = this.#counter('tokens_total', 'Tokens that Claude billed', 'kind');
   readonly #cost = this.#counter('cost_usd_total', 'What they cost, by the price table');
+  readonly #running = this.#gauge('capacity_running', 'Requests, calls and notifications under way', ...LANE);
+  readonly #waiting = this.#gauge('capacity_waiting', 'Those that wait for room', ...LANE);
+  readonly #waited = this.#histogram('capacity_wait_seconds', 'How long they waited', SECONDS, ...LANE);
+  readonly #overflows = this.#counter('capacity_overflows_total', 'Those that went back to Temporal', ...LANE);
+
+  meterLane(labels: { agent: string; kind: 'claude' | 'tool' | 'notify'; tool?: string }): LaneMeter {
+    return {
+      running: (change) => this.#running.inc(labels, change),
+      overflowed: () => this.#overflows.inc(labels),
+      beginWait: () => {
+        const stopTimer = this.#waited.startTimer(labels);
+        this.#waiting.inc(labels);
+        return () => {
+          this.#waiting.dec(labels);
+          stopTimer();
+        };
+      },
+    };
+  }
 
   countUsage(agent: string, usage: Usage): void {
     for (const [kind, field] of Object.entries(TOKEN_KINDS)) this.#tokens.inc({ agent, kind }, usage[field]);
@@ -31,21 +52,18 @@ export class Metrics {
   }
 
   #histogram(name: string, help: string, buckets: number[], ...labels: string[]) {
-    return new Histogram({
-      name: `holdline_${name}`,
-      help,
-      buckets,
-      labelNames: ['agent', ...labels],
-      registers: [this.registry],
-    });
+    return new Histogram({ ...this.#describe(name, help, labels), buckets });
   }
 
   #counter(name: string, help: string, ...labels: string[]) {
-    return new Counter({
-      name: `holdline_${name}`,
-      help,
-      labelNames: ['agent', ...labels],
-      registers: [this.registry],
-    });
+    return new Counter(this.#describe(name, help, labels));
+  }
+
+  #gauge(name: string, help: string, ...labels: string[]) {
+    return new Gauge(this.#describe(name, help, labels));
+  }
+
+  #describe(name: string, help: string, labels: string[]) {
+    return { name: `holdline_${name}`, help, labelNames: ['agent', ...labels], registers: [this.registry] };
   }
 }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { ApplicationFailure, Context, log } from '@temporalio/activity';
-import type { Notification, Principal } from '../agent';
+import type { Agent, Notification, Principal } from '../agent';
 import { awaitable } from '../agent/foreign-value';
 import { readConversation } from '../store/conversations';
 import { outboxOf, readEvents } from '../store/event-log';
@@ -15,7 +15,7 @@ const TIMEOUT_MS = 30_000;
 
 /** Passes one event to the agent's hook, and gives what is left in the outbox. */
 export async function notify(
-  { store, agents }: Services,
+  { store, agents, capacity }: Services,
   { conversationId, offset }: { conversationId: string; offset: number },
 ): Promise<number[]> {
   const scope = store.scope(conversationId);
@@ -23,7 +23,7 @@ export async function notify(
   const agent = agents.get(row.agent);
   if (!agent) retryElsewhere(`agent "${row.agent}"`);
 
-  if (outboxOf(row).includes(offset)) {
+  if (agent && outboxOf(row).includes(offset)) {
     const [event] = (await readEvents(scope, offset - 1, 1)) as [Notification['event']];
     const notification = {
       id: `${conversationId}:${offset}`,
@@ -31,22 +31,26 @@ export async function notify(
       principal: JSON.parse(row.principal) as Principal,
       event,
     };
-    try {
-      await Promise.race([awaitable(agent?.notify?.(notification)), timeout()]);
-    } catch (error) {
-      const isLast = Context.current().info.attempt >= ATTEMPTS;
-      log.error(isLast ? 'The notify hook failed, and is given up' : 'The notify hook failed', {
-        offset,
-        error: loggable(error),
-      });
-      if (!isLast) throw ApplicationFailure.retryable(describe(error), 'NotifyFailure');
-    }
+    await capacity.forNotification(agent, () => callHook(agent, notification));
   }
   return store.write(conversationId, ({ row }) => {
     const rest = outboxOf(row).filter((other) => other !== offset);
     row.outbox &&= JSON.stringify(rest);
     return Promise.resolve(rest);
   });
+}
+
+async function callHook(agent: Agent, notification: Notification): Promise<void> {
+  try {
+    await Promise.race([awaitable(agent.notify?.(notification)), timeout()]);
+  } catch (error) {
+    const isLast = Context.current().info.attempt >= ATTEMPTS;
+    log.error(isLast ? 'The notify hook failed, and is given up' : 'The notify hook failed', {
+      offset: notification.event.offset,
+      error: loggable(error),
+    });
+    if (!isLast) throw ApplicationFailure.retryable(describe(error), 'NotifyFailure');
+  }
 }
 
 async function timeout(): Promise<never> {

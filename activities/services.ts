@@ -7,8 +7,10 @@ import { outboxOf } from '../store/event-log';
 import type { ConversationRow } from '../store/schema';
 import type { Store } from '../store/store';
 import { lastSaveOf } from './backups/in-step';
+import type { Capacity } from './capacity';
 import type { Metrics } from './metrics';
 import type { Notices } from './notice';
+import type { SlowReviews } from './tools/slow-reviews';
 
 /** An agent whose client has been made. */
 export type LoadedAgent = Agent & { client: ClaudeClient };
@@ -21,6 +23,8 @@ export interface Services {
   /** Whether the namespace has Holdline's search attributes. */
   isIndexed: boolean;
   metrics: Metrics;
+  capacity: Capacity;
+  slowReviews: SlowReviews;
 }
 
 export function saveResultOf({ agents, historyLimit, isIndexed }: Services, row: ConversationRow): SaveResult {

@@ -52,10 +52,12 @@ export type Rules<Input> = Effect<Input> & {
   timeout?: Duration;
   /** Lets the same write with the same input run again within a turn. */
   repeatable?: boolean;
+  /** How many of its calls one worker runs at once. Others wait their turn. Default: the worker's, which is 200. */
+  maxConcurrentCalls?: number;
 };
 
 /** A tool as the worker runs it. Treat it as opaque. */
-export interface Tool extends Pick<Rules<unknown>, 'effect' | 'check' | 'reconcile'> {
+export interface Tool extends Pick<Rules<unknown>, 'effect' | 'check' | 'reconcile' | 'maxConcurrentCalls'> {
   name: string;
   /** What Claude is sent. */
   definition: Anthropic.Beta.BetaToolUnion;
@@ -108,6 +110,7 @@ const rulesSchema = z.strictObject({
   run: callback,
   timeout: duration.pipe(z.number().max(MAX_TIMEOUT, 'must be at most 1 hour')).prefault('30 seconds'),
   repeatable: z.boolean().default(false),
+  maxConcurrentCalls: z.int('use a whole number from 1').min(1, 'use a whole number from 1').optional(),
 });
 
 interface GivenRules {

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { setFlagsFromString } from 'node:v8';
-import type { Command } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
+import type { CapacityLimits } from '../activities/capacity';
 import { resolveSettings } from '../client/settings';
+import { DEFAULT_LIMITS } from '../worker/limits';
 import { createLogger, installLogging } from './logging';
 import { parsePort, portRefused } from './ports';
 import { oneLine, print, printJson } from './print';
@@ -17,6 +19,19 @@ export function addWorkerCommands(program: Command): void {
     .argument('<module>', MODULE)
     .option('--metrics-port <port>', 'serve Prometheus metrics here', parsePort)
     .option('--metrics-host <address>', 'the address for them', '127.0.0.1')
+    .option('--max-concurrent-requests <count>', 'to Claude', parseLimit, DEFAULT_LIMITS.maxConcurrentRequests)
+    .option(
+      '--max-concurrent-calls <count>',
+      'of each tool with no limit of its own',
+      parseLimit,
+      DEFAULT_LIMITS.maxConcurrentCalls,
+    )
+    .option(
+      '--max-concurrent-notifications <count>',
+      'for each agent',
+      parseLimit,
+      DEFAULT_LIMITS.maxConcurrentNotifications,
+    )
     .action(worker);
 
   program
@@ -27,16 +42,21 @@ export function addWorkerCommands(program: Command): void {
     .action(check);
 }
 
+function parseLimit(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Use a whole number from 1.');
+  return Number(text);
+}
+
 async function worker(
   module: string,
-  { metricsPort, metricsHost }: { metricsPort?: number; metricsHost: string },
+  { metricsPort, metricsHost, ...limits }: { metricsPort?: number; metricsHost: string } & CapacityLimits,
 ): Promise<void> {
   // With memory to spare, V8 lets garbage grow to three times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=30');
   const stopRequested = untilStopped();
   const agents = await (await import('./load-module.js')).loadModule(module);
   await installLogging(createLogger());
-  const running = await (await import('../worker/index.js')).startWorker({ agents });
+  const running = await (await import('../worker/index.js')).startWorker({ agents, ...limits });
   try {
     if (metricsPort !== undefined) {
       const server = createServer((_request, response) => {

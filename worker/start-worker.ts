@@ -1,7 +1,10 @@
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { createActivities, type Around } from '../activities';
+import { Capacity, type CapacityLimits } from '../activities/capacity';
+import { HEARTBEAT_GAP_MS } from '../activities/heartbeating';
 import { Metrics } from '../activities/metrics';
 import type { Services } from '../activities/services';
+import { SlowReviews } from '../activities/tools/slow-reviews';
 import type { Agent } from '../agent';
 import { UnreachableError } from '../client/errors';
 import { resolveSettings, type Settings } from '../client/settings';
@@ -9,10 +12,11 @@ import { traced } from '../client/traced';
 import { workerIdentity } from '../client/worker-identity';
 import { Store } from '../store/store';
 import { Cleanups } from './cleanups';
+import { resolveLimits } from './limits';
 import { loadAgents } from './load-agents';
 import { startUpkeep } from './upkeep';
 
-export interface WorkerOptions extends Settings {
+export interface WorkerOptions extends Settings, Partial<CapacityLimits> {
   agents: Agent | Agent[];
   /** The number of history events after which a workflow continues as new. Default: 1500. At least 20. */
   historyLimit?: number;
@@ -46,6 +50,7 @@ export function launchWorker(
 
   return cleanups.guard(async () => {
     if (!(historyLimit >= 20)) throw new Error('historyLimit must be at least 20.');
+    const limits = resolveLimits(options);
     const settings = resolveSettings(options);
     const { taskQueue, namespace, dataConverter } = settings;
     const loaded = await loadAgents([agents].flat(), cleanups);
@@ -56,16 +61,27 @@ export function launchWorker(
     });
     cleanups.add(() => connection.close());
 
-    const services: Services = { store, agents: loaded, historyLimit, isIndexed: false, metrics: new Metrics() };
+    const metrics = new Metrics();
+    const services: Services = {
+      store,
+      agents: loaded,
+      historyLimit,
+      isIndexed: false,
+      metrics,
+      capacity: new Capacity(limits, metrics),
+      slowReviews: new SlowReviews(),
+    };
     await startUpkeep(services, settings, cleanups);
     const worker = await Worker.create({
       ...{ connection, namespace, taskQueue, dataConverter, maxCachedWorkflows },
       identity: workerIdentity(),
       workflowBundle: workflowBundle(),
       activities: createActivities(services, around),
-      // These two decide how soon another worker takes over from one that died.
+      // Temporal has one pool for all activities. It must never fill, so `Capacity` does the limiting.
+      maxConcurrentActivityTaskExecutions: 1_000_000,
+      maxHeartbeatThrottleInterval: HEARTBEAT_GAP_MS,
+      // How soon another worker takes over the workflows of one that died.
       stickyQueueScheduleToStartTimeout: '1 second',
-      maxHeartbeatThrottleInterval: '500 ms',
       // Each poll that a frozen worker has left open swallows a task, and more polls make nothing faster.
       maxConcurrentActivityTaskPolls: 2,
       // After this a model call is given up, for another worker to make again. A write ignores it.
@@ -79,7 +95,7 @@ export function launchWorker(
         if (worker.getState() === 'RUNNING') worker.shutdown();
         return done;
       },
-      metrics: () => services.metrics.registry.metrics(),
+      metrics: () => metrics.registry.metrics(),
       async load(next: Agent[]) {
         services.agents = await loadAgents(next, cleanups);
       },

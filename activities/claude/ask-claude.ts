@@ -37,7 +37,7 @@ export async function askClaude(services: Services, input: AskInput): Promise<Re
     return answer(failedRound({ message: 'Every attempt at this round failed or timed out.' }));
   }
   try {
-    return answer(await playRound(services, agent, attempt, input));
+    return answer(await services.capacity.forRequest(agent, () => playRound(services, agent, attempt, input)));
   } finally {
     services.metrics.countUsage(name, attempt.progress.usage);
   }

@@ -23,24 +23,40 @@ export interface OpenCall {
   tool: Tool | undefined;
   notices: Notices;
   attempt: number;
+  /** Called when the user's code turns out not to be quick. */
+  onSlow?: (tool: Tool) => void;
 }
 
-/** An activity that the workflow cannot do without passes `endless`, and never runs out of attempts. */
-export async function openCall(
-  services: Services,
-  { conversationId, toolUseId }: CallInput,
-  { endless = false } = {},
-): Promise<OpenCall> {
+/** Counts no attempt, so an activity that the workflow cannot do without never runs out of them. */
+export async function lookUpCall(services: Services, { conversationId, toolUseId }: CallInput): Promise<OpenCall> {
   const { store, agents } = services;
   const scope = store.scope(conversationId);
   const [conversation, row] = await Promise.all([readConversation(scope), findCall(scope, toolUseId)]);
   if (!row) throw new OutOfStepError('store');
-  const attempt = endless ? 1 : await countAttempt(store, conversationId, row);
   const block = toolUseOf(row);
   const agent = agents.get(conversation.agent);
   const tool = agent?.tools.find(({ name }) => name === (block.toolset_name ?? block.name));
   const principal = JSON.parse(conversation.principal) as Principal;
-  return { store, scope, row, block, agent, tool, principal, attempt, notices: noticesOf(services, conversation) };
+  return { store, scope, row, block, agent, tool, principal, attempt: 1, notices: noticesOf(services, conversation) };
+}
+
+export async function beginAttempt(call: OpenCall): Promise<OpenCall> {
+  return { ...call, attempt: await countAttempt(call.store, call.scope.id, call.row) };
+}
+
+/** Begins an attempt, once the tool has room if it `mayRun`. The wait takes nothing from its attempts or its timeout. */
+export async function withRoomToRun<T>(
+  { capacity }: Services,
+  call: OpenCall,
+  mayRun: boolean,
+  attempt: (call: OpenCall) => Promise<T>,
+): Promise<T> {
+  const { agent, tool, scope, block } = call;
+  if (!mayRun || !agent || !tool) return attempt(await beginAttempt(call));
+  return capacity.forCall(agent, tool, async (hasWaited) => {
+    const row = hasWaited ? await readCall(scope, block.id) : call.row;
+    return attempt(await beginAttempt({ ...call, row }));
+  });
 }
 
 export function reportOf(row: CallRow): CallReport | undefined {

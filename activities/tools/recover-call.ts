@@ -8,7 +8,7 @@ import { fencedWrite } from '../fence';
 import { loggable } from '../loggable';
 import { closeDoubt, isDoubt } from '../publish-status';
 import { noticesOf, type Services } from '../services';
-import { openCall, reportOf, settle, type OpenCall } from './open-call';
+import { lookUpCall, reportOf, settle, type OpenCall } from './open-call';
 import { withinTimeout } from './user-code';
 
 const HAPPENED = 'The call was carried out, as a check afterwards confirmed. Its own result was lost.';
@@ -21,7 +21,7 @@ export async function recoverCall(
   services: Services,
   input: CallInput & { timeoutPassed: boolean },
 ): Promise<CallReport> {
-  return recover(await openCall(services, input, { endless: true }), input.timeoutPassed);
+  return recover(await lookUpCall(services, input), input.timeoutPassed);
 }
 
 export async function recover(call: OpenCall, timeoutPassed: boolean): Promise<CallReport> {

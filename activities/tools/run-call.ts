@@ -10,17 +10,22 @@ import { retryElsewhere } from '../missing';
 import { save } from '../save';
 import type { Services } from '../services';
 import { inheritForgottenWrite } from './forgotten-write';
-import { openCall, refuse, reportOf, type OpenCall } from './open-call';
+import { lookUpCall, refuse, reportOf, withRoomToRun, type OpenCall } from './open-call';
 import { recordRun } from './record-run';
 import { recover } from './recover-call';
-import { refuseGone } from './review-call';
+import { refuseGone } from './review';
 import { errorResultOf, gateOf, refusalIn, toolFailure, withinTimeout, writeOf } from './user-code';
 
 /** Runs a write, or a read that was approved. */
 export async function runCall(services: Services, input: RunInput): Promise<CallReport> {
-  const { approval } = input;
+  // First, so that the approver gets the verdict while the call waits for room.
   await save(services, input);
-  const call = await openCall(services, input);
+  const found = await lookUpCall(services, input);
+  return withRoomToRun(services, found, !found.row.outcome, (call) => attemptCall(call, input));
+}
+
+async function attemptCall(call: OpenCall, input: RunInput): Promise<CallReport> {
+  const { approval } = input;
   const { row, tool } = call;
   const earlier = reportOf(row);
   if (earlier) return earlier;

@@ -12,6 +12,7 @@ import { copyBlock } from './copy-block';
 import type { OpenCall } from './open-call';
 
 const TOOL_ATTEMPTS = 5;
+const QUICK_MS = 300;
 const MAX_SUMMARY_LENGTH = 500;
 
 /** Runs the user's code under the tool's timeout. Code that ignores its signal goes on, but is not waited for. */
@@ -36,9 +37,10 @@ export function withinTimeout<T>(
       reject(error);
       timeout.abort(error);
     }, tool.timeout);
+    const slowTimer = setTimeout(() => call.onSlow?.(tool), QUICK_MS);
     void (async () => work(context))()
       .then(resolve, reject)
-      .finally(() => clearTimeout(timer));
+      .finally(() => [timer, slowTimer].forEach(clearTimeout));
   });
 }
 

@@ -34,10 +34,11 @@ export function useDeployments(temporal, shell) {
       () => store.close(),
     );
 
-    async function work(agentOptions = {}) {
-      const claude = await startFakeClaude({ respond: () => reply('Hello.') });
+    async function work(agentOptions = {}, { respond = () => reply('Hello.'), ...workerOptions } = {}) {
+      const claude = await startFakeClaude({ respond });
       cleanups.add(claude.close);
-      const worker = await startWorker({ ...settings, agents: agentWith({ client: claude.client, ...agentOptions }) });
+      const agents = agentWith({ client: claude.client, ...agentOptions });
+      const worker = await startWorker({ ...settings, ...workerOptions, agents });
       cleanups.add(worker.stop);
       return worker;
     }

@@ -1,20 +1,19 @@
 import type { Tool } from '../../agent/tool';
 import type { CallInput, EditReport } from '../../contract/activities';
 import type { CallReport, Write } from '../../contract/calls';
-import { markReviewed, readCall, updateCall } from '../../store/ledger';
+import { readCall, updateCall } from '../../store/ledger';
 import { readEntry } from '../../store/transcript';
 import { readRoot } from '../claude/freeze';
 import { retryElsewhere } from '../missing';
 import type { Services } from '../services';
 import { cut } from '../text';
 import { inheritForgottenWrite } from './forgotten-write';
-import { openCall, refuse, reportOf, settle, type OpenCall } from './open-call';
+import { beginAttempt, lookUpCall, refuse, reportOf, settle, type OpenCall } from './open-call';
 import { recover } from './recover-call';
 import { errorResultOf, gateOf, refusalIn, withinTimeout, writeOf } from './user-code';
 
 /** The first look at a call. A read that needs no approval is run; nothing else has any effect. */
-export async function reviewCall(services: Services, input: CallInput): Promise<CallReport> {
-  const call = await openCall(services, input);
+export async function review(call: OpenCall): Promise<CallReport> {
   const { row, block, tool } = call;
   const earlier = reportOf(row);
   if (earlier) return earlier;
@@ -44,28 +43,14 @@ export async function reviewCall(services: Services, input: CallInput): Promise<
   const inherited = write?.fingerprint ? await noteWrite(call, write.fingerprint) : undefined;
   if (inherited) return { write, ...inherited };
 
-  const found = await review(call, tool, parsed).catch((error: unknown) => refusal(error, write));
+  const found = await readOrGate(call, tool, parsed).catch((error: unknown) => refusal(error, write));
   if (found.kind) return { write, ...found };
   return call.store.write(call.scope.id, (locked) => settle(locked, call, 'done', found.value));
 }
 
-/** A reply's calls side by side in one activity, which is cheaper than one each. A call that fails gives null. */
-export async function reviewCalls(
-  services: Services,
-  { conversationId, toolUseIds }: { conversationId: string; toolUseIds: string[] },
-): Promise<(CallReport | null)[]> {
-  // Temporal does not count attempts at a local activity that kill their worker, so a call gets only one.
-  const fresh = await markReviewed(services.store.scope(conversationId), toolUseIds);
-  return Promise.all(
-    toolUseIds.map(async (toolUseId) =>
-      fresh.includes(toolUseId) ? reviewCall(services, { conversationId, toolUseId }).catch(() => null) : null,
-    ),
-  );
-}
-
 /** Puts an approver's edit through everything that Claude's input goes through. */
 export async function reviewEdit(services: Services, edit: CallInput & { input: unknown }): Promise<EditReport> {
-  const call = await openCall(services, edit);
+  const call = await beginAttempt(await lookUpCall(services, edit));
   const { tool, block } = call;
   if (!tool) {
     retryElsewhere(`tool "${block.name}"`, call.attempt);
@@ -95,7 +80,11 @@ function noteWrite({ store, scope, block }: OpenCall, fingerprint: string): Prom
 }
 
 /** Gives a read's value, or what any other call needs. */
-function review(call: OpenCall, tool: Tool, input: unknown): Promise<CallReport | { kind?: never; value: unknown }> {
+function readOrGate(
+  call: OpenCall,
+  tool: Tool,
+  input: unknown,
+): Promise<CallReport | { kind?: never; value: unknown }> {
   return withinTimeout(call, tool, async (context) => {
     // A write without a gate is checked when its turn comes, since it may depend on the writes before it.
     if (tool.approval || tool.effect === 'read') await tool.check?.(input, context);

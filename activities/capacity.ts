@@ -1,0 +1,56 @@
+import type { Agent, Tool } from '../agent';
+import { Lane } from './lane';
+import type { Metrics } from './metrics';
+
+export interface CapacityLimits {
+  /** How many requests to Claude this worker makes at once. Default: 1000. */
+  maxConcurrentRequests: number;
+  /** How many calls of one tool it runs at once, unless the tool has its own limit. Default: 200. */
+  maxConcurrentCalls: number;
+  /** How many calls of one agent's `notify` hook it runs at once. Default: 100. */
+  maxConcurrentNotifications: number;
+}
+
+type Work<T> = (hasWaited: boolean) => Promise<T>;
+
+/**
+ * A worker's room for slow work. Claude, each tool and each `notify` hook have a lane of their own, so none can use
+ * up another's. Saves and checks pass through no lane, so a decision never waits for one.
+ */
+export class Capacity {
+  readonly #claude: Lane;
+  /** By identity, so that agents which share a tool share its limit. */
+  readonly #lanes = new WeakMap<Tool | Agent, Lane>();
+
+  constructor(
+    private readonly limits: CapacityLimits,
+    private readonly metrics: Metrics,
+  ) {
+    this.#claude = new Lane('requests to Claude', limits.maxConcurrentRequests);
+  }
+
+  forRequest<T>({ name }: Agent, work: Work<T>): Promise<T> {
+    return this.#claude.run(this.metrics.meterLane({ agent: name, kind: 'claude' }), work);
+  }
+
+  forCall<T>({ name }: Agent, tool: Tool, work: Work<T>): Promise<T> {
+    const limit = tool.maxConcurrentCalls ?? this.limits.maxConcurrentCalls;
+    const lane = this.#laneOf(tool, `calls of "${tool.name}"`, limit);
+    return lane.run(this.metrics.meterLane({ agent: name, kind: 'tool', tool: tool.name }), work);
+  }
+
+  forNotification<T>(agent: Agent, work: Work<T>): Promise<T> {
+    const lane = this.#laneOf(agent, 'notifications', this.limits.maxConcurrentNotifications);
+    return lane.run(this.metrics.meterLane({ agent: agent.name, kind: 'notify' }), work);
+  }
+
+  hasRoomFor(tool: Tool): boolean {
+    return !this.#lanes.get(tool)?.isFull;
+  }
+
+  #laneOf(owner: Tool | Agent, what: string, limit: number): Lane {
+    const lane = this.#lanes.get(owner) ?? new Lane(what, limit);
+    this.#lanes.set(owner, lane);
+    return lane;
+  }
+}

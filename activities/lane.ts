@@ -1,0 +1,70 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { ApplicationFailureCategory } from '@temporalio/common';
+
+/** However low the limit, this many may wait in line. */
+const SHORTEST_LINE = 100;
+
+export interface LaneMeter {
+  running: (change: 1 | -1) => void;
+  /** Call the result when the wait has ended. */
+  beginWait: () => () => void;
+  overflowed: () => void;
+}
+
+/**
+ * Runs at most `limit` pieces of work at once, for activities. The others wait in order. Once the line is as long as
+ * the limit, further activities go back to Temporal, which offers them again later, to any worker.
+ */
+export class Lane {
+  #running = 0;
+  readonly #line = new Set<() => void>();
+
+  constructor(
+    private readonly what: string,
+    private readonly limit: number,
+  ) {}
+
+  get isFull(): boolean {
+    return this.#running >= this.limit;
+  }
+
+  async run<T>(meter: LaneMeter, work: (hasWaited: boolean) => Promise<T>): Promise<T> {
+    const hasToWait = this.isFull;
+    if (hasToWait) await this.#waitForPlace(meter);
+    else this.#running++;
+    meter.running(1);
+    try {
+      return await work(hasToWait);
+    } finally {
+      meter.running(-1);
+      this.#leave();
+    }
+  }
+
+  #waitForPlace(meter: LaneMeter): Promise<void> {
+    if (this.#line.size >= Math.max(this.limit, SHORTEST_LINE)) {
+      meter.overflowed();
+      throw ApplicationFailure.create({
+        message: `This worker has no room for more ${this.what}. Its limit is ${this.limit} at once.`,
+        type: 'NoCapacity',
+        category: ApplicationFailureCategory.BENIGN,
+      });
+    }
+    const { cancellationSignal } = Context.current();
+    cancellationSignal.throwIfAborted();
+    return new Promise<void>((resolve, reject) => {
+      this.#line.add(resolve);
+      cancellationSignal.addEventListener('abort', () => {
+        if (this.#line.delete(resolve)) reject(cancellationSignal.reason as Error);
+      });
+    }).finally(meter.beginWait());
+  }
+
+  /** The place passes straight to the next in line, so that no newcomer can take it in between. */
+  #leave(): void {
+    const [next] = this.#line;
+    if (!next) return void this.#running--;
+    this.#line.delete(next);
+    next();
+  }
+}
