@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { defineAgent, defineTool } from '../dist/agent';
 import { MODEL, SYSTEM, TOOLS } from './turn';
 
-const tools = TOOLS.map(({ result, ...tool }) =>
+export const READS = TOOLS.map(({ result, ...tool }) =>
   defineTool({ ...tool, input: z.object({ query: z.string() }), effect: 'read', run: () => result }),
 );
 
 export const benchAgent = (options = {}) =>
-  defineAgent({ name: 'bench', model: MODEL, system: SYSTEM, tools, ...options });
+  defineAgent({ name: 'bench', model: MODEL, system: SYSTEM, tools: READS, ...options });

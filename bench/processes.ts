@@ -11,32 +11,38 @@ async function newerNode() {
   return path;
 }
 
-/** A child that talks to the fake Claude only, and logs to a file. It ends when this process does. */
-export function startChild(file, args, { folder, claude }, { env = {}, ...options }) {
+/** A child that talks to the fake Claude only, and logs to a file. It ends with its part. */
+export function startChild(file, args, { folder, claude, caps }, { env = {}, ...options }) {
   const log = openSync(join(folder, 'children.log'), 'a');
-  return fork(join(__dirname, file), args, {
+  const child = fork(join(__dirname, file), args, {
     execArgv: ['--import', 'tsx'],
     env: { PATH: process.env.PATH, ANTHROPIC_BASE_URL: claude.url, ANTHROPIC_API_KEY: 'dummy', ...env },
     stdio: ['ignore', 'pipe', log, 'ipc'],
     ...options,
   });
+  caps.watch(child);
+  return child;
 }
 
-export async function startContender(name, stage) {
-  const settings = JSON.stringify({ address: stage.server.address, folder: stage.folder });
+export async function startContender(name, stage, options = {}) {
+  const { server, folder, postgresUrl } = stage;
+  const settings = JSON.stringify({ address: server.address, folder, postgresUrl, ...options });
   const child = startChild('host.ts', [name, settings], stage, {
     execPath: name === 'ai-sdk' ? await newerNode() : process.execPath,
   });
   child.stdout.resume();
   const waiting = new Map();
   let tickets = 0;
+  const ended = () => new Error(child.stopped ?? 'its process has ended');
+  child.on('exit', () => waiting.forEach(({ reject }) => reject(ended())));
   child.on('message', ({ ticket, result, error }) =>
     error ? waiting.get(ticket).reject(new Error(error)) : waiting.get(ticket).resolve(result),
   );
-  const send = (command) => (id) =>
+  const send = (command) => (id, text) =>
     new Promise((resolve, reject) => {
       waiting.set(++tickets, { resolve, reject });
-      child.send({ ticket: tickets, command, id: `${name}-${id}` });
+      child.send({ ticket: tickets, command, id: `${name}-${id}`, text }, (error) => error && reject(ended()));
     });
-  return { name, start: send('start'), turn: send('turn'), bytes: send('bytes'), stop: () => child.disconnect() };
+  const commands = ['start', 'turn', 'say', 'verdict', 'bytes', 'tokenAges'].map((command) => [command, send(command)]);
+  return { name, child, ...Object.fromEntries(commands) };
 }

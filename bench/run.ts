@@ -1,67 +1,91 @@
 // Run with `npm run bench`. docs/performance.md has the method.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { Client, Connection } from '@temporalio/client';
-import { startTestServer } from '../dist/testing';
 import { chart } from './chart';
-import { startInstantClaude } from './instant-claude';
-import { race } from './race';
+import { measureCosts } from './costs';
+import { underLoad } from './load';
+import { race, raceLong } from './race';
 import { failover, manyWaiting } from './solo';
+import { onStage } from './stage';
+import { round } from './statistics';
 
 const { values } = parseArgs({
   options: {
     contenders: { type: 'string', default: 'holdline,plain,textbook,ai-sdk,langgraph' },
-    parts: { type: 'string', default: 'race,long,failover,waiting' },
+    parts: { type: 'string', default: 'race,long,load,costs,failover,waiting' },
+    streams: { type: 'string', default: '300,500' },
+    stores: { type: 'string', default: 'postgres,sqlite' },
     chart: { type: 'string' },
     address: { type: 'string' },
+    'max-memory-mb': { type: 'string', default: '3000' },
+    'max-disk-mb': { type: 'string', default: '5000' },
+    'max-minutes': { type: 'string', default: '15' },
   },
 });
-const parts = values.parts.split(',');
-const round = (value) => (value ? Number(value.toPrecision(3)) : '');
+const contenders = values.contenders.split(',');
+const setting = {
+  address: values.address,
+  caps: { memoryMB: +values['max-memory-mb'], diskMB: +values['max-disk-mb'], minutes: +values['max-minutes'] },
+};
+const printBy = (results, rowOf) => console.table(Object.fromEntries(results.map((one) => [one.name, rowOf(one)])));
 
-async function existing(address) {
-  return { address, temporal: new Client({ connection: await Connection.connect({ address }) }), stop() {} };
-}
+const PARTS = {
+  race: () =>
+    onStage('The race', setting, async (stage) =>
+      printBy(await race(contenders, stage), ({ earlyMs, firstTextMs, turnsASecond }) => ({
+        'turns 1-10, ms': round(earlyMs),
+        'first text, ms': round(firstTextMs),
+        'turns a second': round(turnsASecond),
+      })),
+    ),
 
-/** Each part gets a Temporal server of its own, unless `--address` names one. */
-async function onStage(work) {
-  const folder = mkdtempSync(join(tmpdir(), 'holdline-bench-'));
-  const server = values.address ? await existing(values.address) : await startTestServer({ skipTime: false });
-  await work({ folder, server, claude: await startInstantClaude() });
-  await server.stop();
-  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-}
+  long: () =>
+    onStage('The long race', setting, async (stage) => {
+      const results = await raceLong(contenders, stage);
+      printBy(results, ({ curve, turns, transcriptBytes }) => ({
+        turns,
+        'at the end, ms': round(curve.at(-1)?.ms),
+        'stored, MB': round(curve.at(-1)?.bytes / 1e6),
+        'transcript, MB': round(transcriptBytes / 1e6),
+        'events a turn': round(curve.at(-1)?.eventsATurn),
+      }));
+      if (values.chart) writeFileSync(values.chart, chart(results));
+    }),
 
-async function runRace(stage) {
-  const results = await race(values.contenders.split(','), stage, { long: parts.includes('long') });
-  const rowOf = ({ earlyMs, firstTextMs, turnsASecond, curve, endedAt, transcriptBytes }) => ({
-    'turns 1-10, ms': round(earlyMs),
-    'first text, ms': round(firstTextMs),
-    'turns a second': round(turnsASecond),
-    'last turn': endedAt ?? curve.at(-1)?.turn,
-    'there, ms': round(curve.at(-1)?.ms),
-    'stored, MB': round(curve.at(-1)?.bytes / 1e6),
-    'transcript, MB': round(transcriptBytes / 1e6),
-    'events a turn': round(curve.at(-1)?.eventsATurn),
-  });
-  console.table(Object.fromEntries(results.map((result) => [result.name, rowOf(result)])));
-  if (values.chart) writeFileSync(values.chart, chart(results));
-}
+  async load() {
+    const rows = {};
+    for (const streams of values.streams.split(',').map(Number)) {
+      for (const store of values.stores.split(',')) {
+        const withPostgres = store === 'postgres';
+        const names = withPostgres ? ['holdline', 'textbook', 'langgraph'] : ['holdline'];
+        for (const name of names.filter((one) => contenders.includes(one))) {
+          const label = `${name}, ${store}, ${streams}`;
+          rows[label] = await onStage(label, { ...setting, withPostgres }, (stage) => underLoad(name, stage, streams));
+        }
+      }
+    }
+    console.table(rows);
+  },
 
-async function runFailover(stage) {
-  for (const during of ['write', 'model call']) {
-    const seconds = [await failover(stage, during), await failover(stage, during), await failover(stage, during)];
-    console.log(`kill -9 during a ${during}: ${seconds.map(round).join(', ')} s`);
-  }
-}
+  costs: () => onStage('Costs', setting, async (stage) => console.log(await measureCosts(stage))),
+
+  failover: () =>
+    onStage('Failover', setting, async (stage) => {
+      for (const during of ['write', 'model call']) {
+        const seconds = [await failover(stage, during), await failover(stage, during), await failover(stage, during)];
+        console.log(`kill -9 during a ${during}: ${seconds.map(round).join(', ')} s`);
+      }
+    }),
+
+  waiting: () =>
+    onStage('Waiting', setting, async (stage) => console.log('5,000 waiting:', await manyWaiting(stage, 5_000))),
+};
 
 async function main() {
-  if (parts.includes('race')) await onStage(runRace);
-  if (parts.includes('failover')) await onStage(runFailover);
-  if (parts.includes('waiting'))
-    await onStage(async (stage) => console.log('5,000 waiting:', await manyWaiting(stage, 5_000)));
+  const parts = values.parts.split(',');
+  const unknown = parts.find((part) => !(part in PARTS));
+  if (unknown) throw new Error(`There is no part "${unknown}". Choose from ${Object.keys(PARTS).join(', ')}.`);
+  for (const part of parts) await PARTS[part]();
   process.exit();
 }
 

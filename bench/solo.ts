@@ -7,19 +7,21 @@ import { holdlineApi } from '../dist/http';
 import { startChild } from './processes';
 import { median } from './statistics';
 
-async function setUp(stage) {
+export async function setUp(stage) {
   const taskQueue = randomUUID();
+  const path = join(stage.folder, taskQueue);
   const settings = {
     temporal: { address: stage.server.address },
     taskQueue,
-    databaseUrl: `sqlite:${join(stage.folder, taskQueue)}`,
+    databaseUrl: `sqlite:${path}`,
   };
   const client = await connect(settings);
   return {
     client,
+    path,
     start: () => client.start({ agent: 'bench', principal: { id: 'ada' } }),
     async startWorker(env = {}) {
-      const worker = startChild('../dist/cli/main.js', ['worker', join(__dirname, 'solo-agent.mjs')], stage, {
+      const worker = startChild('../dist/cli/main.js', ['worker', join(__dirname, 'solo-agent.ts')], stage, {
         execArgv: [],
         env: {
           TEMPORAL_ADDRESS: stage.server.address,

@@ -20,14 +20,21 @@ export const DEFINITIONS = TOOLS.map(({ name, description }) => ({
   input_schema: { type: 'object', properties: { query: { type: 'string' } }, required: ['query'] },
 }));
 
-export const resultOf = (name) => TOOLS.find((tool) => tool.name === name).result;
+export const HUNG_TOOL = { name: 'hang', description: 'Never answers.', result: new Promise(() => {}) };
+
+export const resultOf = (name) => [...TOOLS, HUNG_TOOL].find((tool) => tool.name === name).result;
+
+/** Undefined if the last message holds results. */
+export function textOfLast({ messages }) {
+  const { content } = messages.at(-1);
+  return typeof content === 'string' ? content : content[0].text;
+}
 
 /** Claude's side of it. The message "Call x" gets a call to that tool instead. */
-export function respond({ messages }) {
-  const { content } = messages.at(-1);
-  const [first] = typeof content === 'string' ? [{ text: content }] : content;
-  if (first.type === 'tool_result') return { content: [{ type: 'text', text: ANSWER }] };
-  const names = /^Call (\w+)/.exec(first.text)?.slice(1) ?? TOOLS.map(({ name }) => name);
+export function respond(request) {
+  const text = textOfLast(request);
+  if (text === undefined) return { content: [{ type: 'text', text: ANSWER }] };
+  const names = /^Call (\w+)/.exec(text)?.slice(1) ?? TOOLS.map(({ name }) => name);
   return {
     content: [
       { type: 'text', text: 'Let me look.' },

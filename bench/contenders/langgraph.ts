@@ -1,29 +1,36 @@
 import { join } from 'node:path';
 import { ChatAnthropic } from '@langchain/anthropic';
+import { PostgresSaver } from '@langchain/langgraph-checkpoint-postgres';
 import { SqliteSaver } from '@langchain/langgraph-checkpoint-sqlite';
 import { createAgent, tool } from 'langchain';
 import { z } from 'zod';
 import { sqliteBytes } from '../sizes';
-import { MODEL, QUESTION, SYSTEM, TOOLS } from '../turn';
+import { HUNG_TOOL, MODEL, resultOf, SYSTEM, TOOLS } from '../turn';
 
-export function setUp({ folder }) {
+export async function setUp({ folder, postgresUrl, isUnderLoad }) {
   const path = join(folder, 'langgraph.db');
+  const checkpointer = postgresUrl ? PostgresSaver.fromConnString(postgresUrl) : SqliteSaver.fromConnString(path);
+  await checkpointer.setup();
   const agent = createAgent({
     model: new ChatAnthropic({ model: MODEL, maxTokens: 8_192 }),
     systemPrompt: SYSTEM,
-    tools: TOOLS.map(({ result, ...fields }) =>
-      tool(() => result, { ...fields, schema: z.object({ query: z.string() }) }),
+    tools: [...TOOLS, ...(isUnderLoad ? [HUNG_TOOL] : [])].map(({ name, description }) =>
+      tool(() => resultOf(name), { name, description, schema: z.object({ query: z.string() }) }),
     ),
-    checkpointer: SqliteSaver.fromConnString(path),
+    checkpointer,
   });
+
   return {
     bytes: () => sqliteBytes(path),
-    async turn(thread_id) {
-      const { messages } = await agent.invoke(
-        { messages: [{ role: 'user', content: QUESTION }] },
-        { configurable: { thread_id } },
-      );
-      return messages.at(-1).text;
+    async turn(thread_id, content, onText) {
+      const [input, config] = [{ messages: [{ role: 'user', content }] }, { configurable: { thread_id } }];
+      if (!isUnderLoad) return (await agent.invoke(input, config)).messages.at(-1).text;
+      let shown = '';
+      for await (const [{ text }] of await agent.stream(input, { ...config, streamMode: 'messages' })) {
+        onText(text);
+        shown += text;
+      }
+      return shown;
     },
   };
 }

@@ -1,6 +1,6 @@
 import { Client, Connection } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
-import { QUESTION, resultOf } from '../turn';
+import { resultOf } from '../turn';
 
 /** A peer with one workflow for each conversation, which takes each message as an update. */
 export async function onTemporal(taskQueue, address, { activities, ...options }) {
@@ -9,12 +9,14 @@ export async function onTemporal(taskQueue, address, { activities, ...options })
     taskQueue,
     workflowsPath: require.resolve(`./${taskQueue}-workflow.ts`),
     activities: { ...activities, runTool: async (name) => resultOf(name) },
+    // As many as Holdline allows requests to Claude.
+    maxConcurrentActivityTaskExecutions: 1_000,
     ...options,
   });
   void worker.run();
   const { workflow } = new Client({ connection: await Connection.connect({ address }) });
   return {
     start: (workflowId) => workflow.start('chat', { workflowId, taskQueue }).then(() => workflowId),
-    turn: (workflowId) => workflow.getHandle(workflowId).executeUpdate('say', { args: [QUESTION] }),
+    turn: (workflowId, text) => workflow.getHandle(workflowId).executeUpdate('say', { args: [text] }),
   };
 }

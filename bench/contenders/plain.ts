@@ -1,15 +1,15 @@
 // The floor: the SDK in a loop, with the transcript in memory.
 import Anthropic from '@anthropic-ai/sdk';
-import { DEFINITIONS, MODEL, QUESTION, resultOf, SYSTEM } from '../turn';
+import { DEFINITIONS, MODEL, resultOf, SYSTEM } from '../turn';
 
 export function setUp() {
   const claude = new Anthropic();
   const transcripts = new Map();
   return {
     start: (id) => void transcripts.set(id, []),
-    async turn(id, onText) {
+    async turn(id, text, onText) {
       const messages = transcripts.get(id);
-      for (let content = QUESTION; ;) {
+      for (let content = text; ;) {
         messages.push({ role: 'user', content });
         const request = { model: MODEL, max_tokens: 8_192, system: SYSTEM, tools: DEFINITIONS, messages };
         const reply = await claude.messages.stream(request).on('text', onText).finalMessage();

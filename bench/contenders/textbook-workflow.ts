@@ -1,7 +1,7 @@
 // The transcript lives in the workflow, and is passed to each activity.
 import { condition, defineUpdate, proxyActivities, setHandler } from '@temporalio/workflow';
 
-const { askClaude, runTool } = proxyActivities({ startToCloseTimeout: '1 minute' });
+const { askClaude, runTool } = proxyActivities({ startToCloseTimeout: '10 minutes' });
 
 export async function chat() {
   const messages = [];

@@ -1,0 +1,56 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+
+const run = promisify(execFile);
+
+/** Watches a part's children, and kills those that pass a cap. Each then has `stopped`, which says why. */
+export function enforceCaps(folder, { memoryMB, diskMB, minutes }) {
+  const children = new Set();
+  const deadline = Date.now() + minutes * 60_000;
+  let partStopped;
+
+  function stop(child, why) {
+    child.stopped ??= why;
+    child.kill('SIGKILL');
+  }
+
+  async function look() {
+    const [processes, usedMB] = await Promise.all([listProcesses(), sizeOf(folder)]);
+    if (Date.now() > deadline) partStopped ??= `the part took over ${minutes} minutes`;
+    if (usedMB > diskMB) partStopped ??= `the part took over ${diskMB} MB of disk`;
+    for (const child of children) {
+      const own = processes.filter(({ pid, parent }) => pid === child.pid || parent === child.pid).map(({ mb }) => mb);
+      child.peakMB = Math.max(child.peakMB ?? 0, ...own);
+      if (own.reduce((sum, mb) => sum + mb, 0) > memoryMB) stop(child, `it took over ${memoryMB} MB of memory`);
+      if (partStopped) stop(child, partStopped);
+    }
+  }
+
+  const timer = setInterval(look, 2_000);
+  return {
+    watch: (child) => children.add(child.once('exit', () => children.delete(child))),
+    /** Rejects when a cap on the whole part has been passed. */
+    passed: new Promise((_resolve, reject) =>
+      setInterval(() => partStopped && reject(new Error(partStopped)), 500).unref(),
+    ),
+    end() {
+      clearInterval(timer);
+      for (const child of children) stop(child, 'the part has ended');
+    },
+  };
+}
+
+async function listProcesses() {
+  const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
+  return stdout
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/).map(Number))
+    .map(([pid, parent, kB]) => ({ pid, parent, mb: (kB * 1_024) / 1e6 }));
+}
+
+async function sizeOf(folder) {
+  // It fails when a file goes while it counts, and still prints the total.
+  const { stdout } = await run('du', ['-sk', folder]).catch((error) => error);
+  return (parseInt(stdout) * 1_024) / 1e6;
+}

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
+import { completeMessage } from '../dist/testing/fake-claude/complete-message';
+import { streamEvents } from '../dist/testing/fake-claude/stream-events';
+import { DELTA_MS, pacedLengthOf, stampedDelta } from './pace';
+import { ANSWER, MODEL, respond, textOfLast } from './turn';
+
+const NOTHING = { model: MODEL, system: [], tools: [], messages: [] };
+
+const frameOf = (event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
+const frames = (events) => events.map(frameOf).join('');
+
+/**
+ * Answers at once, unless it is asked to stream. Unlike the test kit's fake it checks nothing, which would cost more
+ * with each turn.
+ */
+export async function startClaude() {
+  const claude = { url: '', transcriptBytes: 0, beforeAnswer: async () => {}, streaming: 0, cutShort: 0, ends: false };
+
+  /** Writes at a real pace, until the reply is as long as was asked for or `claude.ends` is set. */
+  async function pace(length, response, write) {
+    claude.streaming++;
+    const began = performance.now();
+    for (let count = 1, written = 0; written < length && !claude.ends && !response.destroyed; count++) {
+      await setTimeout(began + count * DELTA_MS - performance.now());
+      const text = stampedDelta();
+      written += text.length;
+      write(text);
+    }
+    claude.streaming--;
+    if (response.destroyed) claude.cutShort++;
+  }
+
+  async function answer(body, response) {
+    const length = pacedLengthOf(textOfLast(body));
+    const fixture = length ? { content: [{ type: 'text', text: ANSWER }] } : respond(body);
+    const message = completeMessage(fixture, NOTHING, false);
+    response.setHeader('content-type', body.stream ? 'text/event-stream' : 'application/json');
+    if (!body.stream) {
+      if (length) await pace(length, response, () => {});
+      return response.end(JSON.stringify(message));
+    }
+    const { body: events, end } = streamEvents(message);
+    if (!length) return response.end(frames([...events, ...end]));
+
+    response.write(frames(events.slice(0, 2)));
+    const delta = (text) => ({ type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } });
+    await pace(length, response, (text) => response.write(frameOf(delta(text))));
+    response.end(frames([events.at(-1), ...end]));
+  }
+
+  const server = createServer(async (request, response) => {
+    const body = await json(request);
+    claude.transcriptBytes = Number(request.headers['content-length']);
+    await claude.beforeAnswer();
+    await answer(body, response);
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  return Object.assign(claude, { url: `http://127.0.0.1:${server.address().port}` });
+}
