@@ -53,6 +53,8 @@ async function worker(
 ): Promise<void> {
   // With memory to spare, V8 lets garbage grow to three times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=30');
+  // Streams leave little to collect at a time, and threads that share that work use more CPU than they save.
+  setFlagsFromString('--no-parallel-scavenge');
   const stopRequested = untilStopped();
   const agents = await (await import('./load-module.js')).loadModule(module);
   await installLogging(createLogger());

@@ -1,0 +1,32 @@
+import { setImmediate, setTimeout } from 'node:timers/promises';
+
+/** How long text is gathered, so that a reply makes few events. */
+const BEAT_MS = 200;
+/** Replies are spread over this many beats, out of step, so that their work does not come in one lump. */
+const BEATS = 4;
+/** A timer may fire a little before its time. */
+const EARLY_MS = 5;
+
+/** The replies on one beat read when it begins, and write when it ends. That is how they come to share a commit. */
+export class Beat {
+  static readonly #all: Beat[] = [];
+  static #taken = 0;
+
+  isOn = false;
+  #next: { begins: Promise<void>; ends: Promise<void> } | undefined;
+
+  private constructor(private readonly offsetMs: number) {}
+
+  static take(): Beat {
+    const index = Beat.#taken++ % BEATS;
+    return (Beat.#all[index] ??= new Beat((index * BEAT_MS) / BEATS));
+  }
+
+  get next() {
+    if (this.#next) return this.#next;
+    const dueIn = BEAT_MS + EARLY_MS - ((Date.now() + EARLY_MS + this.offsetMs) % BEAT_MS);
+    const begins = setTimeout(dueIn).then(() => void ([this.isOn, this.#next] = [true, undefined]));
+    const ends = begins.then(() => setImmediate()).then(() => void (this.isOn = false));
+    return (this.#next = { begins, ends });
+  }
+}
