@@ -39,7 +39,7 @@ export function appendDeltas({ db, lockFree }: Backend, deltas: Delta[]): Promis
       await transaction
         .updateTable('holdline_conversations')
         .from(table)
-        .set(({ ref }) => ({ last_offset: ref('added.position'), streaming_reply: ref('added.reply') }))
+        .set((on) => ({ last_offset: on.ref('added.position'), streaming_reply: on.ref('added.reply') }))
         .whereRef('holdline_conversations.id', '=', 'added.id')
         .execute();
     }

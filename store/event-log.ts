@@ -38,11 +38,7 @@ export async function readEvents({ db, id }: Scope, after: number, limit: number
     .orderBy('position')
     .limit(limit)
     .execute();
-  return rows.map(eventOf);
-}
-
-export function eventOf({ position, at, json }: { position: number; at: string; json: string }): ConversationEvent {
-  return { offset: position, at, ...(JSON.parse(json) as EventBody) };
+  return rows.map(({ position, at, json }) => ({ offset: position, at, ...(JSON.parse(json) as EventBody) }));
 }
 
 /** The events with the given keys, in the order asked for. */

@@ -1,6 +1,5 @@
 import { sql } from 'kysely';
-import type { ConversationEvent } from '../contract/events';
-import { eventOf } from './event-log';
+import type { ConversationEvent, EventBody } from '../contract/events';
 import type { Db } from './schema';
 import { hasRows, tableOf } from './table-of';
 
@@ -15,23 +14,23 @@ export interface PageRequest {
 export async function readEventPages(db: Db, requests: PageRequest[]): Promise<(ConversationEvent[] | undefined)[]> {
   const wanted = requests.map(({ id, after }, reader) => ({ reader, id, after }));
   if (!hasRows(wanted)) return [];
-  const rows = await db
-    .selectFrom(tableOf(db, wanted).as('wanted'))
-    .innerJoin('holdline_conversations as conversation', 'conversation.id', 'wanted.id')
-    .leftJoin('holdline_events as event', (join) =>
-      join
-        .onRef('event.conversation_id', '=', 'conversation.id')
-        .onRef('event.position', '>', 'wanted.after')
-        .on('event.position', '<=', sql<number>`wanted.after + ${sql.lit(EVENTS_A_PAGE)}`),
-    )
-    .select(['wanted.reader', 'event.position', 'event.at', 'event.json'])
-    .orderBy('event.position')
-    .execute();
+  // Subqueries, because PostgreSQL may answer a join by reading every event.
+  const { rows } = await sql<{ known: string | null; events: string | null }>`
+    select
+      (select id from holdline_conversations where id = wanted.id) as known,
+      (select string_agg('[' || position || ',"' || at || '",' || json || ']', ',' order by position)
+        from holdline_events
+        where conversation_id = wanted.id and position > wanted.after and position <= wanted.after + ${sql.lit(EVENTS_A_PAGE)}
+      ) as events
+    from ${tableOf(db, wanted)} as wanted
+    order by reader`.execute(db);
+  return rows.map(({ known, events }) => (known === null ? undefined : parsePage(events ?? '')));
+}
 
-  const pages = requests.map((): ConversationEvent[] | undefined => undefined);
-  for (const { reader, position, at, json } of rows) {
-    const page = (pages[reader] ??= []);
-    if (position && at && json) page.push(eventOf({ position, at, json }));
-  }
-  return pages;
+function parsePage(list: string): ConversationEvent[] {
+  return (JSON.parse(`[${list}]`) as [number, string, EventBody][]).map(([offset, at, body]) => ({
+    offset,
+    at,
+    ...body,
+  }));
 }
