@@ -63,8 +63,11 @@ export class Lane {
   /** The place passes straight to the next in line, so that no newcomer can take it in between. */
   #leave(): void {
     const [next] = this.#line;
-    if (!next) return void this.#running--;
-    this.#line.delete(next);
-    next();
+    if (next) {
+      this.#line.delete(next);
+      next();
+    } else {
+      this.#running--;
+    }
   }
 }

@@ -18,9 +18,14 @@ const asText = (summary: string) => summary.replace(/[^\w ,-]/g, '?').slice(0, 1
 export const ordinary = (summary: string) =>
   proxyActivities<Activities>({ ...HEARTBEATING, summary: asText(summary), retry: UNTIL_IT_WORKS });
 
-/** For the user's code that nothing waits for. */
+/** For the user's code that nothing waits for, so it can do with fewer heartbeats. */
 export const inBackground = (summary: string) =>
-  proxyActivities<Activities>({ ...HEARTBEATING, summary: asText(summary), retry: { maximumInterval: '5 minutes' } });
+  proxyActivities<Activities>({
+    ...HEARTBEATING,
+    heartbeatTimeout: '20 seconds',
+    summary: asText(summary),
+    retry: { maximumInterval: '5 minutes' },
+  });
 
 /**
  * Runs inside the workflow task, which saves a round trip to the server. If that task is lost, its retry may

@@ -1,1 +1,3 @@
+import './skip-promise-stacks';
+
 export { conversation } from './conversation';
