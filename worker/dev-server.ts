@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -32,7 +32,11 @@ const DYNAMIC_CONFIG = [
 const databaseIn = (folder: string) => resolve(folder, 'temporal.db');
 
 /** Starts Temporal's development server on loopback, with its data and log in `folder`. A busy port is swapped for a free one. */
-export async function startDevServer(folder: string, ports: { grpc?: number; ui?: number } = {}): Promise<DevServer> {
+export async function startDevServer(
+  folder: string,
+  ports: { grpc?: number; ui?: number } = {},
+  triesLeft = 3,
+): Promise<DevServer> {
   const executable = await temporalCli();
   const [port, uiPort] = [await freePort(ports.grpc), await freePort(ports.ui)];
   mkdirSync(folder, { recursive: true });
@@ -66,6 +70,9 @@ export async function startDevServer(folder: string, ports: { grpc?: number; ui?
   while (!(await answers(address))) {
     if (child.exitCode !== null || Date.now() > deadline) {
       await stop();
+      // A port that was free a moment ago can be given to any socket, also to one of the server's own.
+      const lostPort = readFileSync(logFile, 'utf8').includes('address already in use');
+      if (lostPort && triesLeft > 0) return startDevServer(folder, ports, triesLeft - 1);
       throw new Error(`Temporal's development server did not start. ${logFile} says why.`);
     }
     await setTimeout(50);
