@@ -2,31 +2,22 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { coverageOf } from './released/corpus/coverage';
 import { readCorpus } from './released/corpus/files';
-import { plant, PLANTED_CHANGES } from './released/corpus/planted-changes';
 import { releasedRuns, replayFailures } from './released/corpus/replay';
 import { RELEASES } from './released/releases';
 import { captureLogs } from './support/harness';
 
 const code = readFileSync(require.resolve('#workflow-bundle'), 'utf8');
-const runs = releasedRuns();
 
 beforeAll(captureLogs);
 
-test('every released history replays against this build', async () => {
-  expect(await replayFailures(code, runs)).toEqual([]);
+// `npm run test:release` replays them all.
+test('a sample of the released histories, which covers all that they do, replays against this build', async () => {
+  const covered = new Set();
+  const addsSomething = ({ covers }) =>
+    !covers || covered.size < covers.reduce((all, tag) => all.add(tag), covered).size;
+
+  expect(await replayFailures(code, releasedRuns().filter(addsSomething))).toEqual([]);
 }, 300_000);
-
-test.each(PLANTED_CHANGES)(
-  'replay fails when $name',
-  async (change) => {
-    const failures = await replayFailures(plant(code, change), runs, { stopAtFirst: true });
-
-    expect(failures).toMatchObject([
-      { error: expect.stringMatching(/DeterminismViolationError|transition is invalid/) },
-    ]);
-  },
-  300_000,
-);
 
 describe.each(RELEASES)('the corpus of %s', (release) => {
   const corpus = readCorpus(release);

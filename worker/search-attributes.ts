@@ -7,6 +7,7 @@ import { ATTRIBUTES } from '../workflows/search-attributes';
 const KEYS = Object.values(ATTRIBUTES);
 const TYPE_NAMES = { KEYWORD: 'Keyword', KEYWORD_LIST: 'KeywordList' };
 const INVALID_ARGUMENT = 3;
+const UNIMPLEMENTED = 12;
 const TIMEOUT_MS = 5_000;
 /** The server takes some seconds to know attributes that it has registered. */
 const QUICK_PROBES = 30;
@@ -30,7 +31,9 @@ export async function awaitSearchAttributes(
       if (await ask(() => areKnown(connection, namespace))) return true;
       if (!isRegistered) await ask(() => register(connection, namespace));
       isRegistered = true;
-    } catch {
+    } catch (error) {
+      // The time-skipping server has no index.
+      if (isGrpcServiceError(error) && (error.code as number) === UNIMPLEMENTED) return false;
       // The server may be busy, another worker may have been first, or an operator may have to add them.
     }
     if (probes === (isRegistered ? QUICK_PROBES : PROBES_BEFORE_WARNING)) warn(namespace);

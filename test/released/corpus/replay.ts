@@ -14,7 +14,7 @@ export function releasedRuns(): Run[] {
     history: historyFromJSON(JSON.parse(readFileSync(join(JSON_HISTORIES, name), 'utf8'))),
   }));
   const fromCorpus = releasesWithCorpus().flatMap((release) =>
-    readCorpus(release).map(({ name, history }) => ({ name: `${release}/${name}`, history })),
+    readCorpus(release).map((run) => ({ ...run, name: `${release}/${run.name}` })),
   );
   return [...fromCorpus, ...fromJson];
 }
@@ -34,16 +34,10 @@ export async function replayFailures(code: string, runs: Run[], { stopAtFirst = 
 
 /** The codec slows a worker down, so the encrypted histories have a worker of their own. */
 async function* replay(code: string, runs: Run[]) {
-  const workflowBundle = { code: withoutStackTraces(code) };
+  const workflowBundle = { code };
   const histories = runs.map(({ name, history }) => ({ workflowId: name, history }));
   const encrypted = histories.filter(({ history }) => isEncrypted(history));
   const plain = histories.filter(({ history }) => !isEncrypted(history));
   yield* Worker.runReplayHistories({ workflowBundle }, plain);
   yield* Worker.runReplayHistories({ workflowBundle, dataConverter }, encrypted);
-}
-
-/** Temporal's SDK takes a stack trace for every promise in a workflow, which is about half the time of a replay. */
-function withoutStackTraces(code: string) {
-  const sourceMap = code.lastIndexOf('//# sourceMappingURL=');
-  return `${code.slice(0, sourceMap)}Error.stackTraceLimit = 0;\n${code.slice(sourceMap)}`;
 }
