@@ -37,8 +37,8 @@ export function adoptTool<Input>(runnable: BetaRunnableTool<Input>, rules: Rules
       ...rules,
       async run(input: Input, context: ToolContext) {
         const toolUse = { type: 'tool_use', id: context.toolUseId, name, input } as const;
-        // eslint-disable-next-line @typescript-eslint/no-deprecated -- older tools read it
         const result = await awaitable(
+          // eslint-disable-next-line @typescript-eslint/no-deprecated -- older tools read it
           run(input, { ...context, toolUse, toolUseBlock: toolUse, signal: context.abortSignal }),
         );
         return Array.isArray(result) ? toolContent(result) : result;

@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Agent } from './define-agent';
 import { DefinitionError } from './definition-error';
 import type { JsonSchema } from './json-schema';
+import type { ServerTool, Tool } from './tool';
 
 const isUnion = (schema: JsonSchema) => schema.anyOf !== undefined || Array.isArray(schema.type);
 const optionalKeys = ({ properties = {}, required = [] }: JsonSchema) =>
@@ -16,7 +16,13 @@ const STRICT_LIMITS = [
 
 export const WAIT_TOOL = { type: 'wait_20261101', name: 'wait' } as const;
 
-type ToolSet = Pick<Agent, 'name' | 'tools' | 'serverTools' | 'whileWaiting'>;
+/** The part of an agent that decides which tools Claude is offered. */
+interface ToolSet {
+  name: string;
+  tools: Tool[];
+  serverTools: ServerTool[];
+  whileWaiting: 'talk' | 'queue';
+}
 
 export function definitionsOf({ tools, serverTools, whileWaiting }: ToolSet): Anthropic.Beta.BetaToolUnion[] {
   const mayWait = whileWaiting === 'talk' && tools.some((tool) => tool.approval ?? tool.effect !== 'read');

@@ -82,14 +82,13 @@ test.each([
 });
 
 test('a write is not retried when the store forgets, while it runs, that it has started', async () => {
-  let backup;
   async function run() {
     await store.restore(backup);
     throw new Error('socket hang up');
   }
   const { t, store, refund } = await begin([reply(asks('a'))], { refund: refundTool({ effect: 'at-most-once', run }) });
   await t.say('Refund 1042');
-  backup = await store.backUp();
+  const backup = await store.backUp();
 
   await workflowOf(t).signal('approval', { toolUseId: 'a', decision: 'approve', by: 'sam' });
 

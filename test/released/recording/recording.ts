@@ -2,12 +2,22 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { reply } from '../../../testing/fake-claude/builders';
 import { PAYLOAD_KEYS } from '../corpus/files';
 import { defineRecordedAgent, type AgentChanges } from './agent';
 import { Backend, type Hold } from './backend';
 import type { Release } from './load-release';
 import { Runs } from './runs';
-import { reply, type Scenario } from './scenario';
+
+export interface Setup extends AgentChanges {
+  /** Options of `startWorker`. */
+  worker?: object;
+  encrypted?: boolean;
+  /** Runs on a time-skipping server of its own, which has no search attributes. */
+  skipsTime?: boolean;
+  /** Answers for Claude when the scripted responses have run out. Default: a short text. */
+  respond?: (request) => unknown;
+}
 
 /** One conversation on a release's build, with a store, a worker and a fake Claude of its own. */
 export class Recording {
@@ -27,7 +37,7 @@ export class Recording {
   constructor(
     private readonly release: Release,
     readonly server,
-    private readonly scenario: Scenario,
+    private readonly scenario: Setup,
   ) {}
 
   async start(): Promise<void> {

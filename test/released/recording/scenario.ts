@@ -1,17 +1,9 @@
 import { reply, toolUse } from '../../../testing/fake-claude/builders';
-import type { AgentChanges } from './agent';
-import type { Recording } from './recording';
+import type { Recording, Setup } from './recording';
 
 export { apiError, reply, toolUse } from '../../../testing/fake-claude/builders';
 
-export interface Scenario extends AgentChanges {
-  /** Options of `startWorker`. */
-  worker?: object;
-  encrypted?: boolean;
-  /** Runs on a time-skipping server of its own, which has no search attributes. */
-  skipsTime?: boolean;
-  /** Answers for Claude when the scripted responses have run out. Default: a short text. */
-  respond?: (request) => unknown;
+export interface Scenario extends Setup {
   play: (t: Recording) => Promise<unknown>;
 }
 
