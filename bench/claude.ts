@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { setTimeout } from 'node:timers/promises';
 import { completeMessage } from '../dist/testing/fake-claude/complete-message';
 import { streamEvents } from '../dist/testing/fake-claude/stream-events';
 import { DELTA_MS, pacedLengthOf, stampedDelta } from './pace';
@@ -22,13 +21,14 @@ export async function startClaude() {
   /** Writes at a real pace, until the reply is as long as was asked for or `claude.ends` is set. */
   async function pace(length, response, write) {
     claude.streaming++;
-    const began = performance.now();
-    for (let count = 1, written = 0; written < length && !claude.ends && !response.destroyed; count++) {
-      await setTimeout(began + count * DELTA_MS - performance.now());
-      const text = stampedDelta();
-      written += text.length;
-      write(text);
-    }
+    let written = 0;
+    await new Promise((resolve) => {
+      const timer = setInterval(() => {
+        const text = stampedDelta();
+        write(text);
+        if ((written += text.length) >= length || claude.ends || response.destroyed) resolve(clearInterval(timer));
+      }, DELTA_MS);
+    });
     claude.streaming--;
     if (response.destroyed) claude.cutShort++;
   }

@@ -21,18 +21,11 @@ async function lineUp(names, stage, recordOf) {
   return { all, forEach };
 }
 
-/** Short conversations, one at a time and then many at once. */
+/** Short conversations, many at once and then one at a time. */
 export async function race(names, stage) {
   const { all, forEach } = await lineUp(names, stage, () => ({ short: [], rates: [] }));
 
-  // The first two conversations warm each process up.
-  for (const id of times(SHORT_CONVERSATIONS + 2)) {
-    await forEach((one) => one.start(id));
-    for (let turn = 1; turn <= 10; turn++) {
-      await forEach(async (one) => one.turn(id).then((timing) => id > 2 && one.short.push(timing)));
-    }
-  }
-
+  // These come first, so that each process is as warm as one in service when its single turns are timed.
   for (const repeat of times(3)) {
     await forEach(async (one) => {
       const ids = times(AT_ONCE).map((index) => `crowd-${repeat}-${index}`);
@@ -45,6 +38,11 @@ export async function race(names, stage) {
       );
       one.rates.push((AT_ONCE * 3 * 1_000) / (performance.now() - began));
     });
+  }
+
+  for (const id of times(SHORT_CONVERSATIONS)) {
+    await forEach((one) => one.start(id));
+    for (let turn = 1; turn <= 10; turn++) await forEach(async (one) => one.short.push(await one.turn(id)));
   }
 
   return all.map(({ name, short, rates }) => ({
