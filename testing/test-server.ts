@@ -10,6 +10,7 @@ import { temporalCli } from '../worker/programs';
 import { timeSkippingServer } from './time-skipping-server';
 
 const LONGEST_REAL_WAIT_MS = 30_000;
+const START_ATTEMPTS = 5;
 
 export interface TestServer {
   address: string;
@@ -37,10 +38,7 @@ export async function prepareTestServer(): Promise<{ skipsTime: boolean }> {
 export async function startTestServer({ skipTime = true } = {}): Promise<TestServer> {
   quietenTemporal();
   const path = skipTime ? await timeSkippingServer() : undefined;
-  if (path) {
-    const server = { executable: { type: 'existing-path', path } } as const;
-    return describe(await TestWorkflowEnvironment.createTimeSkipping({ server }));
-  }
+  if (path) return describe(await startTimeSkipping(path));
 
   const folder = mkdtempSync(join(tmpdir(), 'holdline-temporal-'));
   const { address, uiUrl, stop } = await startDevServer(folder);
@@ -54,6 +52,18 @@ export async function startTestServer({ skipTime = true } = {}): Promise<TestSer
       rmSync(folder, { recursive: true });
     },
   };
+}
+
+/** The SDK gives the server five seconds to start, which a busy machine can miss. */
+async function startTimeSkipping(path: string, attempt = 1): Promise<TestWorkflowEnvironment> {
+  try {
+    return await TestWorkflowEnvironment.createTimeSkipping({
+      server: { executable: { type: 'existing-path', path } },
+    });
+  } catch (error) {
+    if (attempt >= START_ATTEMPTS) throw error;
+    return startTimeSkipping(path, attempt + 1);
+  }
 }
 
 function describe(environment: TestWorkflowEnvironment): TestServer {
