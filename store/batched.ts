@@ -1,6 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 
 const MOST_AT_ONCE = 250;
+/** A batch that is stuck, as on a dead connection, holds up the next no longer than this. */
+const STUCK_MS = 1_000;
 
 /**
  * Turns a query for many into a function for one. The calls that are made at the same moment, or while a batch is
@@ -15,10 +17,11 @@ export function batched<Input, Output>(runBatch: (inputs: Input[]) => Promise<Ou
     while (waiting.length > 0) {
       await setImmediate();
       const calls = waiting.splice(0, MOST_AT_ONCE);
-      await runBatch(calls.map(({ input }) => input)).then(
+      const ended = runBatch(calls.map(({ input }) => input)).then(
         (outputs) => outputs.forEach((output, index) => calls[index]?.resolve(output)),
         (error: unknown) => calls.forEach(({ reject }) => reject(error)),
       );
+      await Promise.race([ended, setTimeout(STUCK_MS, undefined, { ref: false })]);
     }
     isRunning = false;
   }
