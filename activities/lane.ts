@@ -42,7 +42,10 @@ export class Lane {
   }
 
   #waitForPlace(meter: LaneMeter): Promise<void> {
-    if (this.#line.size >= Math.max(this.limit, SHORTEST_LINE)) {
+    const { cancellationSignal, info } = Context.current();
+    // Version 0.1.0 gives a call only so many attempts, and going back would use them up.
+    const mayGoBack = !info.retryPolicy?.maximumAttempts;
+    if (mayGoBack && this.#line.size >= Math.max(this.limit, SHORTEST_LINE)) {
       meter.overflowed();
       throw ApplicationFailure.create({
         message: `This worker has no room for more ${this.what}. Its limit is ${this.limit} at once.`,
@@ -50,7 +53,6 @@ export class Lane {
         category: ApplicationFailureCategory.BENIGN,
       });
     }
-    const { cancellationSignal } = Context.current();
     cancellationSignal.throwIfAborted();
     return new Promise<void>((resolve, reject) => {
       this.#line.add(resolve);

@@ -1,5 +1,7 @@
+import { MockActivityEnvironment } from '@temporalio/testing';
 import { reply, toolUse } from 'holdline/testing';
 import { startWorker } from 'holdline/worker';
+import { Lane } from '../activities/lane';
 import { eventsOf, useDeployments } from './support/deployments';
 import {
   agentWith,
@@ -59,6 +61,7 @@ async function shop(agentOptions, workerOptions = {}) {
   };
 }
 
+const LOST = new Error('The connection was reset.');
 const ACCEPTED = { verdict: 'accepted' };
 const repliesOf = async (chat) => (await chat.settled(), ofType(await eventsOf(chat), 'reply').map(({ text }) => text));
 const allRepliesOf = async (chats) => (await Promise.all(chats.map(repliesOf))).flat();
@@ -154,6 +157,67 @@ test("a tool's own limit holds for reads and writes, and waiting takes nothing f
   s.free();
   expect(await allRepliesOf([...searches, ...requests.map(({ chat }) => chat)])).toHaveLength(8);
   expect([tools.search.runs.length, new Set(tools.refund.runs.map(({ key }) => key)).size]).toEqual([5, 3]);
+});
+
+test('a write that waits for room is not made once its turn is stopped, unless it was approved', async () => {
+  let credit;
+  const s = await shop((stuck) => {
+    const approval = { from: 'staff', when: (_input, { conversationId }) => conversationId === gated };
+    credit = orderTool('credit', { effect: 'at-most-once', approval, run: () => stuck, maxConcurrentCalls: 1 });
+    return { tools: [credit] };
+  });
+  const approved = await s.send('Hello');
+  const gated = approved.id;
+  const first = await s.send('credit');
+  await eventually(() => credit.runs.length === 1);
+  await approved.settled();
+  await approved.send('credit');
+  const [{ toolUseId }] = (await approved.settled()).pending;
+  await approved.decide({ toolUseId, decision: 'approve', by: 'sam' });
+  const [interrupted, takenOver, cancelled] = await s.sendMany(3, 'credit');
+  await s.untilFigure('waiting', 'kind="tool",tool="credit"', 4);
+
+  await Promise.all([first, approved, interrupted].map((chat) => chat.interrupt()));
+  await takenOver.takeOver({ by: 'sam' });
+  await temporal.server.temporal.workflow.getHandle(cancelled.workflowId).cancel();
+  await eventually(async () => ofType(await eventsOf(cancelled), 'closed').length === 1);
+  s.free();
+
+  const outcomeOf = (chat) => eventually(async () => ofType(await eventsOf(chat), 'tool_finished')[0]?.outcome);
+  const outcomes = await Promise.all([first, approved, interrupted, takenOver, cancelled].map(outcomeOf));
+  expect([outcomes, credit.runs.length]).toEqual([['done', 'done', 'failed', 'failed', 'failed'], 2]);
+});
+
+test("a write whose answer was lost reaches staff without waiting in its tool's line", async () => {
+  let credit;
+  const s = await shop((stuck) => {
+    const rules = { effect: 'at-most-once', approval: 'none', timeout: '5 minutes', maxConcurrentCalls: 1 };
+    const run = (_input, _context, count) => (count > 1 ? stuck : mayFail.opened.then(() => Promise.reject(LOST)));
+    return { tools: [(credit = orderTool('credit', { ...rules, run }))] };
+  });
+  const mayFail = latch();
+  const lost = await s.send('credit');
+  await eventually(() => credit.runs.length === 1);
+  await s.send('credit');
+  await s.untilFigure('waiting', 'kind="tool",tool="credit"', 1);
+
+  mayFail.open();
+
+  expect((await lost.settled()).pending).toMatchObject([{ kind: 'unknown_outcome' }]);
+  expect(await s.figure('running', 'kind="tool",tool="credit"')).toBe(1);
+});
+
+test('an activity whose attempts are limited waits in a full line, where another goes back to Temporal', async () => {
+  const [lane, stuck] = [new Lane('calls', 1), latch()];
+  const meter = { running() {}, beginWait: () => () => {}, overflowed() {} };
+  const run = (retryPolicy) =>
+    new MockActivityEnvironment({ retryPolicy }).run(() => lane.run(meter, () => stuck.opened.then(() => 'ran')));
+  for (let count = 0; count < 101; count++) void run({});
+
+  const limited = run({ maximumAttempts: 15 });
+  await expect(run({ maximumAttempts: 0 })).rejects.toMatchObject({ type: 'NoCapacity' });
+  stuck.open();
+  expect(await limited).toBe('ran');
 });
 
 test('an approved write that waits for room on a worker that stops is made by the next', async () => {

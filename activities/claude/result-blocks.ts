@@ -8,6 +8,9 @@ import { outcomeByLedger } from '../../workflows/rules/ledger';
 import type { Content } from '../tools/content';
 import { escapeStaffTag, type Block } from './messages';
 
+export const INTERRUPTED =
+  'The turn was interrupted, so this call was not carried out. Make it again only if the customer still wants it.';
+
 /** For a call that is held back by another's wait. */
 const STILL_RUNNING = 'Not done yet: it is waiting for a person. Its result will follow.';
 const TOO_LATE = 'It had started before it could be stopped.';
@@ -66,7 +69,7 @@ function contentOf(
     case 'withdrawn':
       return 'The customer withdrew the request, so it was not carried out.';
     case 'interrupted':
-      return 'The turn was interrupted, so this call was not carried out. Make it again only if the customer still wants it.';
+      return INTERRUPTED;
     case 'unknown':
       return 'It is not known whether this was carried out. A team member will check, and the customer will be told. Do not ask again.';
     case 'done':

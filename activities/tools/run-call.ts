@@ -2,15 +2,19 @@ import type { Tool, ToolContext } from '../../agent/tool';
 import { isToolError } from '../../agent/tool-error';
 import type { RunInput } from '../../contract/activities';
 import type { Approval, CallReport, Gate } from '../../contract/calls';
+import { storedSnapshot } from '../../store/conversations';
 import { readCall, updateCall } from '../../store/ledger';
+import type { CallRow } from '../../store/schema';
+import { isCalledOff } from '../../workflows/rules/turn';
 import { OutOfStepError } from '../backups/in-step';
+import { INTERRUPTED } from '../claude/result-blocks';
 import { fencedWrite } from '../fence';
 import { hasStartedBefore, noteStart } from '../heartbeating';
 import { retryElsewhere } from '../missing';
 import { save } from '../save';
 import type { Services } from '../services';
 import { inheritForgottenWrite } from './forgotten-write';
-import { lookUpCall, refuse, reportOf, withRoomToRun, type OpenCall } from './open-call';
+import { lookUpCall, refuse, reportOf, settle, withRoomToRun, type OpenCall } from './open-call';
 import { recordRun } from './record-run';
 import { recover } from './recover-call';
 import { refuseGone } from './review';
@@ -21,7 +25,11 @@ export async function runCall(services: Services, input: RunInput): Promise<Call
   // First, so that the approver gets the verdict while the call waits for room.
   await save(services, input);
   const found = await lookUpCall(services, input);
-  return withRoomToRun(services, found, !found.row.outcome, (call) => attemptCall(call, input));
+  return withRoomToRun(services, found, mayRun(found.row, found.tool), (call) => attemptCall(call, input));
+}
+
+function mayRun({ outcome, started_at }: CallRow, tool: Tool | undefined): boolean {
+  return !outcome && (!started_at || tool?.effect === 'idempotent');
 }
 
 async function attemptCall(call: OpenCall, input: RunInput): Promise<CallReport> {
@@ -35,7 +43,7 @@ async function attemptCall(call: OpenCall, input: RunInput): Promise<CallReport>
     if (!row.started_at) return refuseGone(call);
     retryElsewhere(`tool "${call.block.name}"`, call.attempt);
   }
-  if (!tool || (row.started_at && tool.effect !== 'idempotent')) return recover(call, false);
+  if (!tool || !mayRun(row, tool)) return recover(call, false);
 
   let parsed: unknown;
   try {
@@ -81,10 +89,13 @@ function claim(
   const { store, scope, block } = call;
   return fencedWrite(store, scope.id, async (locked) => {
     const row = await readCall(locked, block.id);
-    if (row.outcome ?? row.doubted_at ?? (row.started_at && tool.effect !== 'idempotent')) return 'taken';
+    if (row.doubted_at ?? !mayRun(row, tool)) return 'taken';
     const write = writeOf(call, tool, input);
     const inherited = await inheritForgottenWrite(locked, row, write?.fingerprint);
     if (inherited) return inherited;
+    // The workflow cannot take back a call that it has handed over, and this one may have waited long for room.
+    if (!row.started_at && isCalledOff(storedSnapshot(locked.row), block.id))
+      return settle(locked, call, 'failed', INTERRUPTED);
     await updateCall(locked, block.id, {
       edit: approval?.input ? JSON.stringify(approval.input) : null,
       ...(write && {

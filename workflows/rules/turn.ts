@@ -48,6 +48,13 @@ export function interrupt(state: State, now: number): void {
   windDown(state);
 }
 
+/** Whether a call would have been dropped by now, had it not been handed to an activity first. */
+export function isCalledOff(snapshot: Snapshot | null, toolUseId: string): boolean {
+  const call = snapshot?.calls.find((open) => open.toolUseId === toolUseId);
+  if (!snapshot || !call || call.approval) return false;
+  return snapshot.closed || Boolean(snapshot.turn?.stopping && !call.running);
+}
+
 /** Closes the calls that a stopping turn no longer needs. Staff who take over can still decide the waiting ones. */
 export function windDown(state: State): void {
   const stopping = state.turn?.stopping;
