@@ -47,7 +47,11 @@ async function shop(agentOptions, workerOptions = {}) {
     work: (more) => work(options, { respond, ...more }),
     free: stuck.open,
     send,
-    sendMany: (count, text) => Promise.all(Array.from({ length: count }, () => send(text))),
+    async sendMany(count, text) {
+      const chats = [];
+      while (chats.length < count) chats.push(await send(text));
+      return chats;
+    },
     figure,
     untilFigure: (name, labels, count) => eventually(async () => (await figure(name, labels)) === count),
     /** A conversation whose call waits for staff, and a way to decide it. */

@@ -149,7 +149,7 @@ describe('a flood of messages', () => {
   test('of more than the workflow keeps is told to both sides once', async () => {
     const t = await start({}, [], { respond: () => reply('Noted.') });
     await t.chat.takeOver({ by: 'sam' });
-    await Promise.all(Array.from({ length: 203 }, (_, index) => t.chat.send(`part-${index}`)));
+    for (let index = 0; index < 203; index++) await t.chat.send(`part-${index}`);
     await t.chat.reply({ by: 'sam', text: 'I have read it all.' });
     await t.chat.handBack({ by: 'sam' });
 
