@@ -174,7 +174,8 @@ test('a Temporal in which a paid refund still waits is noticed, and the conversa
     agent: agentWith({ tools: [refund] }),
     fixtures: [reply(asks('a')), reply('Refunded.'), reply('You are welcome.'), reply('Yes, it was.')],
     server: { address, temporal: new Client({ connection }) },
-    worker: { databaseUrl: (await newStore()).databaseUrl },
+    // The procedure stops the workers, so none remembers a later history than the one that is restored.
+    worker: { databaseUrl: (await newStore()).databaseUrl, maxCachedWorkflows: 0 },
   });
   try {
     await t.say('Refund 1042');

@@ -11,11 +11,13 @@ const CALLERS = {
   staffAda: { id: 'ada', roles: ['staff'] },
 };
 const asks = (id = 'a', order = 'SECRET-INPUT') => toolUse('refund', { order }, id);
+/** With none, one conversation's task can evict another's, which then waits longer than a verdict is waited for. */
+const WITH_CACHE = { maxCachedWorkflows: 10 };
 let app, url;
 afterEach(() => app.close());
 
-async function serve(agent, fixtures, options = {}) {
-  const t = await start(agent, fixtures);
+async function serve(agent, fixtures, options = {}, testOptions = {}) {
+  const t = await start(agent, fixtures, testOptions);
   app = fastify({ forceCloseConnections: true });
   await app.register(holdlineApi, {
     client: t.client,
@@ -130,7 +132,7 @@ test("the inbox is paged oldest first, without the customer's own confirmations"
 
 test('each limit refuses with its number, and a reader who leaves frees their stream', async () => {
   const limits = { bodyBytes: 100, writesPerMinute: 6, conversationsPerHour: 1, queuedMessages: 1, openStreams: 1 };
-  const t = await serve({}, [{ ...reply('Well'), hold: latch().opened }], { limits });
+  const t = await serve({}, [{ ...reply('Well'), hold: latch().opened }], { limits }, { worker: WITH_CACHE });
   const say = (text) => call('ada', `${t.path}/messages`, { text });
   const refused = (code, words) => ({ code, error: expect.stringContaining(words) });
   await t.chat.send('Hello');
