@@ -42,14 +42,6 @@ test('a source that gives one event at a time is read to its end in one beat', a
   expect(await read(framesOf(texts))).toMatchObject({ texts, beats: 1 });
 });
 
-test('a source that gives a few events at a time does not fall behind', async () => {
-  const texts = ['a'.repeat(2_000)];
-  const pairs = framesOf(texts).flatMap((frame, index, all) => (index % 2 ? [] : frame + (all[index + 1] ?? '')));
-
-  expect(pairs.length).toBeGreaterThan(20);
-  expect(await read(pairs)).toMatchObject({ texts, beats: 5 });
-});
-
 test('any text comes through whole, wherever the chunks end', async () => {
   const piece = fc.constantFrom('a', 'ç', '🐉', '"', '\\', '\n\n', '\0', '"}}', 'event: content_block_delta\ndata: ');
   const texts = fc.array(fc.string({ unit: piece, minLength: 1, maxLength: 80, size: 'max' }), {

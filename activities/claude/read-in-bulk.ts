@@ -3,8 +3,6 @@ import type { Beat } from './beat';
 
 /** A chunk this large means that more is waiting behind it. */
 const LARGE_CHUNK = 4_096;
-/** Node's fetch gives all that it has in one chunk, and another may not. Once in this many beats, that is tested. */
-const BEATS_ON_TRUST = 5;
 /** An event that adds text: all up to the text, and the text as JSON writes it. */
 const TEXT_DELTA =
   /^(event: content_block_delta\ndata: \{"type":"content_block_delta","index":\d+,"delta":\{"type":"text_delta","text":")((?:[^"\\]|\\.)*)" *\} *\} *\n\n$/;
@@ -19,12 +17,10 @@ export function readingInBulk(beat: Beat, shouldWait: () => boolean): Middleware
     const reader = (response.body as ReadableStream<Uint8Array> | null)?.getReader();
     if (!reader) return response;
     let mayHaveMore = false;
-    let beats = 0;
 
     const pull = async (controller: ReadableStreamDefaultController<Uint8Array>) => {
       const isInBulk = shouldWait();
-      const waits = isInBulk && !mayHaveMore;
-      if (waits) await beat.next.begins;
+      if (isInBulk && !mayHaveMore) await beat.next.begins;
       const { done, value } = await reader.read();
       if (done) return controller.close();
       // A chunk may end inside a character, and Latin-1 keeps every byte as it is.
@@ -33,8 +29,8 @@ export function readingInBulk(beat: Beat, shouldWait: () => boolean): Middleware
             .toString('latin1')
             .split(/(?<=\n\n)/)
         : [];
-      const seemsAll = waits && events.length > 1 && ++beats % BEATS_ON_TRUST > 0;
-      mayHaveMore = value.length >= LARGE_CHUNK || (beat.isOn && !seemsAll);
+      // Node's fetch gives all that it has at once. Another may give one event at a time.
+      mayHaveMore = value.length >= LARGE_CHUNK || (beat.isOn && events.length === 1);
       controller.enqueue(events.length > 1 ? Buffer.from(joinTextDeltas(events), 'latin1') : value);
     };
 
