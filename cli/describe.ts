@@ -63,6 +63,8 @@ export function describeEvent(event: ConversationEvent): string | undefined {
       return aside(`still waiting for ${event.role ?? event.from} (${event.toolUseId})`);
     case 'handoff':
       return aside(event.by ? `${event.by} took over` : `handed to staff by the ${event.cause}`);
+    case 'handoff_reminder':
+      return aside('still waiting for staff');
     case 'staff_message':
       return speech(`${oneLine(event.by)} (staff)`, event.text);
     case 'handback':

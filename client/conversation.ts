@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { types } from 'node:util';
+import { z } from 'zod';
 import type { ConversationEvent } from '../contract/events';
 import type { Payload, SignalName } from '../contract/signals';
 import { workflowIdOf } from '../contract/workflow';
@@ -17,6 +18,7 @@ import type { QueueLimit } from './queue-limit';
 import { sendMessage } from './send-message';
 import { sendSignal } from './send-signal';
 import { readStatus, type ConversationStatus } from './status';
+import { readInputSchema } from './tool-schema';
 
 export type Decision = Payload<'approval'>;
 export type Resolution = Payload<'resolution'>;
@@ -65,6 +67,13 @@ export class Conversation {
     return fetchFile(this.#store.scope(this.id), parseInput(schemas.fileId, id, "A file's id is text: "));
   }
 
+  /** The JSON Schema of a call's input, from which to build a form for an edit. */
+  async inputSchema(toolUseId: string): Promise<Record<string, unknown> | undefined> {
+    const id = parseInput(z.string(), toolUseId, "A call's id is text: ");
+    return schemas.isStorable(id) ? readInputSchema(this.#store.scope(this.id), id) : undefined;
+  }
+
+  /** Approves or rejects a waiting call. Without `roles` the sender is an operator, who has every role. */
   async decide(decision: Decision, options: VerdictOptions = {}): Promise<Ruling> {
     return this.#ask('approval', decision, options);
   }

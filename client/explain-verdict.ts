@@ -4,6 +4,7 @@ const VERDICTS: Record<Ruling['verdict'], string> = {
   accepted: 'Accepted.',
   queued: 'Queued. No worker answered, and the first that runs will act on it.',
   already_decided: 'That call has already been decided.',
+  changed: 'The request has changed since it was shown. Look at it again.',
   expired: 'That call no longer waits: it expired or was given up.',
   unknown_call: 'No such call is waiting.',
   not_allowed: 'That is not yours to decide. It needs another person or another role.',

@@ -1,5 +1,6 @@
+import type { Approval, Gate, Step } from './approvals';
 import type { Usage } from './budgets';
-import type { Approval, CallReport, Gate, Stage, Write } from './calls';
+import type { CallReport, Stage, Write } from './calls';
 import type { Batch, SaveResult } from './journal';
 import type { Payload } from './signals';
 import type { Snapshot } from './state';
@@ -71,7 +72,8 @@ export interface RunInput extends CallInput, SaveInput {
   asked?: string;
 }
 
-export type EditReport = { gate?: Gate; write?: Write } | { problem: string };
+/** `steps` is left out if the edited input needs no more than one plain gate. */
+export type EditReport = { gate?: Gate; steps?: Step[]; write?: Write } | { problem: string };
 
 export interface ResolveInput extends CallInput {
   happened: boolean;

@@ -1,3 +1,4 @@
+import type { Approval, Gate, Progress } from './approvals';
 import type { Outcome } from './events';
 
 export interface Call {
@@ -33,25 +34,10 @@ export type WorkStage =
 
 /** The next move is a person's, or the backend's. Each of these has a row in the table of waits. */
 export type WaitStage =
-  | { is: 'waiting'; gate: Gate; since: number; reminded?: true }
+  | { is: 'waiting'; gate: Gate; since: number; reminded?: true; progress?: Progress }
   | { is: 'job'; since: number; expiresAt: number; isOverdue?: true }
   /** The ledger and `reconcile` are asked once more at `settledAt`, when the tool's timeout has passed. */
   | { is: 'unknown'; since: number; settledAt: number; recheck: 'later' | 'now' | 'done' };
-
-export interface Gate {
-  from: 'staff' | 'customer';
-  role?: string;
-  summary: string;
-  remindAfter?: number;
-  expiresAfter: number;
-}
-
-export interface Approval {
-  from: Gate['from'];
-  role?: string;
-  reason?: string;
-  input?: Record<string, unknown>;
-}
 
 export interface Result {
   toolUseId: string;
@@ -97,7 +83,7 @@ export type CallReport = { write?: Write } &
   /** A worker of release 0.1.0 leaves `directive` out. Later ones give null for none. */
   (
     | { kind: 'closed'; outcome: Extract<Outcome, 'done' | 'failed' | 'repeated'>; directive?: Directive | null }
-    | { kind: 'needs_approval'; gate: Gate }
+    | { kind: 'needs_approval'; gate: Gate; progress?: Progress }
     | { kind: 'ready' }
     /** With `job`, a completion is expected. A workflow of release 0.1.0 ignores that, and asks a person. */
     | { kind: 'unknown'; settledIn: number; job?: { expiresAfter: number } }

@@ -1,3 +1,4 @@
+import type { ApprovalRequest } from './approvals';
 import type { Limits } from './budgets';
 import type { AttachedFile } from './files';
 import type { Verdict } from './verdicts';
@@ -46,21 +47,9 @@ export type EventBody =
   | { type: 'notice'; kind: string; text: string; toolUseId?: string }
   | ({ type: 'tool_called'; input: unknown } & AboutCall)
   | ({ type: 'tool_finished'; outcome: Outcome } & AboutCall)
-  | ({
-      type: 'approval_requested';
-      from: 'staff' | 'customer';
-      role?: string;
-      summary: string;
-      input: unknown;
-      expiresAt: string;
-    } & AboutCall)
-  | ({
-      type: 'approval_reminder';
-      from: 'staff' | 'customer';
-      role?: string;
-      summary: string;
-      expiresAt: string;
-    } & AboutCall)
+  /** It comes for each step, and again after a change. */
+  | ({ type: 'approval_requested'; input: unknown } & ApprovalRequest & AboutCall)
+  | ({ type: 'approval_reminder' } & ApprovalRequest & AboutCall)
   | {
       type: 'decision';
       id: string;
@@ -72,6 +61,7 @@ export type EventBody =
       reason?: string;
       note?: string;
       input?: unknown;
+      version?: number;
       problem?: string;
     }
   | ({ type: 'outcome_unknown' } & AboutCall)
@@ -94,7 +84,9 @@ export type EventBody =
   | { type: 'follow_up_cancelled'; followUpId: string }
   | { type: 'principal_updated'; id: string; attributes: Record<string, unknown>; verdict: Verdict; problem?: string }
   | { type: 'withdrawal'; id: string; toolUseId: string; verdict: Verdict }
-  | { type: 'handoff'; cause: HandoffCause; since: string; by?: string }
+  | { type: 'handoff'; cause: HandoffCause; since: string; by?: string; reason?: string }
+  /** Staff were asked for, and nobody has come. */
+  | { type: 'handoff_reminder'; cause: HandoffCause; since: string; reason?: string }
   | { type: 'staff_message'; id: string; by: string; text: string }
   /** Claude reads the note, and the customer is not shown it. */
   | { type: 'handback'; id: string; by: string; note?: string }
@@ -112,6 +104,7 @@ export const NOTIFIED = [
   'approval_reminder',
   'outcome_unknown',
   'handoff',
+  'handoff_reminder',
   'reply',
   'notice',
   'staff_message',

@@ -37,6 +37,7 @@ export const SIGNALS = {
       reason: remark,
       note: remark,
       input: z.optional(edit),
+      version: z.optional(z.int('must be the version of the request')),
       roles: z.optional(roles),
       id: z.optional(id),
     }),

@@ -1,3 +1,4 @@
+import type { ApprovalRequest } from './approvals';
 import type { Limits, Spending } from './budgets';
 import type { HandoffCause, NewsSource } from './events';
 
@@ -6,11 +7,11 @@ export type ConversationState =
 
 /** Something that waits for a person. */
 export type Pending = { toolUseId: string; tool: string; since: string } & (
-  | { kind: 'approval'; from: 'staff' | 'customer'; role?: string; summary: string; expiresAt: string }
+  | ({ kind: 'approval' } & ApprovalRequest)
   /** "It did not happen" is accepted from `settledAt`, when the tool's timeout has passed. */
   | { kind: 'unknown_outcome'; settledAt: string }
-  /** A write that was settled as not having happened, and then finished. Resolve it to acknowledge that. */
-  | { kind: 'late_finish' }
+  /** A write that was settled one way, and then finished with the other `outcome`. Resolve it to take it off the list. */
+  | { kind: 'late_finish'; outcome?: 'done' | 'failed' }
 );
 
 /** A call whose work goes on outside Holdline, until `complete` gives its result. */
@@ -34,6 +35,8 @@ export interface FollowUp {
 export interface Status {
   state: ConversationState;
   pending: Pending[];
+  /** The calls that have been approved, and have yet to end. */
+  approved: { toolUseId: string; tool: string }[];
   jobs: Job[];
   /** Soonest first. */
   followUps: FollowUp[];
@@ -50,6 +53,10 @@ export interface Status {
 export interface Handoff {
   cause: HandoffCause;
   since: string;
+  /** For staff: Claude's words, or those of `checkReply`. */
+  reason?: string;
+  /** When `notify` is reminded, if nobody has come. */
+  remindAt?: string;
   /** Who has taken it. */
   by?: string;
   /** Only one turn's budget was spent, so the agent answers the next message unless staff come first. */

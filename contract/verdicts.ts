@@ -2,6 +2,8 @@
 export type Verdict =
   | 'accepted'
   | 'already_decided'
+  /** The request is no longer the `version` that the approver saw. */
+  | 'changed'
   | 'expired'
   | 'unknown_call'
   | 'not_allowed'
@@ -14,6 +16,6 @@ export interface SignalVerdict {
   signal: string;
   id: string;
   verdict: Verdict;
-  /** What was wrong, with `invalid_input`. */
+  /** What was wrong, where the verdict alone does not say. */
   problem?: string;
 }

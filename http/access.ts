@@ -8,6 +8,10 @@ export interface Caller {
   id: string;
   /** `staff` opens the desk, and `backend` the routes for your own systems. Further roles open the gates that ask for them. */
   roles?: string[];
+  /** The business that they belong to. They reach only its conversations. */
+  tenant?: string;
+  /** What colleagues and customers see of a member of staff. */
+  name?: string;
   [attribute: string]: unknown;
 }
 

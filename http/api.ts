@@ -8,6 +8,7 @@ import { isStaff, signedIn, type Caller } from './access';
 import { addConversationRoutes } from './conversation-routes';
 import { addBackendRoutes } from './backend-routes';
 import { addDecisionRoutes } from './decision-routes';
+import { addDeskRoutes } from './desk-routes';
 import { sendError } from './errors';
 import { LIMITS, rateLimit, type Limits } from './limits';
 import { messageRoutes } from './message-routes';
@@ -68,6 +69,7 @@ export async function holdlineApi(app: FastifyInstance, options: ApiOptions): Pr
       });
       addConversationRoutes(v1, client, limits);
       addDecisionRoutes(v1, client);
+      addDeskRoutes(v1, client);
       addBackendRoutes(v1, client);
       await v1.register(messageRoutes, { client, limits });
     },

@@ -1,4 +1,5 @@
 import type { ConversationEvent, ConversationStatus, InboxItem } from '../client';
+import { requestForCustomer } from './customer-request';
 
 type FieldsOf<Type> = (keyof Extract<ConversationEvent, { type: Type }>)[];
 
@@ -12,7 +13,7 @@ const SHOWN: { [Type in ConversationEvent['type']]: FieldsOf<Type> | null } = {
   notice: ['kind', 'text', 'toolUseId'],
   tool_called: ['toolUseId', 'tool'],
   tool_finished: ['toolUseId', 'tool', 'outcome'],
-  approval_requested: ['toolUseId', 'tool', 'from', 'expiresAt'],
+  approval_requested: ['toolUseId', 'tool'],
   outcome_unknown: ['toolUseId', 'tool'],
   handoff: [],
   staff_message: ['id', 'text'],
@@ -27,6 +28,7 @@ const SHOWN: { [Type in ConversationEvent['type']]: FieldsOf<Type> | null } = {
   principal_updated: null,
   reply_stopped: null,
   approval_reminder: null,
+  handoff_reminder: null,
   decision: null,
   resolution: null,
   withdrawal: null,
@@ -37,18 +39,23 @@ const SHOWN: { [Type in ConversationEvent['type']]: FieldsOf<Type> | null } = {
 
 export function eventForCustomer(event: ConversationEvent): object | undefined {
   const fields = SHOWN[event.type];
-  return fields ? pick(event, ['type', 'offset', 'at', ...fields, ...ownSummary(event)]) : undefined;
+  if (!fields) return undefined;
+  const shown = pick(event, ['type', 'offset', 'at', ...fields]);
+  return event.type === 'approval_requested' ? { ...shown, ...requestForCustomer(event) } : shown;
 }
 
-export function statusForCustomer({ agent, state, queued, offset, pending }: ConversationStatus): object {
+export function statusForCustomer({ agent, state, queued, offset, pending, approved }: ConversationStatus): object {
   const open = pending.filter(({ kind }) => kind !== 'late_finish');
-  const fields = ['kind', 'toolUseId', 'tool', 'from', 'since', 'expiresAt'];
-  return { agent, state, queued, offset, pending: open.map((item) => pick(item, [...fields, ...ownSummary(item)])) };
+  return { agent, state, queued, offset, approved, pending: open.map(pendingForCustomer) };
 }
 
-/** A summary is written for its approver. */
-function ownSummary(item: ConversationEvent | InboxItem): string[] {
-  return 'from' in item && item.from === 'customer' ? ['summary'] : [];
+function pendingForCustomer(item: InboxItem): object {
+  const own = item.queued?.filter(({ by }) => by === item.principalId);
+  return {
+    ...pick(item, ['kind', 'toolUseId', 'tool', 'since']),
+    ...(item.kind === 'approval' && requestForCustomer(item)),
+    ...(own?.length && { queued: own }),
+  };
 }
 
 function pick(source: object, fields: string[]): object {

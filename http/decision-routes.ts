@@ -1,16 +1,14 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Client } from '../client';
-import { isStaff } from './access';
-import { HttpError } from './errors';
+import { access } from './access';
 import { route } from './route';
 import { ruledRoutes } from './ruled-routes';
-import * as schemas from './schemas';
 
 const text = z.string().optional();
 const limit = z.number().optional();
 
-/** What people decide, and what waits for them. */
+/** What people decide. */
 export function addDecisionRoutes(app: FastifyInstance, client: Client): void {
   const ruled = ruledRoutes(app, client);
   const decision = z.strictObject({
@@ -18,6 +16,7 @@ export function addDecisionRoutes(app: FastifyInstance, client: Client): void {
     reason: text.describe('Claude reads it'),
     note: text.describe('For staff only'),
     input: z.record(z.string(), z.unknown()).optional().describe('Runs in place of the input that Claude gave'),
+    version: z.int().optional().describe('Of the request that was shown. If it has changed since, the answer is 409'),
   });
   const budget = z.strictObject({
     roundsPerTurn: limit,
@@ -51,17 +50,12 @@ export function addDecisionRoutes(app: FastifyInstance, client: Client): void {
     chat.raiseBudget({ by, id, budget }),
   );
 
-  route(app, 'GET /approvals', {
-    summary: 'What waits for staff in all conversations, oldest first',
-    query: schemas.page,
-    responses: { 200: schemas.pageOf(schemas.pending) },
-    async handle({ caller, query }) {
-      if (!isStaff(caller)) throw new HttpError(403, 'Only staff may see the inbox.');
-      const items = await client.approvals({ ...query, forStaff: true });
-      return {
-        items: items.filter(({ principalId }) => principalId !== caller.id),
-        next: items[query.limit - 1]?.cursor ?? null,
-      };
+  route(app, 'GET /conversations/:id/calls/:toolUseId/schema', {
+    summary: "The JSON Schema of a call's input, or null if its tool has none",
+    responses: { 200: z.object({ schema: z.looseObject({}).nullable() }) },
+    async handle({ caller, params }) {
+      const { chat } = await access(client, caller, params.id, 'staff');
+      return { schema: (await chat.inputSchema(params.toolUseId)) ?? null };
     },
   });
 }

@@ -14,6 +14,7 @@ const STATUS_OF: Record<Ruling['verdict'], number> = {
   not_allowed: 403,
   unknown_call: 404,
   already_decided: 409,
+  changed: 409,
   expired: 409,
   too_early: 409,
   closed: 409,

@@ -11,6 +11,7 @@ export const additions: Record<string, Migration> = {
       await addForOperations(db);
       await addForJobs(db);
       await addForFiles(db);
+      await addForApprovals(db);
     },
   },
 };
@@ -91,6 +92,13 @@ async function addForFiles(db: Kysely<unknown>): Promise<void> {
     )
     .addPrimaryKeyConstraint('holdline_files_pk', ['conversation_id', 'id'])
     .execute();
+}
+
+async function addForApprovals({ schema }: Kysely<unknown>): Promise<void> {
+  for (const column of ['customer_summary', 'reason', 'corrected_at']) {
+    await schema.alterTable('holdline_calls').addColumn(column, 'text').execute();
+  }
+  await schema.alterTable('holdline_conversations').addColumn('tenant', 'text').execute();
 }
 
 /** Copies what a tombstone keeps of its conversation. As a trigger, it also serves the erasures of release 0.1.0. */

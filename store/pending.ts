@@ -7,12 +7,25 @@ export type InboxItem = Pending & {
   conversationId: string;
   agent: string;
   principalId: string;
+  /** What would run, or what was sent: the approver's edit if there is one. */
   input: unknown;
+  /** Claude's own input, if an approver has changed it. */
+  originalInput?: unknown;
+  /** What has been sent about it, and waits for a worker to judge it. */
+  queued?: QueuedAnswer[];
   /** Pass it as `after` to get the items that follow. */
   cursor: string;
 };
 
+export interface QueuedAnswer {
+  answer: 'approve' | 'reject' | 'withdraw' | 'happened' | 'did_not_happen';
+  by: string;
+}
+
 export interface PendingFilter {
+  /** Only this tenant's. With null, only those that have none. */
+  tenant?: string | null;
+  principalId?: string;
   conversationId?: string;
   toolUseId?: string;
   /** Leaves out the confirmations that only the customer can give. */
@@ -87,7 +100,9 @@ export async function listPending(db: Db, filter: PendingFilter): Promise<InboxI
     .orderBy('pending.tool_use_id');
   if (filter.conversationId) query = query.where('pending.conversation_id', '=', filter.conversationId);
   if (filter.toolUseId) query = query.where('pending.tool_use_id', '=', filter.toolUseId);
-
+  if (filter.principalId !== undefined) query = query.where('conversation.principal_id', '=', filter.principalId);
+  if (filter.tenant !== undefined)
+    query = query.where('conversation.tenant', filter.tenant === null ? 'is' : '=', filter.tenant);
   if (filter.forStaff) query = query.where('pending.waits_for', '=', 'staff');
   if (filter.after) {
     const [since = '', conversation = '', ...call] = filter.after.split('~');

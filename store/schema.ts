@@ -9,6 +9,7 @@ export interface ConversationRow {
   agent: string;
   principal_id: string;
   principal: string;
+  tenant: string | null;
   created_at: string;
   last_offset: number;
   /** Everything that Claude has billed, given-up attempts included. */
@@ -79,6 +80,12 @@ export interface CallRow {
   completion_id: string | null;
   /** What people were told of the call, if it was anything but `done`. */
   ending: Outcome | null;
+  /** The customer's summary of the input that was last asked about or run. */
+  customer_summary: string | null;
+  /** What the member of staff who last decided gave as their reason. */
+  reason: string | null;
+  /** When a late finish overturned the outcome that people and Claude had been told. */
+  corrected_at: string | null;
 }
 
 /** Its name is only in its message's event. */

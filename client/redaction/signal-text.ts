@@ -21,6 +21,7 @@ export const SIGNAL_TEXT: { [Name in SignalName]: Rules<Payload<Name>> } = {
     roles: 'keep',
     // The tool must run with exactly what was approved.
     input: 'keep',
+    version: 'keep',
     reason: 'redact',
     note: 'redact',
   },

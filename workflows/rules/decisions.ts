@@ -1,5 +1,5 @@
 import type { EditReport, ResolutionReport } from '../../contract/activities';
-import type { Gate } from '../../contract/calls';
+import type { Gate } from '../../contract/approvals';
 import type { Payload, ValidSignal } from '../../contract/signals';
 import { closeCall, findCall } from './calls';
 import { accept, type Judgement } from './judgement';

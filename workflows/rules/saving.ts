@@ -28,6 +28,7 @@ const SAVED_BY: Record<Draft['type'], 'local' | 'ordinary'> = {
   principal_updated: 'ordinary',
   withdrawal: 'ordinary',
   handoff: 'ordinary',
+  handoff_reminder: 'ordinary',
   staff_message: 'ordinary',
   handback: 'ordinary',
   budget_raised: 'ordinary',

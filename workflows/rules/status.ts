@@ -3,12 +3,15 @@ import type { ConversationState, Status } from '../../contract/status';
 import { limitsOf, spending } from './budget';
 import { isWithHuman } from './handoff';
 import { hasWork } from './next-step';
-import { jobOf, WAITS, waitsIn } from './waits';
+import { jobOf, waitOf, WAITS, waitsIn } from './waits';
 
 export function statusOf(state: Snapshot): Status {
   return {
     state: stateOf(state),
     pending: waitsIn(state.calls).flatMap(({ wait, stage, about }) => wait.pending?.(stage, about) ?? []),
+    approved: state.calls.flatMap((call) =>
+      call.approval && !waitOf(call) ? { toolUseId: call.toolUseId, tool: call.tool } : [],
+    ),
     jobs: waitsIn(state.calls).flatMap(({ stage, about }) => (stage.is === 'job' ? jobOf(stage, about) : [])),
     followUps: state.followUps ?? [],
     usage: spending(state),

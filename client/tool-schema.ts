@@ -1,0 +1,12 @@
+import { findCall, toolUseOf } from '../store/ledger';
+import type { Scope } from '../store/schema';
+import { readEntry } from '../store/transcript';
+
+/** The JSON Schema that Claude had for a call's tool. Anthropic's own tools have none. */
+export async function readInputSchema(scope: Scope, toolUseId: string): Promise<Record<string, unknown> | undefined> {
+  const call = await findCall(scope, toolUseId);
+  if (!call) return undefined;
+  const root = await readEntry(scope, (await readEntry(scope, call.entry_id)).root_id);
+  const { tools } = JSON.parse(root.json) as { tools: { name?: string; input_schema?: Record<string, unknown> }[] };
+  return tools.find(({ name }) => name === toolUseOf(call).name)?.input_schema;
+}
