@@ -1,10 +1,13 @@
 import type { ConversationStatus } from '../client';
+import { storage } from './storage';
 
 /** Customers get only `state` and a part of each pending item. */
 export type Status = ConversationStatus & { id: string; workflowId: string; takesFiles?: true };
 
 export interface Me {
   id: string;
+  name?: string;
+  tenant?: string;
   roles: string[];
   agents: string[];
   temporalUiUrl?: string;
@@ -15,12 +18,23 @@ export interface Page<Item> {
   next: string | null;
 }
 
+/** A request that failed. `status` is 0 if no answer came, and then it may still have been carried out. */
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+    readonly verdict?: string,
+  ) {
+    super(message);
+  }
+}
+
 /** Kept for the tab, so that a reload stays signed in and two windows can be two people. */
 export const token = {
-  get: () => sessionStorage.getItem('token'),
+  get: () => storage.getItem('token'),
   set(value: string | null): void {
-    if (value) sessionStorage.setItem('token', value);
-    else sessionStorage.removeItem('token');
+    if (value) storage.setItem('token', value);
+    else storage.removeItem('token');
     dispatchEvent(new Event('token'));
   },
 };
@@ -58,7 +72,9 @@ export function postMessage(path: string, text: string, files: File[], key: stri
 
 async function read<T>(sent: Promise<Response>): Promise<T> {
   const response = await sent.catch(() => undefined);
-  const body = (await response?.json().catch(() => undefined)) as (T & { error?: string }) | undefined;
+  const body = (await response?.json().catch(() => undefined)) as
+    (T & { error?: string; verdict?: string }) | undefined;
   if (response?.ok && body) return body;
-  throw new Error(body?.error ?? 'The server cannot be reached. Check your connection and try again.');
+  const message = body?.error ?? 'The server cannot be reached. Check your connection and try again.';
+  throw new ApiError(message, response && !response.ok ? response.status : 0, body?.verdict);
 }
