@@ -1,3 +1,5 @@
+import { language, translatedName } from './words';
+
 const relative = new Intl.RelativeTimeFormat('en');
 const UNITS = [
   ['day', 86_400_000],
@@ -5,7 +7,7 @@ const UNITS = [
   ['minute', 60_000],
 ] as const;
 
-/** Such as "5 minutes ago" or "in 3 days". */
+/** For the desk, and so in English: "5 minutes ago" or "in 3 days". */
 export function fromNow(time: string): string {
   const distance = Date.parse(time) - Date.now();
   const unit = UNITS.find(([, length]) => Math.abs(distance) >= length);
@@ -17,14 +19,22 @@ export function fromNow(time: string): string {
 }
 
 export function timeOf(time: string): string {
-  return new Date(time).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short' });
+  return new Date(time).toLocaleString(language(), { dateStyle: 'medium', timeStyle: 'short' });
+}
+
+/** Leaves out the date if it is today's. */
+export function shortTimeOf(time: string): string {
+  const date = new Date(time);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return isToday ? date.toLocaleTimeString(language(), { timeStyle: 'short' }) : timeOf(time);
 }
 
 export function fileSize(bytes: number): string {
-  return bytes < 1_000_000 ? `${Math.ceil(bytes / 1_000)} kB` : `${(bytes / 1_000_000).toFixed(1)} MB`;
+  const [size, unit] = bytes < 1_000_000 ? [Math.ceil(bytes / 1_000), 'kilobyte'] : [bytes / 1_000_000, 'megabyte'];
+  return size.toLocaleString(language(), { style: 'unit', unit, maximumFractionDigits: 1 });
 }
 
-/** `refund_order` as "Refund order". */
+/** `refund_order` as "Refund order", unless the site has a name for it. */
 export function inWords(name: string): string {
-  return name.replace(/[_-]/g, ' ').replace(/^./, (first) => first.toUpperCase());
+  return translatedName(name) ?? name.replace(/[_-]/g, ' ').replace(/^./, (first) => first.toUpperCase());
 }

@@ -5,8 +5,12 @@ import { get, request, type Status } from './api';
 
 const RETRY_MS = 2_000;
 
-/** Loads now, again whenever `version` changes, and after a failure. With `live`, it never stops. */
-export function useLoad<T>(load: () => Promise<T>, version: unknown, live = false): { data?: T; error?: string } {
+/** Loads now, again whenever `version` changes, and after a failure. With `live` it never stops, and a number is its pause. */
+export function useLoad<T>(
+  load: () => Promise<T>,
+  version: unknown,
+  live: boolean | number = false,
+): { data?: T; error?: string } {
   const [state, setState] = useState<{ data?: T; error?: string }>({});
   useEffect(() => {
     let timer: number | undefined;
@@ -18,7 +22,8 @@ export function useLoad<T>(load: () => Promise<T>, version: unknown, live = fals
       );
       if (left.signal.aborted) return;
       setState((before) => ({ ...before, ...next }));
-      if (live || next.error) timer = window.setTimeout(() => void run(), RETRY_MS);
+      const pause = typeof live === 'number' && !next.error ? live : RETRY_MS;
+      if (live || next.error) timer = window.setTimeout(() => void run(), pause);
     };
     void run();
     return () => {

@@ -1,0 +1,42 @@
+import { inWords } from './format';
+import './styles/terms.css';
+import { say } from './words';
+
+/** Any JSON, to be read by people. Numbers are shown digit for digit, since they may be ids or money. */
+export function Terms({ terms }: { terms: unknown }) {
+  if (terms === undefined) return null;
+  return (
+    <div class="terms">
+      <Value value={terms} />
+    </div>
+  );
+}
+
+function Value({ value }: { value: unknown }) {
+  if (typeof value === 'string' || typeof value === 'number') return <bdi>{value}</bdi>;
+  if (typeof value === 'boolean') return <>{say(value ? 'yes' : 'no')}</>;
+  const entries = Object.entries(value ?? {});
+  if (entries.length === 0) return <>—</>;
+  if (Array.isArray(value))
+    return (
+      <ul>
+        {entries.map(([index, item]) => (
+          <li key={index}>
+            <Value value={item} />
+          </li>
+        ))}
+      </ul>
+    );
+  return (
+    <dl>
+      {entries.map(([name, item]) => (
+        <div key={name}>
+          <dt>{inWords(name)}</dt>
+          <dd>
+            <Value value={item} />
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
