@@ -15,3 +15,4 @@ export {
 } from './errors';
 export type { InboxItem } from '../store/pending';
 export { UnknownConversationError } from '../store/errors';
+export type { Case, CaseCounts, CaseFilter, CaseOrder, CasePage, CaseView, Claim } from './cases';

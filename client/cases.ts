@@ -1,0 +1,58 @@
+import type { Status } from '../contract/status';
+import type { InboxItem } from '../store/pending';
+
+/** `decisions`: something waits for staff. `mine`: claimed by the one who asks. */
+export type CaseView = 'decisions' | 'handed_off' | 'mine' | 'unread' | 'all';
+
+/** `activity` is newest first. `waiting` is longest first, and then those that do not wait. */
+export type CaseOrder = 'activity' | 'waiting';
+
+export interface Claim {
+  by: string;
+  at: string;
+}
+
+/** A conversation, as one member of staff sees it in the queue. */
+export interface Case extends Pick<Status, 'state' | 'handoff'> {
+  id: string;
+  agent: string;
+  principalId: string;
+  createdAt: string;
+  activeAt: string;
+  /** Since when it has needed a decision, or an answer from staff. */
+  waitingSince?: string;
+  /** What waits for staff. */
+  pending: InboxItem[];
+  /** The customer has written, or staff have been asked for something, since this member last read it. */
+  unread: boolean;
+  claim?: Claim;
+  /** How the customer's first message begins. */
+  preview?: string;
+}
+
+export interface CaseFilter {
+  /** Default: `all`. */
+  view?: CaseView;
+  /** Words to find, or the id of a customer, a conversation or a call. */
+  q?: string;
+  agent?: string;
+  principalId?: string;
+  /** Default: `activity`. */
+  order?: CaseOrder;
+  limit?: number;
+  /** A page's `next`. */
+  after?: string;
+  /** A page's `previous`. */
+  before?: string;
+}
+
+/** A page whose cases have all gone is empty, and its `previous` and `next` still lead to the others. */
+export interface CasePage {
+  items: Case[];
+  next: string | null;
+  previous: string | null;
+  /** Older conversations are still being indexed, so this search may have missed some. */
+  incomplete?: true;
+}
+
+export type CaseCounts = Record<CaseView, number>;
