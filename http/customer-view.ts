@@ -1,5 +1,5 @@
 import type { ConversationEvent, ConversationStatus, InboxItem } from '../client';
-import { requestForCustomer } from './customer-request';
+import { requestForCustomer, type CustomerRequest } from './customer-request';
 
 type FieldsOf<Type> = (keyof Extract<ConversationEvent, { type: Type }>)[];
 
@@ -37,11 +37,26 @@ const SHOWN: { [Type in ConversationEvent['type']]: FieldsOf<Type> | null } = {
   signal_ignored: null,
 };
 
-export function eventForCustomer(event: ConversationEvent): object | undefined {
+/** What a customer is told of a member of staff who joins or writes. It is never their id. */
+export interface StaffShown {
+  joined?: true;
+  name?: string;
+}
+
+export type CustomerPending = Pick<InboxItem, 'kind' | 'toolUseId' | 'tool' | 'since' | 'queued'> &
+  Partial<CustomerRequest>;
+
+export async function eventForCustomer(
+  event: ConversationEvent,
+  nameOf: (staffId: string) => Promise<string | undefined>,
+): Promise<object | undefined> {
   const fields = SHOWN[event.type];
   if (!fields) return undefined;
   const shown = pick(event, ['type', 'offset', 'at', ...fields]);
-  return event.type === 'approval_requested' ? { ...shown, ...requestForCustomer(event) } : shown;
+  if (event.type === 'approval_requested') return { ...shown, ...requestForCustomer(event) };
+  if (event.type === 'staff_message') return { ...shown, name: await nameOf(event.by) };
+  if (event.type === 'handoff' && event.by) return { ...shown, joined: true, name: await nameOf(event.by) };
+  return shown;
 }
 
 export function statusForCustomer({ agent, state, queued, offset, pending, approved }: ConversationStatus): object {

@@ -9,20 +9,35 @@ const KEEP_ALIVE_MS = 15_000;
 /** After this the reader has to connect again, and so to show a token that is still good. */
 const LIFETIME_MS = 600_000;
 
+interface Reading {
+  /** If false, the stream ends with the newest event. */
+  follow?: boolean;
+  nameOf?: (staffId: string) => Promise<string | undefined>;
+}
+
 /** Server-sent events. The store is read only as fast as each reader takes them. */
 export class EventStreams {
   readonly #open = new Map<AbortController, string>();
 
   constructor(private readonly mostPerCaller: number) {}
 
-  send(reply: FastifyReply, callerId: string, { chat, as }: Access, after: number): FastifyReply {
-    if ([...this.#open.values()].filter((id) => id === callerId).length >= this.mostPerCaller) {
+  send(
+    reply: FastifyReply,
+    callerId: string,
+    { chat, as }: Access,
+    after: number,
+    reading: Reading = {},
+  ): FastifyReply {
+    const { follow = true, nameOf = () => Promise.resolve(undefined) } = reading;
+    // Counted apart, so that someone who has all their streams open can still poll.
+    const reader = `${follow ? 'following' : 'polling'} ${callerId}`;
+    if ([...this.#open.values()].filter((other) => other === reader).length >= this.mostPerCaller) {
       throw new HttpError(429, `The limit is ${this.mostPerCaller} open event streams. Close one first.`);
     }
     const ending = new AbortController();
     const { signal } = ending;
     const body = new PassThrough();
-    this.#open.set(ending, callerId);
+    this.#open.set(ending, reader);
 
     const expiry = setTimeout(() => ending.abort(), LIFETIME_MS);
     let wasStalled = false;
@@ -34,8 +49,8 @@ export class EventStreams {
 
     const pump = async () => {
       body.write('retry: 1000\n\n');
-      for await (const event of chat.events({ after, signal })) {
-        const shown = as === 'staff' ? event : eventForCustomer(event);
+      for await (const event of chat.events({ after, follow, signal })) {
+        const shown = as === 'staff' ? event : await eventForCustomer(event, nameOf);
         if (shown && !body.write(`id: ${event.offset}\ndata: ${JSON.stringify(shown)}\n\n`))
           await once(body, 'drain', { signal });
       }

@@ -4,6 +4,7 @@ import { getBlob } from './api';
 import { fileSize } from './format';
 import { useAction, useLoad } from './hooks';
 import { Feedback } from './parts';
+import { say } from './words';
 
 const SAVING_MS = 60_000;
 
@@ -16,8 +17,8 @@ export function Attachment({ path, file }: { path: string; file: AttachedFile })
       {file.mediaType !== 'application/pdf' && <Picture name={file.name} load={load} />}
       <button
         class="link"
-        disabled={action.busy}
-        onClick={() => action.run(async () => save(await load(), downloadName(file)))}
+        aria-disabled={action.busy}
+        onClick={() => action.busy || action.run(async () => save(await load(), downloadName(file)))}
       >
         <bdi>{file.name}</bdi> <span class="muted">{fileSize(file.size)}</span>
       </button>
@@ -37,7 +38,7 @@ function Picture({ name, load }: { name: string; load: () => Promise<Blob> }) {
   }, [blob]);
   return (
     <a class="picture" href={url} target="_blank" rel="noreferrer">
-      {url ? <img src={url} alt={name} /> : <span class="muted">{error ?? 'Loading…'}</span>}
+      {url ? <img src={url} alt={name} /> : <span class="muted">{error ? name : say('loading')}</span>}
     </a>
   );
 }

@@ -1,15 +1,16 @@
 import { useRef } from 'preact/hooks';
 import { fileSize } from './format';
+import { say } from './words';
 
 /** With HEIC left out here, an iPhone hands over a JPEG. */
 const ACCEPTED = 'image/jpeg,image/png,image/gif,image/webp,application/pdf';
 
-export function AttachButton({ isLocked, onChoose }: { isLocked?: boolean; onChoose: (files: File[]) => void }) {
+export function AttachButton({ onChoose }: { onChoose: (files: File[]) => void }) {
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
-      <button type="button" disabled={isLocked} onClick={() => input.current?.click()}>
-        Attach
+      <button type="button" onClick={() => input.current?.click()}>
+        {say('attach')}
       </button>
       <input
         ref={input}
@@ -29,14 +30,13 @@ export function AttachButton({ isLocked, onChoose }: { isLocked?: boolean; onCho
 
 interface ChosenProps {
   files: File[];
-  isLocked?: boolean;
   onChange: (files: File[]) => void;
 }
 
-export function ChosenFiles({ files, isLocked, onChange }: ChosenProps) {
+export function ChosenFiles({ files, onChange }: ChosenProps) {
   if (files.length === 0) return null;
   return (
-    <ul class="chosen" aria-label="Files to send">
+    <ul class="chosen" aria-label={say('filesToSend')}>
       {files.map((file, index) => (
         <li key={index}>
           <bdi>{file.name}</bdi>
@@ -44,11 +44,10 @@ export function ChosenFiles({ files, isLocked, onChange }: ChosenProps) {
           <button
             type="button"
             class="link"
-            aria-label={`Remove ${file.name}`}
-            disabled={isLocked}
+            aria-label={say('removeFile', { name: file.name })}
             onClick={() => onChange(files.toSpliced(index, 1))}
           >
-            Remove
+            {say('remove')}
           </button>
         </li>
       ))}

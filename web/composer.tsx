@@ -1,79 +1,95 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
+import type { ConversationEvent } from '../client';
 import { AttachButton, ChosenFiles } from './choose-files';
-import { useAction } from './hooks';
+import { useWindowValue } from './hooks';
+import { filesOf, Outbox, type Send, type Unsent } from './outbox';
 import { Feedback } from './parts';
+import { say } from './words';
 
 interface Props {
   /** Names the draft, which outlives a reload. */
   name: string;
   label: string;
   takesFiles?: boolean;
-  send: (text: string, key: string, files: File[]) => Promise<unknown>;
+  send: Send;
+  /** The conversation so far. A message can arrive there before the answer to its sending does. */
+  events?: ConversationEvent[];
   children?: ComponentChildren;
 }
 
-/** Each wording has a key of its own, so that sending it again after a failure cannot double it. */
-const draftOf = (text: string) => ({ text, key: crypto.getRandomValues(new Uint32Array(4)).join('-') });
+export function Composer({ name, label, takesFiles, send, events = [], children }: Props) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const outbox = new Outbox(name, send);
+  useWindowValue('outbox', () => ({}));
+  const { draft, unsent, delay, refusal, isQueued } = outbox.read();
+  const files = filesOf(draft);
+  const onTheirWay = unsent.filter((message) => !events.some((event) => isEventOf(message, event)));
+  const offset = events.at(-1)?.offset ?? 0;
 
-export function Composer({ name, label, takesFiles, send, children }: Props) {
-  const stored = () =>
-    (JSON.parse(sessionStorage.getItem(`draft:${name}`) ?? 'null') ?? draftOf('')) as ReturnType<typeof draftOf>;
-  const [draft, setDraft] = useState(stored);
-  const [files, setFiles] = useState<File[]>([]);
-  const action = useAction();
-
-  function write(text: string): void {
-    const next = draftOf(text);
-    sessionStorage.setItem(`draft:${name}`, JSON.stringify(next));
-    setDraft(next);
-  }
-
-  /** Other files make another message, which needs another key. */
-  function choose(next: File[]): void {
-    setFiles(next);
-    write(stored().text);
-  }
+  useEffect(() => void outbox.deliver(), [name]);
+  useEffect(() => {
+    if (isQueued) outbox.change({ isQueued: false });
+  }, [offset]);
 
   function submit(event: Event): void {
     event.preventDefault();
-    const { text, key } = stored();
-    if (files.length > 0 ? action.busy : !text.trim()) return;
-    action.run(async () => {
-      const result = await send(text, key, files);
-      setFiles((now) => now.filter((file) => !files.includes(file)));
-      // What was typed meanwhile stays.
-      if (stored().text.startsWith(text)) write(stored().text.slice(text.length));
-      return result;
-    });
+    if (outbox.submit(offset)) dispatchEvent(new Event('sent'));
+    box.current?.focus();
   }
 
   return (
     <form class="composer" onSubmit={submit}>
-      <Feedback {...action} />
-      <ChosenFiles files={files} isLocked={action.busy} onChange={choose} />
+      {onTheirWay.length > 0 && <UnsentMessages messages={onTheirWay} isDelayed={Boolean(delay)} />}
+      <Feedback error={refusal ?? (onTheirWay.length > 0 ? delay : undefined)} queued={isQueued} />
+      <ChosenFiles
+        files={files}
+        onChange={(rest) => {
+          outbox.choose(rest);
+          box.current?.focus();
+        }}
+      />
       <div class="actions">
-        {takesFiles && <AttachButton isLocked={action.busy} onChoose={(more) => choose([...files, ...more])} />}
+        {takesFiles && <AttachButton onChoose={(more) => outbox.choose([...files, ...more])} />}
         <textarea
+          ref={box}
           aria-label={label}
           placeholder={label}
+          dir={draft.text ? 'auto' : undefined}
           rows={1}
           value={draft.text}
-          onInput={({ currentTarget }) => write(currentTarget.value)}
+          onInput={({ currentTarget }) => outbox.write(currentTarget.value)}
           onPaste={({ clipboardData }) => {
             // Copied text may come with a picture of itself.
             const pasted = clipboardData?.types.includes('text/plain') ? [] : Array.from(clipboardData?.files ?? []);
-            if (takesFiles && !action.busy && pasted.length > 0) choose([...files, ...pasted]);
+            if (takesFiles && pasted.length > 0) outbox.choose([...files, ...pasted]);
           }}
           onKeyDown={(event) => {
             if (event.key === 'Enter' && !event.shiftKey && !event.isComposing) submit(event);
           }}
         />
         {children}
-        <button class="primary" disabled={action.busy}>
-          Send
-        </button>
+        <button class="primary">{say('send')}</button>
       </div>
     </form>
+  );
+}
+
+/** The server gives staff's messages ids of its own. */
+function isEventOf({ key, text, after }: Unsent, event: ConversationEvent): boolean {
+  if (event.type === 'message') return event.id === key;
+  return event.type === 'staff_message' && event.offset > after && event.text === text;
+}
+
+function UnsentMessages({ messages, isDelayed }: { messages: Unsent[]; isDelayed: boolean }) {
+  return (
+    <div class="unsent" role="status" tabIndex={0}>
+      <span class="speaker">{say(isDelayed ? 'notSentYet' : 'sending')}</span>
+      {messages.map((message) => (
+        <p key={message.key} dir="auto">
+          {[...filesOf(message).map(({ name }) => name), message.text].join('\n').trim()}
+        </p>
+      ))}
+    </div>
   );
 }

@@ -1,21 +1,7 @@
-import MarkdownIt from 'markdown-it';
 import type { ComponentChildren } from 'preact';
-import { useMemo } from 'preact/hooks';
-
-export const isSafeLink = (url: string) => /^(https?:\/\/|mailto:)/i.test(url);
-
-// Raw HTML is off by default. An image would be fetched without a click, and could carry data away in its address.
-const markdown = new MarkdownIt({ breaks: true }).disable('image');
-markdown.validateLink = isSafeLink;
-markdown.renderer.rules.link_open = (tokens, index, options, _env, renderer) => {
-  tokens[index]?.attrSet('target', '_blank');
-  tokens[index]?.attrSet('rel', 'noreferrer');
-  return renderer.renderToken(tokens, index, options);
-};
-
-export function Markdown({ text }: { text: string }) {
-  return <div class="markdown" dangerouslySetInnerHTML={{ __html: useMemo(() => markdown.render(text), [text]) }} />;
-}
+import { useLayoutEffect } from 'preact/hooks';
+import { shortTimeOf, timeOf } from './format';
+import { say } from './words';
 
 /** An empty, loading or failed view. */
 export function Placeholder({
@@ -31,21 +17,49 @@ export function Placeholder({
     <div class="placeholder">
       {title && <h2>{title}</h2>}
       {children}
-      {error ? <Feedback error={error} /> : !title && <p role="status">Loading…</p>}
+      {error ? <Feedback error={error} /> : !title && <p role="status">{say('loading')}</p>}
     </div>
   );
 }
 
 export function Feedback({ error, queued }: { error?: string; queued?: boolean }) {
+  if (error === say('unreachable')) return <Unreachable />;
   if (error)
     return (
-      <p class="error" role="alert">
+      <p class="error" role="alert" dir="auto">
         {error}
       </p>
     );
   return queued ? (
     <p class="muted" role="status">
-      Saved. It takes effect as soon as the service is back.
+      {say('saved')}
     </p>
   ) : null;
+}
+
+/** Every part of the page loses the connection at once, and only the first that is on the screen says so. */
+function Unreachable() {
+  useLayoutEffect(() => {
+    showFirstUnreachable();
+    return () => queueMicrotask(showFirstUnreachable);
+  });
+  return (
+    <p class="error unreachable" role="alert">
+      {say('unreachable')}
+    </p>
+  );
+}
+
+function showFirstUnreachable(): void {
+  const all = Array.from(document.querySelectorAll<HTMLElement>('.unreachable'));
+  const first = all.find(({ parentElement }) => parentElement?.getClientRects().length);
+  for (const one of all) one.hidden = one !== first;
+}
+
+export function Time({ at }: { at: string }) {
+  return (
+    <time class="time" dateTime={at} title={timeOf(at)}>
+      {shortTimeOf(at)}
+    </time>
+  );
 }

@@ -1,89 +1,87 @@
 import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { ConversationEvent } from '../client';
-import { Attachment } from './attachment';
-import { inWords } from './format';
-import { isSafeLink, Markdown } from './parts';
-import { timelineOf, type Item } from './timeline';
+import type { Status } from './api';
+import { useNames } from './names';
+import { Entry } from './timeline/entry';
+import type { Item } from './timeline/items';
+import { timelineOf } from './timeline/timeline';
+import { say } from './words';
 
-const SPEAKERS = { customer: 'Customer', agent: 'Assistant', staff: 'Team member' };
 const NEAR_THE_END_PX = 80;
 
 interface Props {
   /** Of the conversation, in the API. */
   path: string;
   events: ConversationEvent[];
+  /** No event says that a call has all its approvals. */
+  status?: Pick<Status, 'approved'>;
   viewer: 'customer' | 'staff';
   children?: ComponentChildren;
 }
 
-/** Follows new text, unless the reader has scrolled up. */
-export function Transcript({ path, events, viewer, children }: Props) {
-  const log = useRef<HTMLDivElement>(null);
-  const isAtEnd = useRef(true);
-  const items = useMemo(() => [...timelineOf(events)], [events]);
-  useLayoutEffect(() => {
-    if (isAtEnd.current) log.current?.scrollTo(0, log.current.scrollHeight);
-  });
+export function Transcript({ path, events, status, viewer, children }: Props) {
+  const { log, onScroll } = useFollowing();
+  const nameOf = useNames(viewer);
+  const items = useMemo(() => [...timelineOf(events, viewer, nameOf)], [events, nameOf]);
+  const withApproval = (key: string, item: Item): Item =>
+    item.kind === 'call' && item.progress === 'waiting' && status?.approved.some(({ toolUseId }) => toolUseId === key)
+      ? { ...item, progress: 'approved' }
+      : item;
 
   return (
     <div
       ref={log}
       class={`transcript for-${viewer}`}
       role="log"
-      aria-label="Conversation"
+      aria-label={say('conversation')}
       tabIndex={0}
-      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-        isAtEnd.current = scrollHeight - scrollTop - clientHeight < NEAR_THE_END_PX;
-      }}
+      onScroll={onScroll}
     >
       {items.map(([key, item]) => (
-        <Entry key={key} path={path} item={item} />
+        <Entry key={key} path={path} viewer={viewer} item={withApproval(key, item)} />
       ))}
       {children}
     </div>
   );
 }
 
-function Entry({ path, item }: { path: string; item: Item }) {
-  switch (item.kind) {
-    case 'aside':
-      return <p class="aside">{item.text}</p>;
-    case 'note':
-      return (
-        <div class="note">
-          <span class="speaker">{item.title} · not shown to the customer</span>
-          <p dir="auto">{item.text}</p>
-          {item.reason && <p class="muted">Reason: {item.reason}</p>}
-        </div>
-      );
-    case 'call':
-      return (
-        <p class="call">
-          <span class={`badge ${item.progress}`}>{item.progress}</span> {inWords(item.tool)}
-          {item.input !== undefined && <code>{JSON.stringify(item.input)}</code>}
-        </p>
-      );
-    case 'speech':
-      return (
-        <div class={`speech from-${item.from}`}>
-          <span class="speaker">{item.by ?? SPEAKERS[item.from]}</span>
-          {item.files?.map((file) => (
-            <Attachment key={file.id} path={path} file={file} />
-          ))}
-          {item.from === 'agent' ? <Markdown text={item.text} /> : <p dir="auto">{item.text}</p>}
-          {item.citations?.map(({ title, url = '' }) => (
-            <cite key={url + title}>
-              {isSafeLink(url) ? (
-                <a href={url} target="_blank" rel="noreferrer">
-                  {title}
-                </a>
-              ) : (
-                title
-              )}
-            </cite>
-          ))}
-        </div>
-      );
+/** Keeps the end in view, unless the reader has scrolled up and sent nothing since. */
+function useFollowing() {
+  const log = useRef<HTMLDivElement>(null);
+  const place = useRef({ isAtEnd: true, top: 0 });
+
+  function follow(): void {
+    if (!log.current || !place.current.isAtEnd) return;
+    log.current.scrollTop = log.current.scrollHeight;
+    place.current.top = log.current.scrollTop;
   }
+
+  function goToEnd(): void {
+    place.current.isAtEnd = true;
+    follow();
+  }
+
+  function onScroll({
+    currentTarget: { scrollHeight, scrollTop, clientHeight },
+  }: {
+    currentTarget: HTMLElement;
+  }): void {
+    const { isAtEnd, top } = place.current;
+    // The end also moves away when the composer grows, which is not the reader's doing.
+    const isNear = scrollHeight - scrollTop - clientHeight < NEAR_THE_END_PX;
+    place.current = { isAtEnd: isNear || (isAtEnd && scrollTop >= top), top: scrollTop };
+  }
+
+  useLayoutEffect(follow);
+  useEffect(() => {
+    const resizing = new ResizeObserver(follow);
+    if (log.current) resizing.observe(log.current);
+    addEventListener('sent', goToEnd);
+    return () => {
+      resizing.disconnect();
+      removeEventListener('sent', goToEnd);
+    };
+  }, []);
+  return { log, onScroll };
 }

@@ -1,0 +1,57 @@
+import type { ConversationSummary } from '../../client';
+import { get, type Page } from '../api';
+import { Time } from '../parts';
+import { say } from '../words';
+
+type Listed = ConversationSummary & { activeAt?: string; preview?: string; waiting?: number };
+
+interface Props {
+  all: Listed[];
+  current: string;
+  onOpen: (id: string) => void;
+}
+
+const activeAt = (one: Listed) => one.activeAt ?? one.createdAt;
+const titleOf = ({ preview }: Listed) => preview?.trim() || say('untitled');
+
+/** Every page, since a request may wait in the oldest. The last to be active comes first. */
+export async function loadConversations(agent: string): Promise<Listed[]> {
+  const all: Listed[] = [];
+  const query = new URLSearchParams({ only: 'mine', limit: '200' });
+  for (;;) {
+    const { items, next } = await get<Page<Listed>>(`conversations?${query.toString()}`);
+    all.push(...items.filter((one) => one.agent === agent));
+    if (!next) return all.sort((a, b) => Date.parse(activeAt(b)) - Date.parse(activeAt(a)));
+    query.set('after', next);
+  }
+}
+
+export function ConversationList({ all, current, onOpen }: Props) {
+  return (
+    <nav class="conversations" aria-label={say('conversations')}>
+      {all.map((one) => (
+        <button key={one.id} aria-current={one.id === current} onClick={() => onOpen(one.id)}>
+          <bdi>{titleOf(one)}</bdi>
+          <Time at={activeAt(one)} />
+          {one.waiting ? <span class="badge waiting">{say('requestsWaiting', { count: one.waiting })}</span> : null}
+        </button>
+      ))}
+    </nav>
+  );
+}
+
+/** A customer who has lost sight of a request asks for it again, and could be paid twice. */
+export function WaitingElsewhere({ all, current, onOpen }: Props) {
+  const others = all.filter(({ id, waiting }) => id !== current && waiting);
+  if (others.length === 0) return null;
+  return (
+    <div class="elsewhere" role="status">
+      <p>{say('waitingElsewhere')}</p>
+      {others.map((one) => (
+        <button key={one.id} class="link" onClick={() => onOpen(one.id)}>
+          {say('goBackTo', { title: titleOf(one) })}
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import type { CustomerPending } from '../../http/customer-view';
+import { inWords, shortTimeOf } from '../format';
+import { Terms } from '../terms';
+import { line } from '../timeline/items';
+import { say } from '../words';
+
+const ANSWERS = { approve: 'confirm', reject: 'decline', withdraw: 'withdraw' } as const;
+const CHANGES = { edited: 'edited', terms_changed: 'termsChanged' } as const;
+
+export type Answer = keyof typeof ANSWERS;
+
+interface Props {
+  item: CustomerPending;
+  isLocked: boolean;
+  onAnswer: (item: CustomerPending, answer: Answer) => void;
+}
+
+export function RequestCard({ item, isLocked, onAnswer }: Props) {
+  const { kind, toolUseId, tool, from, summary, terms, change, since, expiresAt, queued } = item;
+  if (kind !== 'approval')
+    return (
+      <section class="card">
+        <h2>{say('checking')}</h2>
+        <p>{inWords(tool)}</p>
+      </section>
+    );
+
+  const isOwn = from === 'customer';
+  const saved = queued?.[0]?.answer as Answer | undefined;
+  const button = (answer: Answer, look?: string) => (
+    <button
+      class={look}
+      aria-disabled={isLocked}
+      aria-describedby={`summary-${toolUseId}`}
+      onClick={() => onAnswer(item, answer)}
+    >
+      {say(ANSWERS[answer])}
+    </button>
+  );
+  return (
+    <section class="card">
+      <h2>{say(isOwn ? 'pleaseConfirm' : 'reviewing')}</h2>
+      {change && <p class="changed">{say(CHANGES[change])}</p>}
+      <p id={`summary-${toolUseId}`}>
+        <bdi>{summary ?? inWords(tool)}</bdi>
+      </p>
+      <Terms terms={terms} />
+      <Progress item={item} />
+      <p class="muted">
+        {line(
+          say('askedAt', { time: shortTimeOf(since) }),
+          expiresAt && say('openUntil', { time: shortTimeOf(expiresAt) }),
+        )}
+      </p>
+      {!isOwn && <p class="muted">{say('keepWriting')}</p>}
+      {saved ? (
+        <p role="status">{say('answerSaved', { answer: say(ANSWERS[saved]) })}</p>
+      ) : (
+        <div class="actions">
+          {isOwn && button('approve', 'primary')}
+          {button(isOwn ? 'reject' : 'withdraw')}
+        </div>
+      )}
+    </section>
+  );
+}
+
+function Progress({ item: { step = 1, steps = [] } }: { item: CustomerPending }) {
+  const { count = 1, approved = 0 } = steps[step - 1] ?? {};
+  const text = line(
+    steps.length > 1 && say('step', { step, steps: steps.length }),
+    count > 1 && say('approvals', { approved, count }),
+  );
+  return text ? <p>{text}</p> : null;
+}

@@ -1,0 +1,56 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { CustomerPending } from '../../http/customer-view';
+import { ApiError, post } from '../api';
+import { useAction } from '../hooks';
+import { Feedback } from '../parts';
+import { say } from '../words';
+import { focusComposer } from './focus';
+import { RequestCard, type Answer } from './request-card';
+
+/** Longer than a slow double click. */
+const SETTLING_MS = 1_000;
+
+/** What waits in the conversation. A refusal is shown here, since its card may have gone. */
+export function Requests({ path, pending }: { path: string; pending: CustomerPending[] }) {
+  const action = useAction();
+  // A click that was meant for what stood here a moment ago must not answer what stands here now.
+  const shown = JSON.stringify([pending, action.busy]);
+  const [settled, setSettled] = useState<string>();
+  useEffect(() => {
+    setSettled(undefined);
+    const timer = setTimeout(() => setSettled(shown), SETTLING_MS);
+    return () => clearTimeout(timer);
+  }, [shown]);
+  const isLocked = Boolean(action.busy) || settled !== shown;
+
+  useEffect(() => {
+    addEventListener('sent', action.reset);
+    return () => removeEventListener('sent', action.reset);
+  }, []);
+
+  function answer({ toolUseId, version }: CustomerPending, given: Answer): void {
+    if (isLocked) return;
+    const send = () =>
+      given === 'withdraw'
+        ? post(`${path}/withdrawals/${toolUseId}`)
+        : post(`${path}/approvals/${toolUseId}`, { decision: given, version });
+    action.run(() => send().catch(rewordRefusal));
+    focusComposer();
+  }
+
+  return (
+    <>
+      {pending.map((item) => (
+        <RequestCard key={item.toolUseId + item.kind} item={item} isLocked={isLocked} onAnswer={answer} />
+      ))}
+      <Feedback error={action.error} />
+    </>
+  );
+}
+
+function rewordRefusal(error: unknown): never {
+  if (!(error instanceof ApiError)) throw error;
+  if (error.status === 429) throw new Error(say('tooMany'));
+  if (error.verdict === 'changed') throw new Error(say('changedMeanwhile'));
+  throw error.verdict ? new Error(say('settledMeanwhile')) : error;
+}
