@@ -8,14 +8,19 @@ interface Output {
   json?: boolean;
 }
 
+interface ListOptions extends Output {
+  tenant?: string;
+}
+
 export function addShowCommands(program: Command): void {
   program
     .command('approvals')
     .description('list what waits for a person, oldest first')
+    .option('--tenant <name>', "only this tenant's")
     .option('--json', 'print JSON')
-    .action(({ json }: Output) =>
+    .action(({ json, tenant }: ListOptions) =>
       withClient(async (client) => {
-        const items = await client.approvals();
+        const items = await client.approvals({ tenant });
         if (json) printJson(items);
         else print(items.map(describePending).join('\n') || 'Nothing is waiting.');
       }),
@@ -25,16 +30,19 @@ export function addShowCommands(program: Command): void {
     .command('show')
     .description("print a conversation's events and status, or list the newest conversations")
     .argument('[conversation]', 'its id')
+    .option('--tenant <name>', "list only this tenant's")
     .option('--json', 'print JSON')
-    .action((id: string | undefined, output: Output) =>
+    .action((id: string | undefined, output: ListOptions) =>
       withClient((client) => (id === undefined ? list(client, output) : show(client, id, output))),
     );
 }
 
-async function list(client: Client, { json }: Output): Promise<void> {
-  const conversations = await client.conversations();
+async function list(client: Client, { json, tenant }: ListOptions): Promise<void> {
+  const conversations = await client.conversations({ tenant });
   if (json) return printJson(conversations);
-  const lines = conversations.map((one) => [one.id, one.createdAt, one.agent, one.principalId, one.state].join('  '));
+  const lines = conversations.map((one) =>
+    [one.id, one.createdAt, one.agent, one.tenant, one.principalId, one.state].filter(Boolean).join('  '),
+  );
   print(lines.join('\n') || 'There are no conversations yet.');
 }
 

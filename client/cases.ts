@@ -1,11 +1,8 @@
 import type { Status } from '../contract/status';
+import type { CaseOrder, CaseView } from '../store/cases/find-cases';
 import type { InboxItem } from '../store/pending';
 
-/** `decisions`: something waits for staff. `mine`: claimed by the one who asks. */
-export type CaseView = 'decisions' | 'handed_off' | 'mine' | 'unread' | 'all';
-
-/** `activity` is newest first. `waiting` is longest first, and then those that do not wait. */
-export type CaseOrder = 'activity' | 'waiting';
+export type { CaseOrder, CaseView };
 
 export interface Claim {
   by: string;
@@ -55,4 +52,5 @@ export interface CasePage {
   incomplete?: true;
 }
 
-export type CaseCounts = Record<CaseView, number>;
+/** `waiting` counts each case once that is in `decisions` or in `handed_off`. */
+export type CaseCounts = Record<CaseView | 'waiting', number>;

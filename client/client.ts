@@ -2,19 +2,17 @@ import { randomUUID } from 'node:crypto';
 
 import type { Status } from '../contract/status';
 import { listAgents } from '../store/agents';
-import {
-  createConversation,
-  listConversations,
-  placeOf,
-  readConversation,
-  type ConversationFilter,
-} from '../store/conversations';
+import { readPreviews } from '../store/cases/previews';
+import { listStaffNames } from '../store/cases/staff';
+import { createConversation, readConversation } from '../store/conversations';
 import { isErased } from '../store/erasures';
+import { listConversations, placeOf, type ConversationFilter, type ListedRow } from '../store/list-conversations';
 import { listPending, type InboxItem, type PendingFilter } from '../store/pending';
-import type { ConversationRow } from '../store/schema';
 import { Store } from '../store/store';
+import { hasTenants } from '../store/tenants';
 import { Conversation } from './conversation';
 import type { Deployment } from './deployment';
+import { Desk, type DeskOptions } from './desk';
 import { doAll } from './do-all';
 import { erase, type Erasure } from './erase';
 import { InvalidInputError } from './errors';
@@ -25,6 +23,7 @@ import { resolveRedactors, type RedactOption, type Redactor } from './redaction/
 import { resolveSettings, type Settings } from './settings';
 import { startRun } from './start-run';
 import { savedStatus } from './status';
+import { principalIn } from './tenant';
 import { Workflows } from './workflows';
 
 export interface ConnectOptions extends Settings {
@@ -36,7 +35,13 @@ export interface ConversationSummary extends Pick<Status, 'state' | 'handoff'> {
   id: string;
   agent: string;
   principalId: string;
+  tenant?: string;
   createdAt: string;
+  activeAt: string;
+  /** How the customer's first message begins. */
+  preview?: string;
+  /** How many of its requests are open. */
+  waiting: number;
 }
 
 /** Opens the store. Temporal is first contacted when something is sent. */
@@ -61,19 +66,25 @@ export class Client {
     agent: string;
     principal: { id: string; [attribute: string]: unknown };
     id?: string;
+    /** The business that it belongs to, for good. Tools and hooks see it as `principal.tenant`. */
+    tenant?: string;
   }): Promise<Conversation> {
     const {
       agent,
       principal,
+      tenant,
       id = randomUUID(),
     } = parseInput(schemas.start, options, 'The conversation was not started: ');
 
     if (await isErased(this.#store.scope(id)))
       throw new InvalidInputError(`Conversation ${id} was erased. Choose another id.`);
-    await createConversation(this.#store.db, id, agent, principal);
+    await createConversation(this.#store.db, id, agent, principalIn(tenant, principal), tenant);
     const row = await readConversation(this.#store.scope(id));
     if (row.agent !== agent || row.principal_id !== principal.id) {
       throw new InvalidInputError(`Conversation ${id} belongs to another agent or principal. Choose another id.`);
+    }
+    if (tenant === undefined ? row.tenant !== null : row.principal_tenant !== tenant) {
+      throw new InvalidInputError(`Conversation ${id} belongs to another tenant. Choose another id.`);
     }
     await startRun(this.#deployment, row);
     return this.conversation(id);
@@ -87,19 +98,36 @@ export class Client {
   /** Newest first. */
   async conversations(filter: ConversationFilter = {}): Promise<ConversationSummary[]> {
     const { after, ...rest } = parseInput(schemas.conversationFilter, filter, 'Conversations cannot be listed: ');
-    if (![rest.agent ?? '', rest.principalId ?? ''].every(schemas.isStorable)) return [];
-    const place = after ? await placeOf(this.#store.scope(after)) : undefined;
+    if (![rest.id ?? '', rest.agent ?? '', rest.principalId ?? ''].every(schemas.isStorable)) return [];
+    const place = after ? await placeOf(this.#store.scope(after), rest) : undefined;
     if (after && !place) {
       throw new InvalidInputError(
         `There is no conversation ${JSON.stringify(after)} to list after. Give the last id of the page before.`,
       );
     }
-    return (await listConversations(this.#store.db, rest, place)).map(summaryOf);
+    const rows = await listConversations(this.#store.db, rest, place);
+    const previews = await readPreviews(this.#store.db, rows);
+    return rows.map((row) => summaryOf(row, previews.get(row.id)));
   }
 
   /** Everything that waits for a person, in all conversations, oldest first. */
   async approvals(filter: PendingFilter = {}): Promise<InboxItem[]> {
     return listPending(this.#store.db, parseInput(schemas.pendingFilter, filter, 'Approvals cannot be listed: '));
+  }
+
+  /** The queue of cases, as one member of staff works it. */
+  desk(options: DeskOptions): Desk {
+    return new Desk(this.#store, parseInput(schemas.deskOptions, options, 'The desk cannot be opened: '));
+  }
+
+  /** The names that one tenant's staff have given, by id. Without a tenant, those of the staff who have none. */
+  async staffNames(filter: { tenant?: string | null; ids?: string[] } = {}): Promise<Record<string, string>> {
+    return listStaffNames(this.#store.db, parseInput(schemas.staffFilter, filter, 'Staff cannot be listed: '));
+  }
+
+  /** Whether any conversation was started in a tenant. */
+  hasTenants(): Promise<boolean> {
+    return hasTenants(this.#store.db);
   }
 
   /** The names of the agents that workers serve on this store, even while those workers are down. */
@@ -122,13 +150,17 @@ export class Client {
   }
 }
 
-function summaryOf(row: ConversationRow): ConversationSummary {
-  const { state, handoff } = savedStatus(row);
+function summaryOf(row: ListedRow, preview: string | undefined): ConversationSummary {
+  const { state, handoff, pending } = savedStatus(row);
   return {
     id: row.id,
     agent: row.agent,
     principalId: row.principal_id,
+    ...(row.tenant !== null && { tenant: row.tenant }),
     createdAt: row.created_at,
+    activeAt: row.active_at ?? row.created_at,
+    preview,
+    waiting: pending.length,
     state,
     handoff,
   };

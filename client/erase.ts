@@ -1,5 +1,7 @@
-import { listConversations } from '../store/conversations';
 import { bury, finishErasure, isErased, unfinishedErasures } from '../store/erasures';
+import { UnknownConversationError } from '../store/errors';
+import { listConversations } from '../store/list-conversations';
+import { hasTenants } from '../store/tenants';
 import { deleteRuns } from './delete-runs';
 import type { Deployment } from './deployment';
 import { InvalidInputError, UnreachableError } from './errors';
@@ -8,17 +10,27 @@ import { parseInput } from './parse-input';
 
 export type Erasure = (
   { conversationId: string; principalId?: never } | { principalId: string; conversationId?: never }
-) & { by: string };
+) & {
+  by: string;
+  /** Needed with a `principalId` that a tenant has. Null stands for the conversations that have none. */
+  tenant?: string | null;
+};
 
 /** The tombstones come first, so that nothing writes again. An erasure that was cut short is finished by the next. */
 export async function erase({ store, workflows }: Deployment, given: Erasure): Promise<string[]> {
-  const { conversationId, principalId, by } = parseInput(schemas.erasure, given, 'Nothing was erased: ');
+  const { conversationId, principalId, tenant, by } = parseInput(schemas.erasure, given, 'Nothing was erased: ');
   if (Boolean(conversationId) === Boolean(principalId) || !by) {
     throw new InvalidInputError('Name either a conversation or a principal to erase, and who erases it.');
   }
-  if (conversationId && !(await isErased(store.scope(conversationId))))
+  if (principalId && tenant === undefined && (await hasTenants(store.db, principalId))) {
+    throw new InvalidInputError('Nothing was erased: name the tenant too, since two can have a customer with this id.');
+  }
+  if (conversationId && !(await isErased(store.scope(conversationId)))) {
+    const [found] = await listConversations(store.db, { id: conversationId, tenant });
+    if (!found) throw new UnknownConversationError(conversationId);
     await store.write(conversationId, (locked) => bury(locked, by));
-  for (let page; principalId && (page = await listConversations(store.db, { principalId })).length > 0;) {
+  }
+  for (let page; principalId && (page = await listConversations(store.db, { principalId, tenant })).length > 0;) {
     for (const { id } of page) await store.write(id, (locked) => bury(locked, by));
   }
 

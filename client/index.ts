@@ -3,6 +3,7 @@ export type { AttachedFile } from '../contract/files';
 export { connect, type Client, type ConnectOptions, type ConversationSummary } from './client';
 export type { Ruling } from './ask-for-verdict';
 export type { Completion, Conversation, Decision, News, Resolution } from './conversation';
+export type { Desk, DeskOptions } from './desk';
 export type { FileInput } from './files/prepare-files';
 export type { ConversationStatus } from './status';
 export {

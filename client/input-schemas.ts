@@ -8,6 +8,9 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 const name = z.string().regex(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-"');
 export const principalId = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'use 1 to 256 printable characters');
+export const tenant = principalId;
+/** Null stands for the conversations that have no tenant, and nothing for all. */
+const tenantFilter = tenant.nullish();
 const count = z.int().min(0);
 const text = z.string().max(1_000);
 const storable = text.refine(isStorable, 'must have no NUL and no lone surrogate');
@@ -27,12 +30,15 @@ export const start = z.strictObject({
       `must be at most ${MAX_PRINCIPAL_LENGTH} characters as JSON`,
     ),
   id: name.optional(),
+  tenant: tenant.optional(),
 });
 
 /** A program without types may give null for what it leaves out, as `next` is on the last page. */
 const optional = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
 
 export const conversationFilter = z.object({
+  tenant: tenantFilter,
+  id: text.optional(),
   agent: text.optional(),
   principalId: text.optional(),
   handedOff: optional(z.boolean()),
@@ -41,6 +47,8 @@ export const conversationFilter = z.object({
 });
 
 export const pendingFilter = z.object({
+  tenant: tenantFilter,
+  principalId: storable.optional(),
   conversationId: optional(text),
   toolUseId: optional(text),
   forStaff: optional(z.boolean()),
@@ -48,7 +56,32 @@ export const pendingFilter = z.object({
   limit: optional(count),
 });
 
+export const deskOptions = z.object({ staffId: principalId, tenant: tenantFilter });
+
+export const caseFilter = z
+  .object({
+    view: z.enum(['decisions', 'handed_off', 'mine', 'unread', 'all']).default('all'),
+    q: optional(text),
+    agent: optional(storable),
+    principalId: optional(storable),
+    order: z.enum(['activity', 'waiting']).default('activity'),
+    limit: z.int().min(1).max(200).default(50),
+    after: optional(text),
+    before: optional(text),
+  })
+  .refine(({ after, before }) => !after || !before, 'give either after or before');
+
+export const countFilter = z.object({ agent: optional(storable) });
+export const claimOptions = z.object({ force: optional(z.boolean()) });
+export const offset = count.max(2 ** 31 - 1);
+export const staffName = z
+  .string()
+  .trim()
+  .regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'use 1 to 256 printable characters');
+export const staffFilter = z.object({ tenant: tenantFilter, ids: optional(z.array(z.string())) });
+
 export const erasure = z.object({
+  tenant: tenantFilter,
   conversationId: optional(text),
   principalId: optional(storable),
   by: optional(storable),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { UnknownConversationError, type Client, type Conversation, type ConversationStatus } from '../client';
-import { principalId } from '../client/input-schemas';
+import * as schemas from '../client/input-schemas';
+import { tenantOf } from '../client/tenant';
 import { HttpError } from './errors';
 
 /** Who makes a request. It becomes the principal of the conversations that they start. */
@@ -8,11 +9,24 @@ export interface Caller {
   id: string;
   /** `staff` opens the desk, and `backend` the routes for your own systems. Further roles open the gates that ask for them. */
   roles?: string[];
-  /** The business that they belong to. They reach only its conversations. */
-  tenant?: string;
-  /** What colleagues and customers see of a member of staff. */
-  name?: string;
+  /** As text or a number: the business that they belong to. They reach only its conversations. */
+  tenant?: unknown;
+  /** As text: what colleagues and customers see of a member of staff. */
+  name?: unknown;
   [attribute: string]: unknown;
+}
+
+/** A caller who has been checked. */
+export interface SignedIn {
+  id: string;
+  roles: string[];
+  /** Null if they have none, and undefined on a server that keeps no tenants apart. */
+  tenant: string | null | undefined;
+  name?: string;
+  /** Tells them from another tenant's caller with the same id. */
+  key: string;
+  /** All that `authenticate` gave. */
+  principal: Caller;
 }
 
 export interface Access {
@@ -22,22 +36,28 @@ export interface Access {
   as: 'customer' | 'staff';
 }
 
-const callerSchema = z.object({ id: principalId, roles: z.array(z.string()).optional() });
+const callerSchema = z.object({ id: schemas.principalId, roles: z.array(z.string()).optional() });
 
 /** Checks what `authenticate` gave, which may come straight from a token's claims. */
-export function signedIn(caller: Caller | undefined): Caller {
-  if (!caller?.id) throw new HttpError(401, 'Sign in first: the token is missing, wrong or out of date.');
-  if (callerSchema.safeParse(caller).success) return caller;
-  throw new HttpError(401, "The caller's id must be 1 to 256 printable characters, and their roles a list of names.");
+export function signedIn(principal: Caller | undefined, { tenants = true }: { tenants?: boolean } = {}): SignedIn {
+  if (!principal?.id) throw new HttpError(401, 'Sign in first: the token is missing, wrong or out of date.');
+  if (!callerSchema.safeParse(principal).success) {
+    throw new HttpError(401, "The caller's id must be 1 to 256 printable characters, and their roles a list of names.");
+  }
+  const tenant = tenants ? (tenantOf(principal) ?? null) : undefined;
+  if (tenant && !schemas.tenant.safeParse(tenant).success) {
+    throw new HttpError(401, "The caller's tenant must be 1 to 256 printable characters.");
+  }
+  const { id, roles = [] } = principal;
+  const name = schemas.staffName.safeParse(principal.name).data;
+  return { id, roles, tenant, name, key: JSON.stringify([tenant, id]), principal };
 }
 
-export const isStaff = ({ roles = [] }: Caller) => roles.includes('staff');
+export const isStaff = ({ roles = [] }: Pick<Caller, 'roles'>) => roles.includes('staff');
 
 /** To anyone but its customer and staff, a conversation does not exist. */
-export async function access(client: Client, caller: Caller, id: string, only?: Access['as']): Promise<Access> {
-  const chat = client.conversation(id);
-  const status = await chat.status();
-  const as = status.principalId === caller.id ? 'customer' : 'staff';
+export async function access(client: Client, caller: SignedIn, id: string, only?: Access['as']): Promise<Access> {
+  const as = (await customerOf(client, caller, id)) === caller.id ? 'customer' : 'staff';
   if (as === 'staff' && !isStaff(caller)) throw new UnknownConversationError(id);
   if (only && as !== only) {
     throw new HttpError(
@@ -47,14 +67,21 @@ export async function access(client: Client, caller: Caller, id: string, only?: 
         : 'Only the customer may do this.',
     );
   }
-  return { chat, status, as };
+  const chat = client.conversation(id);
+  return { chat, status: await chat.status(), as };
 }
 
-/** The role `backend` may tell any conversation but its own what has happened. It may read none. */
-export async function backendAccess(client: Client, caller: Caller, id: string): Promise<Pick<Access, 'chat'>> {
+/** The role `backend` may tell any conversation of its tenant but its own what has happened. It may read none. */
+export async function backendAccess(client: Client, caller: SignedIn, id: string): Promise<Pick<Access, 'chat'>> {
   const refusal = new HttpError(403, 'Only the role "backend" may do this, and not in its own conversation.');
-  if (!caller.roles?.includes('backend')) throw refusal;
-  const chat = client.conversation(id);
-  if ((await chat.status()).principalId === caller.id) throw refusal;
-  return { chat };
+  if (!caller.roles.includes('backend')) throw refusal;
+  if ((await customerOf(client, caller, id)) === caller.id) throw refusal;
+  return { chat: client.conversation(id) };
+}
+
+/** Nor does it exist outside its tenant. */
+async function customerOf(client: Client, { tenant }: SignedIn, id: string): Promise<string> {
+  const [found] = await client.conversations({ id, tenant });
+  if (!found) throw new UnknownConversationError(id);
+  return found.principalId;
 }

@@ -2,7 +2,6 @@ import cors from '@fastify/cors';
 import rateLimiting from '@fastify/rate-limit';
 import swagger from '@fastify/swagger';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { z } from 'zod';
 import type { Client } from '../client';
 import { isStaff, signedIn, type Caller } from './access';
 import { addConversationRoutes } from './conversation-routes';
@@ -12,7 +11,9 @@ import { addDeskRoutes } from './desk-routes';
 import { sendError } from './errors';
 import { LIMITS, rateLimit, type Limits } from './limits';
 import { messageRoutes } from './message-routes';
+import { nameRecorder } from './record-names';
 import { route } from './route';
+import * as schemas from './schemas';
 
 export interface ApiOptions {
   client: Client;
@@ -20,6 +21,10 @@ export interface ApiOptions {
   authenticate: (request: FastifyRequest) => Caller | undefined | Promise<Caller | undefined>;
   /** The origins whose pages may call the API. Default: none. */
   origins?: string[];
+  /** The agents that callers are shown, and may start a conversation with. Default: all that workers serve. */
+  agents?: string[];
+  /** With false, a caller's `tenant` is an attribute like any other, and staff reach every conversation. */
+  tenants?: boolean;
   limits?: Partial<Limits>;
   /** Where Temporal UI shows the namespace, for links on the staff desk. */
   temporalUiUrl?: string;
@@ -29,6 +34,8 @@ export interface ApiOptions {
 export async function holdlineApi(app: FastifyInstance, options: ApiOptions): Promise<void> {
   const { client, authenticate, origins = [], temporalUiUrl } = options;
   const limits = { ...LIMITS, ...options.limits };
+  const offeredAgents = async () => (await client.agents()).filter((name) => options.agents?.includes(name) ?? true);
+  const recordName = nameRecorder(client);
   app.setErrorHandler(sendError);
   app.addHook('onRoute', (added) => void (added.bodyLimit = limits.bodyBytes));
   if (origins.length > 0) await app.register(cors, { origin: origins, credentials: true });
@@ -50,24 +57,30 @@ export async function holdlineApi(app: FastifyInstance, options: ApiOptions): Pr
     async (v1) => {
       await v1.register(rateLimiting, { global: false });
       const limitWrites = rateLimit(v1, limits.writesPerMinute, 'minute', 'messages and other writes');
+      const limitMarks = rateLimit(v1, limits.marksPerMinute, 'minute', 'claims and read marks');
       v1.decorateRequest('holdlineCaller', null);
       v1.addHook('onRequest', async (request, reply) => {
         reply.header('cache-control', 'no-store');
-        request.setDecorator('holdlineCaller', signedIn(await authenticate(request)));
-        if (request.method === 'POST') await limitWrites(request, reply);
+        const caller = signedIn(await authenticate(request), options);
+        request.setDecorator('holdlineCaller', caller);
+        const isMark = request.routeOptions.url?.startsWith(`${v1.prefix}/cases/`);
+        if (request.method === 'POST') await (isMark ? limitMarks : limitWrites)(request, reply);
+        await recordName(caller);
       });
 
       route(v1, 'GET /me', {
         summary: 'Who the caller is, and which agents there are',
-        responses: { 200: z.looseObject({ id: z.string(), roles: z.array(z.string()), agents: z.array(z.string()) }) },
+        responses: { 200: schemas.me },
         handle: async ({ caller }) => ({
           id: caller.id,
-          roles: caller.roles ?? [],
-          agents: await client.agents(),
+          roles: caller.roles,
+          tenant: caller.tenant ?? undefined,
+          name: caller.name,
+          agents: await offeredAgents(),
           ...(isStaff(caller) && { temporalUiUrl }),
         }),
       });
-      addConversationRoutes(v1, client, limits);
+      addConversationRoutes(v1, client, limits, offeredAgents);
       addDecisionRoutes(v1, client);
       addDeskRoutes(v1, client);
       addBackendRoutes(v1, client);

@@ -20,7 +20,8 @@ const bodySchema = z.object({
   payloads: z.array(z.object({ metadata: z.record(z.string(), bytes).optional(), data: bytes.optional() })),
 });
 
-interface CodecOptions extends Pick<ApiOptions, 'authenticate' | 'origins'> {
+interface CodecOptions
+  extends Pick<ApiOptions, 'authenticate' | 'origins' | 'tenants'>, Partial<Pick<ApiOptions, 'client'>> {
   codec: PayloadCodec;
   role: string;
 }
@@ -31,8 +32,12 @@ export async function codecRoutes(app: FastifyInstance, options: CodecOptions): 
   const holder = role === 'staff' ? 'a member of staff' : `someone with the role ${JSON.stringify(role)}`;
   if (origins.length > 0) await app.register(cors, { origin: origins, credentials: true });
   app.addHook('onRequest', async (request) => {
-    const { roles = [] } = signedIn(await authenticate(request));
+    const { roles, tenant } = signedIn(await authenticate(request), options);
     if (!roles.includes(role)) throw new HttpError(403, `This needs the token of ${holder}.`);
+    // A payload does not say whose it is, so whoever may decode one may decode every tenant's.
+    if (tenant || (tenant === null && role === 'staff' && (await options.client?.hasTenants()))) {
+      throw new HttpError(403, 'With tenants, this needs a token that has no tenant, and a --codec-role of its own.');
+    }
   });
 
   for (const direction of ['encode', 'decode'] as const) {

@@ -14,7 +14,12 @@ const offset = z
   .regex(/^\d{1,9}$/, 'must be the id of an event')
   .optional();
 
-export function addConversationRoutes(app: FastifyInstance, client: Client, limits: Limits): void {
+export function addConversationRoutes(
+  app: FastifyInstance,
+  client: Client,
+  limits: Limits,
+  offeredAgents: () => Promise<string[]>,
+): void {
   const limitStarts = rateLimit(app, limits.conversationsPerHour, 'hour', 'new conversations');
   const streams = new EventStreams(limits.openStreams);
   app.addHook('preClose', (done) => {
@@ -27,9 +32,9 @@ export function addConversationRoutes(app: FastifyInstance, client: Client, limi
     body: z.strictObject({ agent: z.string().max(128) }),
     responses: { 201: schemas.created },
     async handle({ caller, body: { agent }, request, reply }) {
-      if (!(await client.agents()).includes(agent)) throw new HttpError(400, `There is no agent named "${agent}".`);
+      if (!(await offeredAgents()).includes(agent)) throw new HttpError(400, `There is no agent named "${agent}".`);
       await limitStarts(request, reply);
-      const { id } = await client.start({ agent, principal: caller });
+      const { id } = await client.start({ agent, principal: caller.principal, tenant: caller.tenant ?? undefined });
       return reply.code(201).send({ id });
     },
   });
@@ -40,7 +45,8 @@ export function addConversationRoutes(app: FastifyInstance, client: Client, limi
     responses: { 200: schemas.pageOf(schemas.summary) },
     async handle({ caller, query: { only, ...page } }) {
       const principalId = only === 'mine' || !isStaff(caller) ? caller.id : undefined;
-      const found = await client.conversations({ ...page, principalId, handedOff: only === 'handed_off' });
+      const filter = { tenant: caller.tenant, principalId, handedOff: only === 'handed_off' };
+      const found = await client.conversations({ ...page, ...filter });
       const items = found.map(({ handoff, ...own }) => (own.principalId === caller.id ? own : { ...own, handoff }));
       return { items, next: found[page.limit - 1]?.id ?? null };
     },
@@ -59,11 +65,17 @@ export function addConversationRoutes(app: FastifyInstance, client: Client, limi
   route(app, 'GET /conversations/:id/events', {
     summary: 'Follow the events of a conversation',
     headers: z.looseObject({ 'last-event-id': offset }),
-    query: z.object({ after: offset }),
+    query: z.object({
+      after: offset,
+      follow: z.enum(['true', 'false']).optional().describe('With false, the stream ends at the newest event'),
+    }),
     responses: { 200: z.string().describe('Server-sent events: each id is an offset, and each data an event as JSON') },
     async handle({ caller, params, query, request, reply }) {
       const after = Number(request.headers['last-event-id'] ?? query.after ?? 0);
-      return streams.send(reply, caller.id, await access(client, caller, params.id), after);
+      const nameOf = async (id: string) =>
+        Object.values(await client.staffNames({ tenant: caller.tenant, ids: [id] }))[0];
+      const reader = await access(client, caller, params.id);
+      return streams.send(reply, caller.key, reader, after, { follow: query.follow !== 'false', nameOf });
     },
   });
 

@@ -1,23 +1,107 @@
 import type { FastifyInstance } from 'fastify';
-import type { Client } from '../client';
-import { isStaff } from './access';
+import { z } from 'zod';
+import type { Client, Desk } from '../client';
+import { isStaff, type SignedIn } from './access';
 import { HttpError } from './errors';
 import { route } from './route';
 import * as schemas from './schemas';
 
+const agent = z.string().max(128).optional();
+const customer = z.string().min(1).max(512).optional().describe("A principal's id");
+const caseQuery = schemas.page.extend({
+  view: z.enum(['decisions', 'handed_off', 'mine', 'unread', 'all']).default('all'),
+  q: z.string().max(1_000).optional().describe('Words to find, or the id of a customer, a conversation or a call'),
+  agent,
+  customer,
+  order: z.enum(['activity', 'waiting']).default('activity'),
+  before: schemas.token(400).optional().describe('`previous` of the page after'),
+});
+const nothing = z.object({});
+
 /** What staff see across conversations. */
 export function addDeskRoutes(app: FastifyInstance, client: Client): void {
+  function deskOf(caller: SignedIn): Desk {
+    requireStaff(caller);
+    return client.desk({ staffId: caller.id, tenant: caller.tenant });
+  }
+
   route(app, 'GET /approvals', {
-    summary: 'What waits for staff in all conversations, oldest first',
-    query: schemas.page,
+    summary: 'What waits for staff, oldest first. With `customer`, all that is open for that customer',
+    query: schemas.page.extend({ customer }),
     responses: { 200: schemas.pageOf(schemas.pending) },
-    async handle({ caller, query }) {
-      if (!isStaff(caller)) throw new HttpError(403, 'Only staff may see the inbox.');
-      const items = await client.approvals({ ...query, forStaff: true });
+    async handle({ caller, query: { customer, ...page } }) {
+      requireStaff(caller);
+      const filter = { tenant: caller.tenant, principalId: customer, forStaff: customer === undefined };
+      const items = await client.approvals({ ...page, ...filter });
       return {
         items: items.filter(({ principalId }) => principalId !== caller.id),
-        next: items[query.limit - 1]?.cursor ?? null,
+        next: items[page.limit - 1]?.cursor ?? null,
       };
     },
   });
+
+  route(app, 'GET /cases', {
+    summary: 'List or search the queue',
+    query: caseQuery,
+    responses: { 200: schemas.casePage },
+    handle: ({ caller, query: { customer, ...filter } }) => deskOf(caller).cases({ ...filter, principalId: customer }),
+  });
+
+  route(app, 'GET /cases/counts', {
+    summary: 'How many cases each view has',
+    query: z.object({ agent }),
+    responses: { 200: z.record(z.string(), z.int()) },
+    handle: ({ caller, query }) => deskOf(caller).counts(query),
+  });
+
+  route(app, 'GET /cases/:id', {
+    summary: 'One case of the queue',
+    responses: { 200: schemas.queueCase },
+    handle: ({ caller, params }) => deskOf(caller).case(params.id),
+  });
+
+  route(app, 'POST /cases/:id/claim', {
+    summary: 'Tell colleagues that the caller works on this case',
+    body: z.strictObject({ force: z.boolean().optional().describe("Takes over another's claim") }),
+    responses: { 200: z.object({ claim: schemas.claim }) },
+    async handle({ caller, params, body, reply }) {
+      const claim = await deskOf(caller).claim(params.id, body);
+      if (claim.by === caller.id) return { claim };
+      const [holder = claim.by] = Object.values(await client.staffNames({ tenant: caller.tenant, ids: [claim.by] }));
+      return reply.code(409).send({ claim, error: `${holder} has claimed this case.` });
+    },
+  });
+
+  route(app, 'POST /cases/:id/release', {
+    summary: "Give up the caller's claim",
+    body: z.strictObject({}),
+    responses: { 200: nothing },
+    handle: ({ caller, params }) =>
+      deskOf(caller)
+        .release(params.id)
+        .then(() => ({})),
+  });
+
+  route(app, 'POST /cases/:id/read', {
+    summary: 'Note how far the caller has read',
+    body: z.strictObject({ offset: z.int().min(0).describe('Of the newest event that was shown') }),
+    responses: { 200: nothing },
+    handle: ({ caller, params, body }) =>
+      deskOf(caller)
+        .markRead(params.id, body.offset)
+        .then(() => ({})),
+  });
+
+  route(app, 'GET /staff', {
+    summary: "The names of the caller's colleagues, by id",
+    responses: { 200: z.object({ names: z.record(z.string(), z.string()) }) },
+    async handle({ caller }) {
+      requireStaff(caller);
+      return { names: await client.staffNames({ tenant: caller.tenant }) };
+    },
+  });
+}
+
+function requireStaff(caller: SignedIn): void {
+  if (!isStaff(caller)) throw new HttpError(403, 'Only staff may see the inbox.');
 }

@@ -1,5 +1,5 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import type { Caller } from './access';
+import type { SignedIn } from './access';
 import { HttpError } from './errors';
 
 /** Rates and streams are counted for each caller, by each server. */
@@ -9,6 +9,8 @@ export const LIMITS = {
   uploadBytes: 40_000_000,
   /** Messages, decisions and every other POST. */
   writesPerMinute: 60,
+  /** Claims and read marks, which are counted apart so that they never hold up a decision. */
+  marksPerMinute: 600,
   conversationsPerHour: 20,
   /** Unanswered messages in one conversation. */
   queuedMessages: 20,
@@ -25,7 +27,7 @@ export function rateLimit(app: FastifyInstance, max: number, per: 'minute' | 'ho
   const count = app.createRateLimit({
     max,
     timeWindow: `1 ${per}`,
-    keyGenerator: (request) => request.getDecorator<Caller>('holdlineCaller').id,
+    keyGenerator: (request) => request.getDecorator<SignedIn>('holdlineCaller').key,
   });
   return async (request, reply) => {
     const usage = await count(request);

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { parseInput } from '../client/parse-input';
-import type { Caller } from './access';
+import type { SignedIn } from './access';
 
 type Params = Record<'id' | 'toolUseId' | 'fileId', string>;
 
@@ -14,7 +14,7 @@ interface Route<Body, Query> {
   headers?: z.ZodType;
   responses: Record<number, z.ZodType>;
   handle: (input: {
-    caller: Caller;
+    caller: SignedIn;
     params: Params;
     body: Body;
     query: Query;
@@ -53,7 +53,7 @@ export function route<Body, Query>(
     handler(request, reply) {
       parse(headers, request.headers);
       return handle({
-        caller: request.getDecorator<Caller>('holdlineCaller'),
+        caller: request.getDecorator<SignedIn>('holdlineCaller'),
         params: request.params as Params,
         body: parse(body, request.body ?? {}),
         query: parse(query, request.query),

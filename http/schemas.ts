@@ -40,7 +40,39 @@ export const pending = z.looseObject({
   expiresAt: z.iso.datetime().optional(),
 });
 
-export const summary = z.looseObject({ id: z.string(), agent: z.string(), createdAt: z.iso.datetime(), state });
+export const me = z.looseObject({
+  id: z.string(),
+  roles: z.array(z.string()),
+  tenant: z.string().optional(),
+  name: z.string().optional(),
+  agents: z.array(z.string()),
+});
+
+const listed = z.looseObject({
+  id: z.string(),
+  agent: z.string(),
+  createdAt: z.iso.datetime(),
+  state,
+  activeAt: z.iso.datetime(),
+  preview: z.string().optional().describe("How the customer's first message begins"),
+});
+
+export const summary = listed.extend({ waiting: z.int().describe('How many of its requests are open') });
+
+export const claim = z.object({ by: z.string(), at: z.iso.datetime() });
+
+export const queueCase = listed.extend({
+  principalId: z.string(),
+  waitingSince: z.iso.datetime().optional(),
+  pending: z.array(pending),
+  unread: z.boolean(),
+  claim: claim.optional(),
+});
+
+export const casePage = pageOf(queueCase).extend({
+  previous: z.string().nullable(),
+  incomplete: z.literal(true).optional().describe('Older conversations are still being indexed'),
+});
 
 export const status = z
   .looseObject({

@@ -2,14 +2,14 @@ import type { Readable } from 'node:stream';
 import type { BusboyHeaders } from '@fastify/busboy';
 import type { FastifyRequest } from 'fastify';
 import type { FileInput } from '../client';
-import type { Caller } from './access';
+import type { SignedIn } from './access';
 import { HttpError } from './errors';
 import type { Limits } from './limits';
 import { readUpload } from './read-upload';
 
 /** The messages with files that are in this server's memory, from their first byte until they are answered. */
 export class Uploads {
-  readonly #open = new Map<FastifyRequest, { callerId: string; files: FileInput[] }>();
+  readonly #open = new Map<FastifyRequest, { callerKey: string; files: FileInput[] }>();
 
   constructor(private readonly limits: Limits) {}
 
@@ -21,13 +21,13 @@ export class Uploads {
       throw new HttpError(400, 'A form needs an Authorization or an Idempotency-Key header.');
     }
     const { openUploads } = this.limits;
-    const { id: callerId } = request.getDecorator<Caller>('holdlineCaller');
-    if ([...this.#open.values()].filter((open) => open.callerId === callerId).length >= openUploads) {
+    const { key: callerKey } = request.getDecorator<SignedIn>('holdlineCaller');
+    if ([...this.#open.values()].filter((open) => open.callerKey === callerKey).length >= openUploads) {
       throw new HttpError(429, `The limit is ${openUploads} messages with files at a time. Wait for one to end.`);
     }
-    this.#open.set(request, { callerId, files: [] });
+    this.#open.set(request, { callerKey, files: [] });
     const { text, files } = await readUpload(body, headers as BusboyHeaders, this.limits);
-    this.#open.set(request, { callerId, files });
+    this.#open.set(request, { callerKey, files });
     return { text };
   }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { sql } from 'kysely';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
 import { NO_USAGE, type Usage } from '../contract/budgets';
@@ -8,7 +9,13 @@ import { UnknownConversationError } from './errors';
 const IDS_PER_QUERY = 100;
 
 /** Does nothing if the id is taken. */
-export async function createConversation(db: Db, id: string, agent: string, principal: { id: string }): Promise<void> {
+export async function createConversation(
+  db: Db,
+  id: string,
+  agent: string,
+  principal: { id: string },
+  tenant?: string,
+): Promise<void> {
   await db
     .insertInto('holdline_conversations')
     .values({
@@ -16,6 +23,7 @@ export async function createConversation(db: Db, id: string, agent: string, prin
       agent,
       principal_id: principal.id,
       principal: JSON.stringify(principal),
+      tenant,
       created_at: new Date().toISOString(),
       last_offset: 0,
       revision: 0,
@@ -50,9 +58,14 @@ export async function readConversation(scope: Scope): Promise<ConversationRow> {
   return row;
 }
 
-/** The principal with these attributes, as JSON. */
+/** The principal with these attributes, as JSON. Its id and its tenant stay as they are. */
 export function mergedPrincipal(row: ConversationRow, attributes: object): string {
-  return JSON.stringify({ ...(JSON.parse(row.principal) as object), ...attributes, id: row.principal_id });
+  const principal = JSON.parse(row.principal) as { tenant?: unknown };
+  return JSON.stringify({ ...principal, ...attributes, id: row.principal_id, tenant: principal.tenant });
+}
+
+export function changesTenant(row: ConversationRow, { tenant }: { tenant?: unknown }): boolean {
+  return tenant !== undefined && !isDeepStrictEqual(tenant, (JSON.parse(row.principal) as { tenant?: unknown }).tenant);
 }
 
 export function storedSnapshot(row: ConversationRow): Snapshot | null {
@@ -122,45 +135,4 @@ export async function countQueuedMessages({ db, id }: Scope): Promise<number> {
     .where('id', '=', id)
     .executeTakeFirst();
   return Number(row?.unjudged ?? 0) + (row?.status ? (JSON.parse(row.status) as Status).queued : 0);
-}
-
-export interface ConversationFilter {
-  agent?: string;
-  principalId?: string;
-  /** Only those that staff have been asked for, or have taken. */
-  handedOff?: boolean;
-  /** The id of the last conversation on the page before, even if it has been erased since. */
-  after?: string;
-  limit?: number;
-}
-
-/** A place in the list of conversations. */
-type Place = Pick<ConversationRow, 'id' | 'created_at'>;
-
-/** Where the conversation is, or was. Of a tombstone that does not say, the time of erasure repeats some but skips none. */
-export async function placeOf({ db, id }: Scope): Promise<Place | undefined> {
-  const row = await findConversation({ db, id });
-  if (row) return row;
-  const erased = await db.selectFrom('holdline_erasures').selectAll().where('id', '=', id).executeTakeFirst();
-  return erased && { id, created_at: erased.created_at ?? erased.at };
-}
-
-/** Newest first. */
-export function listConversations(
-  db: Db,
-  filter: Omit<ConversationFilter, 'after'>,
-  after?: Place,
-): Promise<ConversationRow[]> {
-  const { agent, principalId, handedOff, limit = 50 } = filter;
-  let query = db
-    .selectFrom('holdline_conversations')
-    .selectAll()
-    .orderBy('created_at', 'desc')
-    .orderBy('id', 'desc')
-    .limit(limit);
-  if (agent !== undefined) query = query.where('agent', '=', agent);
-  if (principalId !== undefined) query = query.where('principal_id', '=', principalId);
-  if (handedOff) query = query.where('handoff_since', 'is not', null);
-  if (after) query = query.where(sql<boolean>`(created_at, id) < (${after.created_at}, ${after.id})`);
-  return query.execute();
 }

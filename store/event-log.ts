@@ -1,4 +1,5 @@
 import { NOTIFIED, type ConversationEvent, type EventBody } from '../contract/events';
+import { keepReadForApprover } from './cases/marks';
 import type { ConversationRow, Locked, Scope } from './schema';
 
 /** The events that Claude reads are kept under `type:id`, which is how the workflow refers to them. */
@@ -10,7 +11,10 @@ function keyForClaude(event: EventBody): string | undefined {
 }
 
 /** Appends an event, unless one with the same key is there. Returns whether it did.  */
-export async function appendEvent({ db, id, row }: Locked, event: EventBody, key?: string): Promise<boolean> {
+export async function appendEvent(locked: Locked, event: EventBody, key?: string): Promise<boolean> {
+  const { db, id, row } = locked;
+  const { type, ...fields } = event;
+  const restoreMark = await keepReadForApprover(locked, event);
   const added = await db
     .insertInto('holdline_events')
     .values({
@@ -18,14 +22,16 @@ export async function appendEvent({ db, id, row }: Locked, event: EventBody, key
       position: row.last_offset + 1,
       key: keyForClaude(event) ?? key,
       at: new Date().toISOString(),
-      json: JSON.stringify(event),
+      // The queue's triggers look for the type at the start.
+      json: JSON.stringify({ type, ...fields }),
     })
     .onConflict((conflict) => conflict.doNothing())
     .returning('position')
     .executeTakeFirst();
   if (!added) return false;
   row.last_offset = added.position;
-  if (row.outbox && NOTIFIED.some((type) => type === event.type))
+  await restoreMark?.();
+  if (row.outbox && NOTIFIED.some((notified) => notified === type))
     row.outbox = JSON.stringify([...outboxOf(row), added.position]);
   return true;
 }

@@ -1,15 +1,22 @@
-import type { Kysely } from 'kysely';
+import type { Generated, Kysely } from 'kysely';
 import type { Outcome } from '../contract/events';
 import type { MediaType } from '../contract/files';
 import type { Pending } from '../contract/status';
 import type { Verdict } from '../contract/verdicts';
 
-export interface ConversationRow {
+/** See `ofTenant`. */
+export interface TenantColumns {
+  /** The tenant that the conversation was started in. */
+  tenant: string | null;
+  /** Its principal's `tenant` attribute at the start, as a trigger copies it. If `tenant` is set, this is the same. */
+  principal_tenant: string | null;
+}
+
+export interface ConversationRow extends TenantColumns {
   id: string;
   agent: string;
   principal_id: string;
   principal: string;
-  tenant: string | null;
   created_at: string;
   last_offset: number;
   /** Everything that Claude has billed, given-up attempts included. */
@@ -32,6 +39,8 @@ export interface ConversationRow {
   due_at: string | null;
   /** The offsets of the events that `notify` has yet to hear of. Null if the agent has no such hook. */
   outbox: string | null;
+  /** The calls whose outcome was corrected after Claude had read it, as JSON. */
+  corrections: string | null;
 }
 
 /** What is needed to append to a reply that is streaming. */
@@ -84,8 +93,6 @@ export interface CallRow {
   customer_summary: string | null;
   /** What the member of staff who last decided gave as their reason. */
   reason: string | null;
-  /** When a late finish overturned the outcome that people and Claude had been told. */
-  corrected_at: string | null;
 }
 
 /** Its name is only in its message's event. */
@@ -97,6 +104,30 @@ export interface FileRow {
   /** 1 for an image. */
   pages: number;
   data: Buffer;
+}
+
+/** What the staff's queue sorts and filters a conversation by. Triggers keep all but the claim and `indexed_offset`. */
+export interface CaseRow extends TenantColumns {
+  number: Generated<number>;
+  agent: string;
+  principal_id: string;
+  /** Of the last event that says something. */
+  active_at: string;
+  active_offset: number;
+  /** The last event that makes it unread. */
+  news_offset: number;
+  /** How far its words are in `holdline_words`. */
+  indexed_offset: number;
+  /** Of the oldest item that waits for staff. */
+  decision_since: string | null;
+  handoff_since: string | null;
+  /** When staff last wrote, and when the customer first wrote after that. */
+  answered_at: string | null;
+  asked_at: string | null;
+  /** Since when it has waited for staff. Otherwise `NOT_WAITING` and then `active_at`. */
+  waiting_key: Generated<string>;
+  claimed_by: string | null;
+  claimed_at: string | null;
 }
 
 type Part<Row> = Row & { conversation_id: string };
@@ -114,7 +145,7 @@ export interface Tables {
     takes_files: 0 | 1 | null;
   };
   /** All that stays of an erased conversation. `runs` lists the Temporal runs that are still to be deleted. */
-  holdline_erasures: {
+  holdline_erasures: TenantColumns & {
     id: string;
     at: string;
     erased_by: string;
@@ -125,6 +156,11 @@ export interface Tables {
   };
   holdline_runs: Part<{ run_id: string }>;
   holdline_conversations: ConversationRow;
+  holdline_cases: Part<CaseRow>;
+  /** Who has read all of a case's news. More news removes its rows. */
+  holdline_reads: { case_number: number; staff_id: string };
+  /** `tenant` is empty for staff who have none. */
+  holdline_staff: { tenant: string; id: string; name: string };
   holdline_entries: Part<EntryRow>;
   holdline_rounds: Part<{ id: string; report: string }>;
   holdline_calls: Part<CallRow>;

@@ -1,10 +1,12 @@
 import type { ConversationEvent } from '../contract/events';
 import type { Backend } from './backend';
 import { batched } from './batched';
+import { indexWords } from './cases/index-words';
 import { Changes } from './changes';
 import { appendDeltas, type Delta } from './deltas';
 import { UnknownConversationError } from './errors';
 import { EVENTS_A_PAGE, readEventPages, type PageRequest } from './event-pages';
+import { oneAtATime } from './one-at-a-time';
 import { openBackend, type OpenOptions } from './open-backend';
 import { retryUntilStoreAnswers } from './retry';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
@@ -12,6 +14,8 @@ import type { ConversationRow, Db, Locked, Scope } from './schema';
 /** The database, with the two things that every part of it relies on: a lock for writing and a way to wait. */
 export class Store {
   readonly db: Db;
+  /** Brings the search index up to date, unless the store closes first. */
+  readonly indexWords = oneAtATime(() => indexWords(this.db, () => this.#isClosed));
   readonly #backend: Backend;
   readonly #changes: Changes;
   readonly #appendDelta = batched((deltas: Delta[]) => appendDeltas(this.#backend, deltas));

@@ -1,4 +1,5 @@
-import { PostgresAdapter, sql, type RawBuilder } from 'kysely';
+import { sql, type RawBuilder } from 'kysely';
+import { isPostgres } from './dialect';
 import type { Db } from './schema';
 
 /** Rows as a table in a query. They travel as one parameter, so the query's text is the same for any number of them. */
@@ -8,8 +9,7 @@ export function tableOf<Row extends Record<string, string | number>>(db: Db, row
     return sql`cast(value ->> ${sql.lit(index)} as ${type}) as ${sql.id(name)}`;
   });
   const json = JSON.stringify(rows.map((row) => Object.values(row).map(storable)));
-  const elements =
-    db.getExecutor().adapter instanceof PostgresAdapter ? sql`jsonb_array_elements(${json})` : sql`json_each(${json})`;
+  const elements = isPostgres(db) ? sql`jsonb_array_elements(${json})` : sql`json_each(${json})`;
   return sql<Row>`(select ${sql.join(columns)} from ${elements})`;
 }
 

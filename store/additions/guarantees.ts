@@ -1,20 +1,14 @@
-import { PostgresAdapter, sql, type Kysely, type Migration } from 'kysely';
+import { sql, type Kysely } from 'kysely';
+import { isPostgres } from '../dialect';
+import { addTrigger } from './add-trigger';
 
-/**
- * Migrations that only add what older releases can ignore: nullable columns, tables and indexes. They are recorded
- * apart from the others, so that those releases still open the store. A released one is never edited: add another.
- */
-export const additions: Record<string, Migration> = {
-  '0001_guarantees': {
-    async up(db) {
-      await addForGuarantees(db);
-      await addForOperations(db);
-      await addForJobs(db);
-      await addForFiles(db);
-      await addForApprovals(db);
-    },
-  },
-};
+export async function addGuarantees(db: Kysely<unknown>): Promise<void> {
+  await addForGuarantees(db);
+  await addForOperations(db);
+  await addForJobs(db);
+  await addForFiles(db);
+  await addForApprovals(db);
+}
 
 async function addForGuarantees({ schema }: Kysely<unknown>): Promise<void> {
   for (const column of ['attempts', 'directive', 'overruled_at']) {
@@ -87,34 +81,25 @@ async function addForFiles(db: Kysely<unknown>): Promise<void> {
     .addColumn('media_type', 'text', (column) => column.notNull())
     .addColumn('size', 'integer', (column) => column.notNull())
     .addColumn('pages', 'integer', (column) => column.notNull())
-    .addColumn('data', db.getExecutor().adapter instanceof PostgresAdapter ? 'bytea' : 'blob', (column) =>
-      column.notNull(),
-    )
+    .addColumn('data', isPostgres(db) ? 'bytea' : 'blob', (column) => column.notNull())
     .addPrimaryKeyConstraint('holdline_files_pk', ['conversation_id', 'id'])
     .execute();
 }
 
 async function addForApprovals({ schema }: Kysely<unknown>): Promise<void> {
-  for (const column of ['customer_summary', 'reason', 'corrected_at']) {
+  for (const column of ['customer_summary', 'reason']) {
     await schema.alterTable('holdline_calls').addColumn(column, 'text').execute();
   }
-  await schema.alterTable('holdline_conversations').addColumn('tenant', 'text').execute();
+  await schema.alterTable('holdline_conversations').addColumn('corrections', 'text').execute();
 }
 
-/** Copies what a tombstone keeps of its conversation. As a trigger, it also serves the erasures of release 0.1.0. */
-async function addTombstoneTrigger(db: Kysely<unknown>): Promise<void> {
-  const name = sql.id('holdline_fill_tombstone');
-  const trigger = sql`create trigger ${name} after delete on holdline_conversations for each row`;
-  const copy = sql`
-    update holdline_erasures
-    set own_run_id = coalesce(old.own_run_id, old.run_id), created_at = old.created_at
-    where id = old.id`;
-
-  if (db.getExecutor().adapter instanceof PostgresAdapter) {
-    const body = sql`begin ${copy}; return null; end`;
-    await sql`create or replace function ${name}() returns trigger language plpgsql as $$ ${body} $$`.execute(db);
-    await sql`${trigger} execute function ${name}()`.execute(db);
-  } else {
-    await sql`${trigger} begin ${copy}; end`.execute(db);
-  }
+/** Copies what a tombstone keeps of its conversation. */
+function addTombstoneTrigger(db: Kysely<unknown>): Promise<void> {
+  return addTrigger(db, 'holdline_fill_tombstone', {
+    after: 'delete on holdline_conversations',
+    run: `
+      update holdline_erasures
+      set own_run_id = coalesce(old.own_run_id, old.run_id), created_at = old.created_at
+      where id = old.id`,
+  });
 }

@@ -1,0 +1,41 @@
+import { NOT_WAITING, type FoundCase } from '../store/cases/find-cases';
+import { readPreviews } from '../store/cases/previews';
+import { listPending } from '../store/pending';
+import type { Db } from '../store/schema';
+import type { Case } from './cases';
+import { savedStatus } from './status';
+
+/** Leaves out a case that has been erased since it was found. */
+export async function describeCases(db: Db, found: FoundCase[]): Promise<Case[]> {
+  if (found.length === 0) return [];
+  const ids = found.map(({ id }) => id);
+  const [conversations, previews, pending] = await Promise.all([
+    db.selectFrom('holdline_conversations').selectAll().where('id', 'in', ids).execute(),
+    readPreviews(db, found),
+    Promise.all(found.map((row) => pendingOf(db, row))),
+  ]);
+
+  return found.flatMap((row, index) => {
+    const conversation = conversations.find(({ id }) => id === row.id);
+    if (!conversation) return [];
+    const { state, handoff } = savedStatus(conversation);
+    return {
+      id: row.id,
+      agent: row.agent,
+      principalId: row.principal_id,
+      state,
+      handoff,
+      createdAt: conversation.created_at,
+      activeAt: row.active_at,
+      waitingSince: row.waiting_key.startsWith(NOT_WAITING) ? undefined : row.waiting_key,
+      pending: pending[index] ?? [],
+      unread: row.unread === 1,
+      claim: row.claimed_by && row.claimed_at ? { by: row.claimed_by, at: row.claimed_at } : undefined,
+      preview: previews.get(row.id),
+    };
+  });
+}
+
+async function pendingOf(db: Db, { id, decision_since }: FoundCase) {
+  return decision_since ? listPending(db, { conversationId: id, forStaff: true }) : [];
+}

@@ -1,0 +1,16 @@
+import type { Client } from '../client';
+import { isStaff, type SignedIn } from './access';
+
+const MAX_REMEMBERED = 10_000;
+
+/** Gives a function that stores a member of staff's name, unless this server has just stored the same. */
+export function nameRecorder(client: Client): (caller: SignedIn) => Promise<void> {
+  const recorded = new Map<string, string>();
+  return async (caller) => {
+    const { id, tenant, name, key } = caller;
+    if (!isStaff(caller) || !name || recorded.get(key) === name) return;
+    await client.desk({ staffId: id, tenant }).setName(name);
+    if (recorded.size >= MAX_REMEMBERED) recorded.clear();
+    recorded.set(key, name);
+  };
+}

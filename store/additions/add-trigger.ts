@@ -1,0 +1,24 @@
+import { sql, type Kysely } from 'kysely';
+import { isPostgres } from '../dialect';
+
+interface Trigger {
+  /** Such as `insert on holdline_events`. */
+  after: string;
+  when?: string;
+  /** Statements that suit both databases. */
+  run: string;
+}
+
+/** What a trigger keeps is also right after the writes and erasures of release 0.1.0, which knows nothing of it. */
+export async function addTrigger(db: Kysely<unknown>, name: string, { after, when, run }: Trigger): Promise<void> {
+  const trigger = `create trigger ${name} after ${after} for each row ${when ? `when (${when})` : ''}`;
+  if (!isPostgres(db)) return runAll(db, [`${trigger} begin ${run}; end`]);
+  return runAll(db, [
+    `create or replace function ${name}() returns trigger language plpgsql as $$ begin ${run}; return null; end $$`,
+    `${trigger} execute function ${name}()`,
+  ]);
+}
+
+export async function runAll(db: Kysely<unknown>, statements: string[]): Promise<void> {
+  for (const statement of statements) await sql.raw(statement).execute(db);
+}

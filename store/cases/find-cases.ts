@@ -1,0 +1,88 @@
+import { sql, type RawBuilder, type Selectable } from 'kysely';
+import type { CaseRow, Db } from '../schema';
+import { ofTenant, type TenantFilter } from '../tenants';
+import { matching } from './word-table';
+import { termsOf } from './words';
+
+/** `decisions`: something waits for staff. `mine`: claimed by the one who asks. */
+export type CaseView = 'decisions' | 'handed_off' | 'mine' | 'unread' | 'all';
+
+/** `activity` is newest first. `waiting` is longest first, and then those that do not wait. */
+export type CaseOrder = 'activity' | 'waiting';
+
+/** A member of staff sees their tenant's cases, but not those in which they are the customer. */
+export interface Viewer {
+  staffId: string;
+  tenant?: TenantFilter;
+}
+
+export interface CaseQuery {
+  view: CaseView;
+  order: CaseOrder;
+  id?: string;
+  q?: string;
+  agent?: string;
+  principalId?: string;
+}
+
+/** A place between two cases: just before or after where one is, or was. */
+export interface Gap {
+  key: string;
+  id: string;
+  side: 'before' | 'after';
+}
+
+export type FoundCase = Selectable<CaseRow> & { id: string; key: string; unread: number };
+
+/** Begins the `waiting_key` of a case that does not wait, so that it sorts after every time. */
+export const NOT_WAITING = '9';
+
+/** Up to `limit` cases on one side of `gap`, nearest first. */
+export async function findCases(
+  db: Db,
+  viewer: Viewer,
+  query: CaseQuery,
+  { direction, gap, limit }: { direction: Gap['side']; gap?: Gap; limit: number },
+): Promise<FoundCase[]> {
+  const key = sql.ref(query.order === 'activity' ? 'active_at' : 'waiting_key');
+  const isRising = (query.order === 'waiting') === (direction === 'after');
+  const way = sql.raw(isRising ? 'asc' : 'desc');
+  const beyond = sql.raw((isRising ? '>' : '<') + (gap?.side === direction ? '' : '='));
+
+  const conditions = [visibleTo(viewer, query.agent), inView(viewer, query.view)];
+  if (query.id !== undefined) conditions.push(sql`conversation_id = ${query.id}`);
+  if (query.principalId !== undefined) conditions.push(sql`principal_id = ${query.principalId}`);
+  if (query.q?.trim()) conditions.push(matches(db, query.q.trim()));
+  if (gap) conditions.push(sql`(${key}, conversation_id) ${beyond} (${gap.key}, ${gap.id})`);
+
+  const { rows } = await sql<FoundCase>`
+    select *, conversation_id as id, ${key} as key, cast(${inView(viewer, 'unread')} as integer) as unread
+    from holdline_cases as cases
+    where ${sql.join(conditions, sql` and `)}
+    order by ${key} ${way}, conversation_id ${way}
+    limit ${limit}`.execute(db);
+  return rows;
+}
+
+export function visibleTo({ staffId, tenant }: Viewer, agent: string | undefined): RawBuilder<boolean> {
+  const visible = sql<boolean>`${ofTenant('cases', tenant)} and principal_id <> ${staffId}`;
+  return agent === undefined ? visible : sql`${visible} and agent = ${agent}`;
+}
+
+export function inView({ staffId }: Viewer, view: CaseView): RawBuilder<boolean> {
+  const isRead = sql`exists (select 1 from holdline_reads where case_number = cases.number and staff_id = ${staffId})`;
+  return {
+    decisions: sql<boolean>`decision_since is not null`,
+    handed_off: sql<boolean>`handoff_since is not null`,
+    mine: sql<boolean>`claimed_by = ${staffId}`,
+    unread: sql<boolean>`(news_offset > 0 and not ${isRead})`,
+    all: sql<boolean>`true`,
+  }[view];
+}
+
+function matches(db: Db, q: string): RawBuilder<boolean> {
+  const terms = termsOf(q);
+  // A customer's id need not have a letter in it.
+  if (terms.length === 0) return sql`principal_id = ${q}`;
+  return sql`number in (${matching(db, terms)})`;
+}
