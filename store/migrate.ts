@@ -1,5 +1,5 @@
 import { Migrator, type Migration } from 'kysely';
-import { additions } from './additions';
+import { additions } from './additions/all';
 import { migrations } from './migrations';
 import type { Db } from './schema';
 
