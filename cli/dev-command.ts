@@ -4,6 +4,7 @@ import { connect } from '../client';
 import { doAll } from '../client/do-all';
 import { resolveRedactors } from '../client/redaction/redactors';
 import { DEV_FOLDER } from '../client/settings';
+import { readTranslations } from '../http/translations';
 import { createLogger, installLogging } from './logging';
 import { parsePort } from './ports';
 import { print, printError } from './print';
@@ -23,16 +24,18 @@ export function addDevCommand(program: Command): void {
     .option('--port <port>', "the web console's port, if it is free", parsePort, 3000)
     .option('--temporal-port <port>', "Temporal's port, if it is free", parsePort, 7233)
     .option('--ui-port <port>', "Temporal UI's port, if it is free", parsePort, 8233)
+    .option('--words <file>', "a JSON file with your own words for the customer's chat")
     .action(dev);
 }
 
 async function dev(
   module: string | undefined,
-  options: { as: string; port: number; temporalPort: number; uiPort: number },
+  options: { as: string; port: number; temporalPort: number; uiPort: number; words?: string },
 ): Promise<void> {
   const stopRequested = untilStopped();
   // A mistake in it must show before there is a server to leave behind.
   const redact = resolveRedactors();
+  const words = options.words === undefined ? undefined : readTranslations(options.words);
   const agents = await (await import('./load-module.js')).loadModule(module ?? BOOKSTORE);
   const logger = createLogger(WORKER_LOG);
   await installLogging(logger);
@@ -42,7 +45,7 @@ async function dev(
   const temporalUiUrl = `${stack.server.uiUrl}/namespaces/default`;
   const http = await (
     await import('../http/server.js')
-  ).createServer({ client, logger, temporalUiUrl, authenticate: 'picker' });
+  ).createServer({ client, logger, temporalUiUrl, words, authenticate: 'picker' });
   const url = await http.listen({
     host: '127.0.0.1',
     port: await (await import('../worker/dev-server.js')).freePort(options.port),

@@ -12,6 +12,7 @@ import { printError } from './print';
 import { addRestoredCommand } from './restored-command';
 import { addServeCommand } from './serve-command';
 import { addShowCommands } from './show-commands';
+import { addTokenCommand } from './token-command';
 import { addWorkerCommand } from './worker-command';
 
 const { version, description } = JSON.parse(readFileSync(require.resolve('#package'), 'utf8')) as Record<
@@ -31,6 +32,7 @@ addWorkerCommand(program);
 addCheckCommand(program);
 addRestoredCommand(program);
 addServeCommand(program);
+addTokenCommand(program);
 addChatCommand(program);
 addShowCommands(program);
 addDecisionCommands(program);

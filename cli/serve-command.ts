@@ -1,7 +1,9 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { connect } from '../client';
 import { doAll } from '../client/do-all';
+import { start } from '../client/input-schemas';
 import { resolveSettings } from '../client/settings';
+import { readTranslations } from '../http/translations';
 import { createLogger } from './logging';
 import { parsePort, portRefused } from './ports';
 import { print } from './print';
@@ -10,12 +12,14 @@ import { untilStopped } from './until-stopped';
 export function addServeCommand(program: Command): void {
   program
     .command('serve')
-    .description('serve the HTTP API and the web console, to callers with a JWT')
+    .description('serve the HTTP API and the web console, to callers with a JWT and staff who sign in')
     .option('--port <port>', 'the port', parsePort, 3000)
     .option('--host <address>', 'the address to listen on', '127.0.0.1')
     .option('--origin <origin...>', 'a site that may call the API and embed the console', parseOrigin)
+    .option('--agent <name...>', 'an agent to offer; without it, every agent that a worker has', parseAgent)
     .option('--temporal-ui <url>', "the namespace's page in Temporal UI, for links on the staff desk")
     .option('--codec-role <role>', 'the role that may use the codec server, in place of staff', parseRole)
+    .option('--words <file>', "a JSON file with your own words for the customer's chat")
     .action(serve);
 }
 
@@ -23,19 +27,32 @@ interface ServeOptions {
   port: number;
   host: string;
   origin?: string[];
+  agent?: string[];
   temporalUi?: string;
   codecRole?: string;
+  words?: string;
 }
 
 async function serve(options: ServeOptions): Promise<void> {
-  const { port, host, origin: origins, temporalUi: temporalUiUrl, codecRole } = options;
+  const { port, host, origin: origins, agent: agents, temporalUi: temporalUiUrl, codecRole } = options;
   const stopRequested = untilStopped();
-  const authenticate = await (await import('../http/jwt.js')).jwtAuthentication(process.env);
+  const words = options.words === undefined ? undefined : readTranslations(options.words);
+  const authentication = await (await import('../http/authentication.js')).authenticationFrom(process.env);
   const { createServer } = await import('../http/server.js');
   const client = await connect();
   const [codec] = resolveSettings({}).payloadCodecs;
   const logger = createLogger();
-  const http = await createServer({ client, authenticate, origins, temporalUiUrl, codec, codecRole, logger });
+  const http = await createServer({
+    client,
+    ...authentication,
+    origins,
+    ...{ agents },
+    words,
+    temporalUiUrl,
+    codec,
+    codecRole,
+    logger,
+  });
   const url = await http.listen({ host, port }).catch(portRefused(port, '--port'));
   print(`Serving at ${url}`);
   await stopRequested;
@@ -45,6 +62,11 @@ async function serve(options: ServeOptions): Promise<void> {
 function parseOrigin(text: string, others: string[] = []): string[] {
   if (!/^https?:\/\/[\w.:[\]-]+\/?$/i.test(text)) throw new InvalidArgumentError('Use the form https://shop.example.');
   return [...others, new URL(text).origin];
+}
+
+function parseAgent(text: string, others: string[] = []): string[] {
+  if (start.shape.agent.safeParse(text).success) return [...new Set([...others, text])];
+  throw new InvalidArgumentError('Use the name of an agent, such as support. Repeat the option for several.');
 }
 
 /** A variable that the shell left empty must not open the codec server to all staff. */

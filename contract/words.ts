@@ -7,6 +7,11 @@ export const WORDS = {
 
   signedOut: 'You are not signed in',
   signedOutHelp: 'Open this page again from the site that sent you here.',
+  signedOutInFrame: 'Sign in to this site to use the chat.',
+  signedOutOrStaff: 'If you are a customer, open this page again from the site that sent you here.',
+  sessionEnded: 'Your session has ended',
+  tryAgain: 'Try again',
+  staffSignIn: 'Sign in as staff',
   signedInAs: 'Signed in as {name}',
   signOut: 'Sign out',
 

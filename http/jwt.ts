@@ -1,6 +1,9 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import type { Caller } from './access';
 import type { ApiOptions } from './api';
+import { claimAt, nameFrom, tenantFrom, type Claims } from './claims';
+import { HttpError } from './errors';
 
 const MIN_SECRET_BYTES = 32;
 const claimsSchema = z.object({ sub: z.string().regex(/^\P{Cc}{1,256}$/u), roles: z.array(z.string()).optional() });
@@ -9,32 +12,52 @@ export function bearerOf({ headers }: FastifyRequest): string | undefined {
   return /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
 }
 
+export function checkSecret(name: string, secret = ''): string {
+  if (Buffer.byteLength(secret) >= MIN_SECRET_BYTES) return secret;
+  throw new Error(`${name} must be at least ${MIN_SECRET_BYTES} bytes. Make one with: openssl rand -hex 32`);
+}
+
+/** What the environment asks of every token. */
+export function expectedClaims(env: NodeJS.ProcessEnv) {
+  return {
+    issuer: env.HOLDLINE_JWT_ISSUER || undefined,
+    audience: env.HOLDLINE_JWT_AUDIENCE || undefined,
+    tenantClaim: env.HOLDLINE_JWT_TENANT_CLAIM || undefined,
+  };
+}
+
 /** Takes the caller from a bearer JWT, checked as the environment says. */
 export async function jwtAuthentication(env: NodeJS.ProcessEnv): Promise<ApiOptions['authenticate']> {
   const { HOLDLINE_JWT_SECRET: secret, HOLDLINE_JWKS_URL: jwksUrl } = env;
   if (Boolean(secret) === Boolean(jwksUrl)) {
     throw new Error('Set either HOLDLINE_JWT_SECRET or HOLDLINE_JWKS_URL, so that the server can tell who is calling.');
   }
-  if (secret && Buffer.byteLength(secret) < MIN_SECRET_BYTES) {
-    throw new Error(
-      `HOLDLINE_JWT_SECRET must be at least ${MIN_SECRET_BYTES} bytes. Make one with: openssl rand -hex 32`,
-    );
-  }
+  if (secret) checkSecret('HOLDLINE_JWT_SECRET', secret);
   if (jwksUrl && !URL.canParse(jwksUrl)) throw new Error('HOLDLINE_JWKS_URL must be a URL.');
 
   const { createRemoteJWKSet, jwtVerify } = await import('jose');
   const key = jwksUrl ? createRemoteJWKSet(new URL(jwksUrl)) : () => Buffer.from(secret ?? '');
-  const checks = { issuer: env.HOLDLINE_JWT_ISSUER || undefined, audience: env.HOLDLINE_JWT_AUDIENCE || undefined };
+  const { tenantClaim, ...checks } = expectedClaims(env);
 
   return async (request) => {
     const token = bearerOf(request);
     if (!token) return undefined;
     try {
-      const { sub, roles } = claimsSchema.parse((await jwtVerify(token, key, checks)).payload);
-      return { id: sub, roles };
+      return callerFrom((await jwtVerify(token, key, checks)).payload, tenantClaim);
     } catch (error) {
       request.log.warn({ reason: (error as Error).message }, 'A token was refused');
+      if (error instanceof HttpError) throw error;
       return undefined;
     }
   };
+}
+
+function callerFrom(claims: Claims, tenantClaim: string | undefined): Caller {
+  const { sub, roles } = claimsSchema.parse(claims);
+  const name = nameFrom(claims.name);
+  const tenant = tenantClaim && tenantFrom(claimAt(claims, tenantClaim));
+  if (tenantClaim && !tenant) {
+    throw new HttpError(401, `The token must name one tenant in its claim ${JSON.stringify(tenantClaim)}.`);
+  }
+  return { id: sub, roles, ...(name && { name }), ...(tenant && { tenant }) };
 }

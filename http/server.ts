@@ -3,18 +3,29 @@ import helmet from '@fastify/helmet';
 import files from '@fastify/static';
 import type { PayloadCodec } from '@temporalio/common';
 import fastify, { LogController, type FastifyBaseLogger, type FastifyInstance } from 'fastify';
+import type { Translations } from '../contract/words';
 import { holdlineApi, type ApiOptions } from './api';
+import type { Authentication } from './authentication';
 import { codecRoutes } from './codec-routes';
+import { drainOnClose } from './drain';
 import { HttpError, sendError } from './errors';
 import { bearerOf } from './jwt';
 
 /** Sample people for the sign-in picker of `holdline dev`. */
-const DEV_CALLERS = [{ id: 'ada' }, { id: 'alan' }, { id: 'staff', roles: ['staff'] }];
+const DEV_CALLERS = [
+  { id: 'ada', name: 'Ada' },
+  { id: 'alan', name: 'Alan' },
+  { id: 'staff', name: 'Sam Sample', roles: ['staff'] },
+  { id: 'manager', name: 'Mia Sample', roles: ['staff', 'manager'] },
+];
 const LOOPBACK = ['127.0.0.1', 'localhost'];
 
 interface ServerOptions extends Omit<ApiOptions, 'authenticate'> {
   /** `picker` lets anyone on this machine be anyone. */
   authenticate: ApiOptions['authenticate'] | 'picker';
+  staffSignIn?: Authentication['staffSignIn'];
+  /** The site's own words for the customer's chat. */
+  words?: Translations;
   logger: FastifyBaseLogger;
   codec?: PayloadCodec;
   /** Who may use the codec server. Default: `staff`. */
@@ -24,6 +35,8 @@ interface ServerOptions extends Omit<ApiOptions, 'authenticate'> {
 /** The API with the web console. */
 export async function createServer({
   authenticate,
+  staffSignIn,
+  words,
   logger,
   codec,
   codecRole: role = 'staff',
@@ -39,6 +52,7 @@ export async function createServer({
     routerOptions: { maxParamLength: 400 },
   });
   app.setErrorHandler(sendError);
+  drainOnClose(app);
 
   const [none, self] = [["'none'"], ["'self'"]];
   await app.register(helmet, {
@@ -63,7 +77,20 @@ export async function createServer({
   );
 
   await app.register(files, { root: join(__dirname, '../web') });
-  app.get('/console.json', () => ({ picker: isDev ? DEV_CALLERS.map(({ id }) => id) : null, origins }));
+  // The one file that other sites load.
+  app.get('/embed.js', (_request, reply) =>
+    reply
+      .header('cross-origin-resource-policy', 'cross-origin')
+      .header('access-control-allow-origin', '*')
+      .sendFile('embed.js'),
+  );
+  app.get('/console.json', () => ({
+    picker: isDev ? DEV_CALLERS.map(({ id }) => id) : null,
+    origins,
+    words,
+    signInUrl: staffSignIn?.url,
+  }));
+  if (staffSignIn) await app.register(staffSignIn.routes, { prefix: '/auth' });
   await app.register(holdlineApi, {
     ...options,
     authenticate: isDev ? (request) => DEV_CALLERS.find(({ id }) => id === bearerOf(request)) : authenticate,

@@ -1,6 +1,10 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { oidcSettings } from '../http/oidc/settings';
+import { staffMember } from '../http/oidc/staff-member';
 import { freePort } from '../worker/dev-server';
 import { useProcesses } from './support/processes';
 import { jwt, SECRET } from './support/tokens';
@@ -8,13 +12,13 @@ import { jwt, SECRET } from './support/tokens';
 const shell = useProcesses();
 
 async function serve(env) {
-  const { output } = await shell.start(['serve', '--port', '0'], /Serving at \S+\n/, {
+  const running = await shell.start(['serve', '--port', '0'], /Serving at \S+\n/, {
     ...env,
     TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}`,
   });
-  const [, url] = /Serving at (\S+)/.exec(output);
-  return async (token, path = '/v1/me') =>
-    (await fetch(url + path, { headers: { authorization: `Bearer ${token}` } })).status;
+  const [, url] = /Serving at (\S+)/.exec(running.output);
+  const ask = (token, path = '/v1/me') => fetch(url + path, { headers: { authorization: `Bearer ${token}` } });
+  return { ...running, url, ask, statusWith: async (token, path) => (await ask(token, path)).status };
 }
 
 test.each([
@@ -24,13 +28,23 @@ test.each([
   expect(await shell.run(['serve'], { env })).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
 });
 
-test('a token needs the secret, a subject, the issuer, the audience and time left', async () => {
-  const statusWith = await serve({
+test('a token needs the secret, a subject, the issuer, the audience, a tenant and time left', async () => {
+  shell.env = {
     HOLDLINE_JWT_SECRET: SECRET,
     HOLDLINE_JWT_ISSUER: 'shop',
     HOLDLINE_JWT_AUDIENCE: 'holdline',
-  });
-  const good = { sub: 'ada', iss: 'shop', aud: 'holdline' };
+    HOLDLINE_JWT_TENANT_CLAIM: 'org.id',
+  };
+  const [{ statusWith, ask }, made, refused] = await Promise.all([
+    serve(),
+    shell.run(['token', 'sam', '--role', 'staff,manager', '--name', 'Sam', '--tenant', 'north', '--expires-in', '5m']),
+    shell.run(['token', 'sam']),
+  ]);
+  const sam = { id: 'sam', roles: ['staff', 'manager'], name: 'Sam', tenant: 'north' };
+  expect(await (await ask(made.stdout.trim())).json()).toMatchObject(sam);
+  expect(refused).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('needs --tenant') });
+
+  const good = { sub: 'ada', iss: 'shop', aud: 'holdline', org: { id: 7 }, name: ['odd'] };
   const unsigned = `${Buffer.from('{"alg":"none"}').toString('base64url')}.${jwt(good).split('.')[1]}.`;
   const changes = [{ sub: undefined }, { iss: 'other' }, { aud: 'other' }, { exp: 1 }, { roles: 'not staff' }];
 
@@ -39,6 +53,7 @@ test('a token needs the secret, a subject, the issuer, the audience and time lef
     'ada',
     unsigned,
     jwt(good, `${SECRET}!`),
+    ...[undefined, null, '', ' ', ['a'], {}, true].map((id) => jwt({ ...good, org: { id } })),
     ...changes.map((change) => jwt({ ...good, ...change })),
   ]) {
     expect(await statusWith(token)).toBe(401);
@@ -52,7 +67,7 @@ test('a token is checked against a JWKS', async () => {
     response.end(JSON.stringify({ keys: [publicKey.export({ format: 'jwk' })] })),
   );
   await once(keys.listen(0, '127.0.0.1').unref(), 'listening');
-  const statusWith = await serve({ HOLDLINE_JWKS_URL: `http://127.0.0.1:${keys.address().port}` });
+  const { statusWith } = await serve({ HOLDLINE_JWKS_URL: `http://127.0.0.1:${keys.address().port}` });
 
   const statuses = await Promise.all(
     [privateKey, other.privateKey, SECRET].map((key) => statusWith(jwt({ sub: 'ada' }, key))),
@@ -60,4 +75,57 @@ test('a token is checked against a JWKS', async () => {
 
   expect(statuses).toEqual([200, 401, 401]);
   keys.close();
+});
+
+test('at SIGTERM a request in flight is answered, and no open connection holds the server up', async () => {
+  const { url, end } = await serve({ HOLDLINE_JWT_SECRET: SECRET });
+  const [unused, busy] = [0, 1].map(() => connect(Number(new URL(url).port), '127.0.0.1'));
+  const body = '{"agent":"nobody"}';
+  const headers = [
+    `authorization: Bearer ${jwt({ sub: 'ada' })}`,
+    'content-type: application/json',
+    'expect: 100-continue',
+  ];
+  busy.write(
+    ['POST /v1/conversations HTTP/1.1', 'host: a', ...headers, `content-length: ${body.length}`, '\r\n'].join('\r\n'),
+  );
+  await once(busy, 'readable');
+
+  const exited = end('SIGTERM');
+  await once(unused, 'close');
+  busy.write(body);
+
+  expect(await text(busy)).toMatch(/400 Bad Request.*nobody/s);
+  expect(await exited).toEqual([0, null]);
+}, 20_000);
+
+describe('the settings for OpenID Connect', () => {
+  const good = {
+    HOLDLINE_JWT_SECRET: SECRET,
+    HOLDLINE_OIDC_ISSUER: 'https://login.shop.example',
+    HOLDLINE_OIDC_CLIENT_ID: 'desk',
+    HOLDLINE_PUBLIC_URL: 'https://help.shop.example',
+    HOLDLINE_SESSION_SECRET: `${SECRET}, and another`,
+  };
+
+  test.each([
+    ['HOLDLINE_OIDC_ISSUER', '', /Set it to your provider/],
+    ['HOLDLINE_OIDC_ISSUER', 'http://login.shop.example', /https/],
+    ['HOLDLINE_PUBLIC_URL', 'help.shop.example', /https/],
+    ['HOLDLINE_SESSION_SECRET', '', /openssl rand/],
+    ['HOLDLINE_SESSION_SECRET', SECRET, /must differ/],
+    ['HOLDLINE_SESSION_LIFETIME', '8', /with its unit/],
+    ['HOLDLINE_OIDC_ROLE_MAP', 'leads=manager', /some role "staff"/],
+    ['HOLDLINE_OIDC_TENANT_CLAIM', 'org', /Set HOLDLINE_JWT_TENANT_CLAIM/],
+  ])('refuse %s=%s', (name, value, remedy) => {
+    expect(() => oidcSettings({ ...good, [name]: value })).toThrow(remedy);
+  });
+
+  test("keep staff apart from customers, unless both are one issuer's, and never make them a backend", () => {
+    const member = (env) => staffMember({ sub: '7', roles: ['staff', 'backend'] }, oidcSettings({ ...good, ...env }));
+
+    expect(member({})).toEqual({ id: 'oidc:7', roles: ['staff'] });
+    expect(member({ HOLDLINE_JWT_ISSUER: good.HOLDLINE_OIDC_ISSUER }).id).toBe('7');
+    expect(() => member({ HOLDLINE_JWT_TENANT_CLAIM: 'org' })).toThrow(/no single tenant/);
+  });
 });

@@ -1,17 +1,13 @@
 import type { ConversationStatus } from '../client';
-import { storage } from './storage';
+import { currentSession, replaceToken } from './sign-in/session';
+
+const TIMEOUT_MS = 15_000;
+const FILE_TIMEOUT_MS = 120_000;
 
 /** Customers get only `state` and a part of each pending item. */
 export type Status = ConversationStatus & { id: string; workflowId: string; takesFiles?: true };
 
-export interface Me {
-  id: string;
-  name?: string;
-  tenant?: string;
-  roles: string[];
-  agents: string[];
-  temporalUiUrl?: string;
-}
+export type { Me } from './sign-in/session';
 
 export interface Page<Item> {
   items: Item[];
@@ -29,37 +25,35 @@ export class ApiError extends Error {
   }
 }
 
-/** Kept for the tab, so that a reload stays signed in and two windows can be two people. */
-export const token = {
-  get: () => storage.getItem('token'),
-  set(value: string | null): void {
-    if (value) storage.setItem('token', value);
-    else storage.removeItem('token');
-    dispatchEvent(new Event('token'));
-  },
-};
+type Init = Omit<RequestInit, 'headers'> & { headers?: Record<string, string> };
 
-export async function request(
-  url: string | URL,
-  init: Omit<RequestInit, 'headers'> & { headers?: Record<string, string> } = {},
-): Promise<Response> {
-  const sent = token.get();
-  const response = await fetch(url, { ...init, headers: { ...init.headers, authorization: `Bearer ${sent ?? ''}` } });
-  if (response.status === 401 && sent === token.get()) token.set(null);
-  return response;
+/** Sends it for the person who is signed in, and again if their token had to be renewed. Never for anyone else. */
+export async function request(url: string | URL, init: Init = {}): Promise<Response> {
+  const { visit } = currentSession();
+  if (!visit) throw new Error('Nobody is signed in.');
+  const signal = AbortSignal.any([visit.left.signal, ...(init.signal ? [init.signal] : [])]);
+  const send = () =>
+    fetch(url, { ...init, signal, headers: { ...init.headers, authorization: `Bearer ${visit.token}` } });
+
+  const { token } = visit;
+  const response = await send();
+  return response.status === 401 && (await replaceToken(visit, token)) ? send() : response;
 }
 
-export const get = <T>(path: string) => read<T>(request(`v1/${path}`));
+const call = (path: string, init: Init = {}, timeout = TIMEOUT_MS) =>
+  request(`v1/${path}`, { ...init, signal: AbortSignal.timeout(timeout) });
+
+export const get = <T>(path: string) => read<T>(call(path));
 
 export async function getBlob(path: string): Promise<Blob> {
-  const sent = request(`v1/${path}`);
+  const sent = call(path, {}, FILE_TIMEOUT_MS);
   const response = await sent.catch(() => undefined);
   return response?.ok ? response.blob() : read<never>(sent);
 }
 
 export function post<T>(path: string, body: object = {}, key?: string): Promise<T> {
   const headers = { 'content-type': 'application/json', ...(key && { 'idempotency-key': key }) };
-  return read(request(`v1/${path}`, { method: 'POST', headers, body: JSON.stringify(body) }));
+  return read(call(path, { method: 'POST', headers, body: JSON.stringify(body) }));
 }
 
 export function postMessage(path: string, text: string, files: File[], key: string): Promise<unknown> {
@@ -67,7 +61,7 @@ export function postMessage(path: string, text: string, files: File[], key: stri
   const body = new FormData();
   body.set('text', text);
   for (const file of files) body.append('files', file);
-  return read(request(`v1/${path}`, { method: 'POST', headers: { 'idempotency-key': key }, body }));
+  return read(call(path, { method: 'POST', headers: { 'idempotency-key': key }, body }, FILE_TIMEOUT_MS));
 }
 
 async function read<T>(sent: Promise<Response>): Promise<T> {

@@ -8,6 +8,11 @@ export const ar: Translation = {
 
   signedOut: 'لم تسجّل الدخول',
   signedOutHelp: 'افتح هذه الصفحة مجددًا من الموقع الذي أرسلك إلى هنا.',
+  signedOutInFrame: 'سجّل الدخول إلى هذا الموقع لاستخدام المحادثة.',
+  signedOutOrStaff: 'إذا كنت عميلًا، فافتح هذه الصفحة مجددًا من الموقع الذي أرسلك إلى هنا.',
+  sessionEnded: 'انتهت جلستك',
+  tryAgain: 'حاول مجددًا',
+  staffSignIn: 'تسجيل دخول الموظفين',
   signedInAs: 'تم تسجيل الدخول باسم {name}',
   signOut: 'تسجيل الخروج',
 

@@ -8,6 +8,11 @@ export const tr: Translation = {
 
   signedOut: 'Oturum açmadınız',
   signedOutHelp: 'Bu sayfayı, sizi buraya yönlendiren siteden yeniden açın.',
+  signedOutInFrame: 'Sohbeti kullanmak için bu sitede oturum açın.',
+  signedOutOrStaff: 'Müşteriyseniz bu sayfayı, sizi buraya yönlendiren siteden yeniden açın.',
+  sessionEnded: 'Oturumunuz sona erdi',
+  tryAgain: 'Yeniden dene',
+  staffSignIn: 'Personel olarak oturum aç',
   signedInAs: '{name} olarak oturum açıldı',
   signOut: 'Oturumu kapat',
 

@@ -1,0 +1,64 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { principalId } from '../client/input-schemas';
+import { secondsIn } from '../http/duration';
+import { checkSecret, expectedClaims } from '../http/jwt';
+import { print } from './print';
+
+export function addTokenCommand(program: Command): void {
+  program
+    .command('token')
+    .description('print a JWT that "holdline serve" accepts, signed with HOLDLINE_JWT_SECRET, for trying things')
+    .argument('<subject>', "the caller's id", parseText)
+    .option('--role <role>', 'a role, such as staff, manager or backend; repeat it, or use commas', parseRoles)
+    .option('--name <name>', 'the name that the pages show', parseText)
+    .option('--tenant <tenant>', 'the tenant, for the claim that HOLDLINE_JWT_TENANT_CLAIM names', parseText)
+    .option('--expires-in <time>', 'how long it lasts, such as 15m or "2 days" (default: 1 hour)', parseLifetime)
+    .action(printToken);
+}
+
+interface TokenOptions {
+  role?: string[];
+  name?: string;
+  tenant?: string;
+  expiresIn?: number;
+}
+
+async function printToken(sub: string, { role: roles, name, tenant, expiresIn = 3_600 }: TokenOptions): Promise<void> {
+  const secret = signingSecret(process.env);
+  const { issuer: iss, audience: aud, tenantClaim } = expectedClaims(process.env);
+  if (tenantClaim && !tenant) throw new Error('HOLDLINE_JWT_TENANT_CLAIM is set, so a token needs --tenant.');
+  if (tenant && !tenantClaim) {
+    throw new Error('--tenant needs HOLDLINE_JWT_TENANT_CLAIM, set as the server has it, to name the claim.');
+  }
+
+  const { SignJWT } = await import('jose');
+  const token = new SignJWT({ sub, roles, name, iss, aud, ...(tenantClaim && { [tenantClaim]: tenant }) })
+    .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
+    .setIssuedAt()
+    .setExpirationTime(`${expiresIn} seconds`);
+  print(await token.sign(Buffer.from(secret)));
+}
+
+function signingSecret({ HOLDLINE_JWT_SECRET: secret, HOLDLINE_JWKS_URL: jwksUrl }: NodeJS.ProcessEnv): string {
+  if (secret) return checkSecret('HOLDLINE_JWT_SECRET', secret);
+  throw new Error(
+    jwksUrl
+      ? 'With HOLDLINE_JWKS_URL, only your identity provider can sign tokens. To try things, use HOLDLINE_JWT_SECRET instead.'
+      : 'Set HOLDLINE_JWT_SECRET to the secret that "holdline serve" has. Make one with: openssl rand -hex 32',
+  );
+}
+
+function parseText(text: string): string {
+  if (text.trim() && principalId.safeParse(text).success) return text;
+  throw new InvalidArgumentError('Use 1 to 256 printable characters.');
+}
+
+function parseRoles(text: string, others: string[] = []): string[] {
+  return [...others, ...text.split(',').map((role) => parseText(role.trim()))];
+}
+
+function parseLifetime(text: string): number {
+  const seconds = secondsIn(text);
+  if (seconds) return seconds;
+  throw new InvalidArgumentError('Use a time with its unit, such as 30s, 15m or "2 days".');
+}

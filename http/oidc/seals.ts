@@ -1,0 +1,29 @@
+import { hkdfSync } from 'node:crypto';
+import type { OidcSettings } from './settings';
+
+/** Encrypts values for the browser to carry, so that any server with the same settings can take its next request. */
+export interface Seal<Value> {
+  close: (value: Value, seconds: number) => Promise<string>;
+  /** Gives nothing for what is forged, out of date or sealed for another purpose. */
+  open: (sealed: string | undefined) => Promise<Value | undefined>;
+}
+
+export async function createSeal<Value>(settings: OidcSettings, purpose: string): Promise<Seal<Value>> {
+  const { EncryptJWT, jwtDecrypt } = await import('jose');
+  // A session from before these changed might lack a tenant, or hold a role that it should not.
+  const { sessionSecret, issuer, clientId, claims, roleMap, idPrefix } = settings;
+  const salt = JSON.stringify([issuer, clientId, claims, roleMap, idPrefix]);
+  const key = new Uint8Array(hkdfSync('sha256', sessionSecret, salt, `holdline ${purpose}`, 32));
+  return {
+    close: (value, seconds) =>
+      new EncryptJWT({ value })
+        .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
+        .setExpirationTime(`${seconds} seconds`)
+        .encrypt(key),
+    open: (sealed = '') =>
+      jwtDecrypt<{ value: Value }>(sealed, key, { keyManagementAlgorithms: ['dir'] }).then(
+        ({ payload }) => payload.value,
+        () => undefined,
+      ),
+  };
+}

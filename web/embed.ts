@@ -1,0 +1,108 @@
+/** The script that a site loads to put the chat on its page. It is built by itself, as the global `Holdline`. */
+
+const FIRST_RETRY_MS = 1_000;
+const LAST_RETRY_MS = 30_000;
+const START_MS = 15_000;
+
+const consoleUrl = new URL('.', (document.currentScript as HTMLScriptElement).src);
+
+type Token = string | null | undefined;
+
+interface EmbedOptions {
+  /** An element or its selector. The frame fills it. */
+  container: Element | string;
+  /** Gives a fresh JWT for whoever is signed in to the site now, or null for nobody. */
+  getToken: () => Token | Promise<Token>;
+  agent?: string;
+  lang?: string;
+  /** The frame's name, for screen readers. */
+  title?: string;
+  /** With this the chat has a button to sign out, and the site should then end its own session. */
+  onSignOut?: () => void;
+}
+
+/** One chat to a container, so that embedding again leaves nothing of the one before. */
+const removers = new WeakMap<Element, () => void>();
+
+export function embed(options: EmbedOptions) {
+  const { getToken, onSignOut } = options;
+  const container =
+    typeof options.container === 'string' ? document.querySelector(options.container) : options.container;
+  if (!(container instanceof Element)) throw new TypeError('Holdline.embed needs a container that is on the page.');
+  if (typeof getToken !== 'function')
+    throw new TypeError('Holdline.embed needs getToken, a function that gives a JWT.');
+
+  const frame = createFrame(options);
+  let isListening = false;
+  let isSignedOut = false;
+  /** Counts requests and sign-outs, so that a slow `getToken` cannot undo what came after it. */
+  let latest = 0;
+
+  function post(holdlineToken: string | null): void {
+    if (isListening) frame.contentWindow?.postMessage({ holdlineToken }, consoleUrl.origin);
+  }
+
+  async function sendToken(onFailure?: () => void): Promise<void> {
+    const turn = ++latest;
+    for (let pause = FIRST_RETRY_MS; turn === latest && frame.isConnected; pause = Math.min(pause * 2, LAST_RETRY_MS)) {
+      try {
+        const token: unknown = isSignedOut ? null : ((await getToken()) ?? null);
+        if (typeof token !== 'string' && token !== null) throw new TypeError('It must give a string or null.');
+        if (turn === latest) post(token);
+        return;
+      } catch (error) {
+        console.error('Holdline: getToken failed, and will be called again.', error);
+        if (turn === latest) onFailure?.();
+        await new Promise((resolve) => setTimeout(resolve, pause));
+      }
+    }
+  }
+
+  function listen({ source, origin, data }: MessageEvent<{ holdline?: unknown } | null>): void {
+    if (source !== frame.contentWindow || origin !== consoleUrl.origin) return;
+    isListening = true;
+    if (data?.holdline === 'token-wanted') void sendToken();
+    if (data?.holdline === 'signed-out') {
+      signOut();
+      onSignOut?.();
+    }
+  }
+
+  /** Call it when someone has signed in. It may be someone else, so a failure signs the last person out. */
+  function refresh(): void {
+    isSignedOut = false;
+    if (isListening) void sendToken(() => post(null));
+  }
+
+  /** Empties the chat, which stays signed out until `refresh`. */
+  function signOut(): void {
+    isSignedOut = true;
+    void sendToken();
+  }
+
+  function remove(): void {
+    removeEventListener('message', listen);
+    frame.remove();
+  }
+
+  removers.get(container)?.();
+  removers.set(container, remove);
+  addEventListener('message', listen);
+  container.append(frame);
+  setTimeout(() => {
+    if (isListening || !frame.isConnected) return;
+    console.error(`Holdline: the chat has not started. Does "holdline serve" have --origin ${location.origin}?`);
+  }, START_MS);
+  return { refresh, signOut, remove };
+}
+
+function createFrame({ agent, lang = document.documentElement.lang, title = 'Support chat', onSignOut }: EmbedOptions) {
+  const address = new URL(consoleUrl);
+  address.searchParams.set('embed', onSignOut ? 'with-sign-out' : 'without-sign-out');
+  if (agent) address.searchParams.set('agent', agent);
+  if (lang) address.searchParams.set('lang', lang);
+
+  const frame = Object.assign(document.createElement('iframe'), { src: address.href, title });
+  Object.assign(frame.style, { display: 'block', width: '100%', height: '100%', minHeight: '24rem', border: '0' });
+  return frame;
+}

@@ -1,0 +1,27 @@
+import { isFramed, storage } from '../storage';
+import { loadedConfig } from './config';
+import { fromProvider } from './from-provider';
+import { askSite, fromSite, listenToSite } from './from-site';
+import { signIn, stopWaiting } from './session';
+
+/** Finds out who is here: from the address, the tab's storage, the site around the frame, or a staff session. */
+export async function startSession(): Promise<void> {
+  listenToSite();
+  addEventListener('hashchange', () => {
+    const given = takeTokenFromAddress();
+    if (given) void signIn(given, fromSite);
+  });
+
+  const token = takeTokenFromAddress() ?? storage.getItem('token');
+  if (token) return signIn(token, fromSite);
+  if (isFramed) await askSite();
+  else if ((await loadedConfig).signInUrl) await fromProvider.renew?.().catch(() => undefined);
+  stopWaiting();
+}
+
+// A fragment reaches neither the server's log nor a referrer.
+function takeTokenFromAddress(): string | null {
+  const given = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (given !== null) history.replaceState(null, '', location.pathname + location.search);
+  return given;
+}

@@ -1,0 +1,46 @@
+import { useState } from 'preact/hooks';
+import icon from '../icon.svg';
+import { isFramed } from '../storage';
+import { say } from '../words';
+import { fromProvider, signOutAtProvider } from './from-provider';
+import { embedding, tellSite } from './from-site';
+import { signOut, type Visit } from './session';
+
+/** A frame is part of someone else's site, so it goes without our name. */
+export function TopBar({ visit }: { visit?: Visit }) {
+  if (isFramed && !visit) return null;
+  return (
+    <header class={isFramed ? 'top framed' : 'top'}>
+      {!isFramed && (
+        <span class="brand">
+          <img src={icon} alt="" />
+          Holdline
+        </span>
+      )}
+      {visit && <Account key={visit.key} visit={visit} />}
+    </header>
+  );
+}
+
+function Account({ visit: { me, source } }: { visit: Visit }) {
+  const [hasFailed, setFailed] = useState(false);
+  function leave(): void {
+    if (source === fromProvider) return void signOutAtProvider().catch(() => setFailed(true));
+    signOut();
+    tellSite('signed-out');
+  }
+  return (
+    <div class="account">
+      {hasFailed && (
+        <p class="error" role="alert">
+          You are still signed in. Try again.
+        </p>
+      )}
+      <span title={[me.id, me.tenant, me.roles.join(', ')].filter(Boolean).join(' · ')}>
+        {say('signedInAs', { name: me.name ?? me.id })}
+      </span>
+      {/* If the site stayed signed in, the button would promise what its next page undoes. */}
+      {embedding !== 'without-sign-out' && <button onClick={leave}>{say('signOut')}</button>}
+    </div>
+  );
+}
