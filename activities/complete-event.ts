@@ -1,12 +1,14 @@
 import type { EventBody } from '../contract/events';
 import type { Draft } from '../contract/journal';
 import { MAX_PRINCIPAL_LENGTH } from '../contract/signal-fields';
+import type { Notices } from '../contract/notices';
 import { mergedPrincipal } from '../store/conversations';
 import { readMessages } from '../store/event-log';
 import { findCall, readCall, recordOf, toolUseOf, updateCall } from '../store/ledger';
 import type { CallRow, Locked } from '../store/schema';
 import { meansNotStarted, outcomeByLedger } from '../workflows/rules/ledger';
-import { noticeEvent, type Notices } from './notice';
+import { correctionOf } from './corrections';
+import { noticeEvent } from './notice';
 import { inheritForgottenWrite } from './tools/forgotten-write';
 
 /**
@@ -16,7 +18,7 @@ import { inheritForgottenWrite } from './tools/forgotten-write';
 export async function completeEvent(locked: Locked, notices: Notices, draft: Draft): Promise<EventBody | undefined> {
   switch (draft.type) {
     case 'approval_requested':
-      return { ...draft, input: toolUseOf(await readCall(locked, draft.toolUseId)).input };
+      return { ...draft, input: draft.edit ?? toolUseOf(await readCall(locked, draft.toolUseId)).input };
 
     case 'withdrawal':
     case 'decision': {
@@ -29,7 +31,8 @@ export async function completeEvent(locked: Locked, notices: Notices, draft: Dra
     }
 
     case 'tool_finished': {
-      if (!meansNotStarted(draft.outcome)) return draft;
+      if (!meansNotStarted(draft.outcome))
+        return { ...draft, outcome: correctionOf(locked, draft.toolUseId) ?? draft.outcome };
       const outcome = outcomeByLedger(draft.outcome, recordOf(await readLatest(locked, draft.toolUseId)));
       if (outcome !== draft.outcome)
         await updateCall(locked, draft.toolUseId, { overruled_at: new Date().toISOString() });
@@ -37,9 +40,11 @@ export async function completeEvent(locked: Locked, notices: Notices, draft: Dra
     }
 
     case 'notice': {
-      const call = draft.toolUseId && draft.kind !== 'unknown' ? await findCall(locked, draft.toolUseId) : undefined;
-      const kind = call?.overruled_at ? call.outcome : draft.kind;
-      return kind ? noticeEvent(notices, { ...draft, kind }) : undefined;
+      const call = draft.toolUseId ? await findCall(locked, draft.toolUseId) : undefined;
+      const isOverruled =
+        call && draft.kind !== 'unknown' && (call.overruled_at ?? correctionOf(locked, call.tool_use_id));
+      const kind = isOverruled ? call.outcome : draft.kind;
+      return kind ? noticeEvent(notices, { ...draft, kind }, call) : undefined;
     }
 
     case 'news': {

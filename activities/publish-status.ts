@@ -2,6 +2,7 @@ import { NO_USAGE } from '../contract/budgets';
 import type { Call } from '../contract/calls';
 import type { Snapshot } from '../contract/state';
 import type { Pending } from '../contract/status';
+import type { Notices } from '../contract/notices';
 import { storedSnapshot } from '../store/conversations';
 import { appendEvent } from '../store/event-log';
 import { toolUseOf, unsettledWrites, updateCall } from '../store/ledger';
@@ -9,7 +10,7 @@ import { replacePending } from '../store/pending';
 import type { CallRow, ConversationRow, Locked } from '../store/schema';
 import { initialState } from '../workflows/rules/state';
 import { statusOf } from '../workflows/rules/status';
-import { noticeEvent, type Notices } from './notice';
+import { noticeEvent } from './notice';
 
 /**
  * Stores the status and the inbox, and gives what no longer waits. A doubt, which is a started write with no outcome
@@ -28,6 +29,7 @@ export async function publishStatus(
   locked.row.status = JSON.stringify(status);
   locked.row.handoff_since = status.handoff?.since ?? null;
   const deadlines = [...status.followUps.map(({ dueAt }) => dueAt), ...status.jobs.map(({ expiresAt }) => expiresAt)];
+  if (status.handoff?.remindAt && !status.handoff.reminded) deadlines.push(status.handoff.remindAt);
   locked.row.due_at = deadlines.toSorted()[0] ?? null;
   return replacePending(locked, status.pending);
 }
@@ -45,7 +47,7 @@ export async function closeDoubt(
 ): Promise<void> {
   const about = { toolUseId: call.tool_use_id, tool: toolUseOf(call).name };
   await appendEvent(locked, { type: 'tool_finished', ...about, outcome });
-  await appendEvent(locked, noticeEvent(notices, { kind: outcome, ...about }));
+  await appendEvent(locked, noticeEvent(notices, { kind: outcome, ...about }, call));
   await publishStatus(locked, notices);
 }
 
@@ -59,7 +61,7 @@ async function raiseDoubt(locked: Locked, notices: Notices, write: CallRow): Pro
   if (!write.doubted_at) {
     await updateCall(locked, about.toolUseId, { doubted_at: since });
     await appendEvent(locked, { type: 'outcome_unknown', ...about });
-    await appendEvent(locked, noticeEvent(notices, { kind: 'unknown', ...about }));
+    await appendEvent(locked, noticeEvent(notices, { kind: 'unknown', ...about }, write));
   }
   const settledAt = Date.parse(write.settled_at ?? since);
   const stage = { is: 'unknown', since: Date.parse(since), settledAt, recheck: 'done' } as const;

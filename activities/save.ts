@@ -83,8 +83,17 @@ function measure({ metrics }: Services, agent: string, event: EventBody, took: n
 async function applyEvent(locked: Locked, event: EventBody): Promise<void> {
   if (event.type === 'principal_updated' && event.verdict === 'accepted')
     locked.row.principal = mergedPrincipal(locked.row, event.attributes);
-  if (event.type === 'decision' && event.verdict === 'accepted')
-    await updateCall(locked, event.toolUseId, { gate_closed: 'already_decided' });
+  if (event.type === 'approval_requested' && event.customerSummary)
+    await updateCall(locked, event.toolUseId, { customer_summary: event.customerSummary });
+  if (event.type === 'decision' && event.verdict === 'accepted') {
+    const reason = event.by === locked.row.principal_id ? undefined : event.reason;
+    // The reason for an earlier approval is none for a rejection or an edit.
+    const isNewGround = reason !== undefined || event.decision === 'reject' || event.input !== undefined;
+    await updateCall(locked, event.toolUseId, {
+      gate_closed: 'already_decided',
+      ...(isNewGround && { reason: reason ?? null }),
+    });
+  }
   if (event.type === 'tool_finished' && event.outcome !== 'done') {
     const isGivenUp = ['expired', 'withdrawn', 'interrupted'].includes(event.outcome);
     await updateCall(locked, event.toolUseId, { ending: event.outcome, ...(isGivenUp && { gate_closed: 'expired' }) });

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Capability } from '../agent/capabilities';
 import type { Agent, ClaudeClient } from '../agent/define-agent';
 import type { SaveResult } from '../contract/journal';
-import { NOTICES } from '../contract/notices';
+import { DEFAULT_NOTICES, type Notices } from '../contract/notices';
 import type { SignalName } from '../contract/signals';
 import { usageOf } from '../store/conversations';
 import { outboxOf } from '../store/event-log';
@@ -11,7 +11,6 @@ import type { Store } from '../store/store';
 import { lastSaveOf } from './backups/in-step';
 import type { Capacity } from './capacity';
 import type { Metrics } from './metrics';
-import type { Notices } from './notice';
 import type { SlowReviews } from './tools/slow-reviews';
 
 /** An agent whose client has been made, so that its endpoint is known. */
@@ -38,10 +37,18 @@ export function saveResultOf({ agents, historyLimit, isIndexed }: Services, row:
     usage: usageOf(row),
     outbox: outboxOf(row),
     saves: lastSaveOf(row)?.count,
-    settings: agent ? { budget: agent.budget, idleTimeout: agent.idleTimeout, historyLimit, labels } : null,
+    settings: agent
+      ? {
+          budget: agent.budget,
+          idleTimeout: agent.idleTimeout,
+          historyLimit,
+          handoffReminder: agent.handoffReminder,
+          labels,
+        }
+      : null,
   };
 }
 
 export function noticesOf({ agents }: Services, row: ConversationRow): Notices {
-  return agents.get(row.agent)?.notices ?? NOTICES;
+  return agents.get(row.agent)?.notices ?? DEFAULT_NOTICES;
 }

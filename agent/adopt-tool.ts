@@ -24,7 +24,7 @@ export function adoptTool<Input>(runnable: BetaRunnableTool<Input>, rules: Rules
     try {
       return parse(input);
     } catch (error) {
-      throw invalidInput(name, error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message);
+      throw invalidInput(name, error instanceof z.ZodError ? error : (error as Error).message);
     }
   };
 
@@ -49,7 +49,7 @@ export function adoptTool<Input>(runnable: BetaRunnableTool<Input>, rules: Rules
 function withSchema(declared: Anthropic.Beta.BetaTool, ownParse: Tool['parse']) {
   const { name } = declared;
   const schema = declared.input_schema as JsonSchema;
-  const { definition, restore, isRewritten } = customTool(declared, schema);
+  const { definition, restore, isRewritten, unknownKeysIn } = customTool(declared, schema);
   let validator: Promise<Validator | undefined> | undefined;
 
   async function validate(input: unknown) {
@@ -66,5 +66,5 @@ function withSchema(declared: Anthropic.Beta.BetaTool, ownParse: Tool['parse']) 
     // The `parse` of a `betaTool` hands back whatever it gets, so nothing else would hold the rules that we reworded.
     return isRewritten && parsed === input ? validate(input) : parsed;
   }
-  return { name, definition, parse };
+  return { name, definition, parse, unknownKeysIn };
 }

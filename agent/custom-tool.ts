@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
-import { parseOptions } from './definition-error';
+import { listFaults, parseOptions } from './definition-error';
 import { isRecord, type JsonSchema } from './json-schema';
 import { matchEnumCase } from './match-enum-case';
 import { name as toolName } from './option-schemas';
@@ -9,6 +9,7 @@ import { aliasesFor, inverse, isAllowedKey, renameKeys, withAliases, withRealNam
 import { isValidSchema } from './schema/keywords';
 import { Place } from './schema/place';
 import { toJson } from './schema/to-json';
+import { unknownKeys, type Path } from './schema/unknown-keys';
 import { upgradeSchema } from './schema/upgrade';
 import { toStrictSchema } from './schema/strict-schema';
 import { ToolError } from './tool-error';
@@ -22,6 +23,7 @@ interface CustomTool {
   isRewritten: boolean;
   /** Gives an input the keys and the letter case of the tool's own schema, ready to be validated. */
   restore: (raw: unknown) => unknown;
+  unknownKeysIn: (raw: unknown) => Path[];
 }
 
 /** For a tool that has a schema of its own. The schema is repaired only if the API would refuse it as it is. */
@@ -41,6 +43,7 @@ export function customTool(givenFields: Fields, givenSchema: JsonSchema): Custom
   const aliases = unrepaired ? new Map<string, string>() : aliasesFor(schema);
   const repair = () => withRealNames({ ...flattenRoot(withAliases(schema, aliases)), type: 'object' }, aliases);
   const examples = fields.input_examples?.map((example) => renameKeys(example, aliases));
+  const restore = (raw: unknown) => matchEnumCase(restoreKeys(fields.name, raw, aliases), schema);
   return {
     definition: {
       ...fields,
@@ -50,7 +53,8 @@ export function customTool(givenFields: Fields, givenSchema: JsonSchema): Custom
       ...(defer_loading && { defer_loading }),
     },
     isRewritten: Boolean(strict) || !unrepaired,
-    restore: (raw) => matchEnumCase(restoreKeys(fields.name, raw, aliases), schema),
+    restore,
+    unknownKeysIn: (raw) => unknownKeys(restore(raw), schema),
   };
 }
 
@@ -75,6 +79,8 @@ function restoreKeys(tool: string, raw: unknown, aliases: Map<string, string>): 
   return renameKeys(raw, inverse(aliases));
 }
 
-export function invalidInput(tool: string, faults: string): ToolError {
-  return new ToolError(`Invalid input. Correct it and call ${tool} again.\n${faults}`);
+export function invalidInput(tool: string, faults: string | z.ZodError): ToolError {
+  const [forClaude, forStaff] =
+    typeof faults === 'string' ? [faults, faults] : [z.prettifyError(faults), listFaults(faults)];
+  return new ToolError(`Invalid input. Correct it and call ${tool} again.\n${forClaude}`, { forStaff });
 }

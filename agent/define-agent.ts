@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
-import { NOTICES, type NoticeKind } from '../contract/notices';
+import { DEFAULT_NOTICES, type Notices } from '../contract/notices';
 import type { Budget } from '../contract/budgets';
 import { capabilitiesSchema, endpointSchema, lacksOf, type Capabilities, type Endpoint } from './capabilities';
 import { checkServerTools } from './check-server-tools';
@@ -12,6 +12,7 @@ import type { HookContext, Notification, ReplyCheck, ReplyToCheck } from './hook
 import { callback, duration, name, type Duration } from './option-schemas';
 import { priceOf, priceSchema, type Price } from './prices';
 import type { Awaitable, ServerTool, Tool, ToolSource } from './tool';
+import { withdrawTool } from './withdraw';
 
 /** An Anthropic SDK client, or one of its cloud twins. */
 export interface ClaudeClient {
@@ -40,11 +41,15 @@ export interface AgentOptions {
   budget?: Partial<Budget>;
   /** Dollars by model id, over the built-in table. */
   prices?: Record<string, z.input<typeof priceSchema>>;
-  notices?: Partial<Record<NoticeKind, string>>;
+  notices?: Partial<Notices>;
   /** Whether the customer is answered while a call waits. Default: `talk`, on models that have async tools. */
   whileWaiting?: 'talk' | 'queue';
   /** Gives Claude a tool with which to hand the conversation to staff. */
   canHandOver?: boolean;
+  /** How long a conversation may wait for staff before `notify` gets one reminder. Default: no reminder. */
+  handoffReminder?: Duration;
+  /** Gives Claude a tool with which to take back a waiting request when the customer changes their mind. */
+  canWithdraw?: boolean;
   /** Lets customers send images and PDFs. */
   attachments?: boolean;
   /** Gives Claude tools with which to set reminders for itself. Default limits: 5 of them, within 30 days. */
@@ -90,10 +95,11 @@ export interface Agent extends Pick<
   budget: Budget;
   price: Price | undefined;
   prices: Record<string, Price>;
-  notices: Record<NoticeKind, string>;
+  notices: Notices;
   request: RequestOptions;
   outageTimeout: number;
   idleTimeout: number;
+  handoffReminder?: number;
   compactAtTokens: number | false;
   maxResultLength: number;
 }
@@ -137,10 +143,14 @@ const agentSchema = z.strictObject({
     .prefault({}),
   prices: z.record(z.string(), priceSchema).default({}),
   notices: z
-    .strictObject(Object.fromEntries(Object.entries(NOTICES).map(([kind, fixed]) => [kind, text.default(fixed)])))
+    .strictObject(
+      Object.fromEntries(Object.entries(DEFAULT_NOTICES).map(([kind, fixed]) => [kind, text.default(fixed)])),
+    )
     .prefault({}),
   whileWaiting: z.enum(['talk', 'queue']).optional(),
   canHandOver: z.boolean().optional(),
+  handoffReminder: duration.optional(),
+  canWithdraw: z.boolean().optional(),
   attachments: z.boolean().optional(),
   followUps: followUpsSchema.optional(),
   context: callback.optional(),
@@ -159,7 +169,7 @@ const agentSchema = z.strictObject({
 
 export function defineAgent(options: AgentOptions): Agent {
   const subject = `Agent "${options.name}"`;
-  const { tools, canHandOver, followUps, ...agent } = parseOptions(subject, agentSchema, options);
+  const { tools, canHandOver, canWithdraw, followUps, ...agent } = parseOptions(subject, agentSchema, options);
   const price = priceOf(agent.model, agent.prices);
   if (agent.budget.usdPerConversation && !price) {
     throw new DefinitionError(
@@ -172,6 +182,7 @@ export function defineAgent(options: AgentOptions): Agent {
     tools: [
       ...tools.filter(isTool),
       ...(canHandOver ? [handOverTool()] : []),
+      ...(canWithdraw ? [withdrawTool()] : []),
       ...(followUps ? followUpTools(followUps) : []),
     ],
     serverTools: tools.filter(isServerTool),

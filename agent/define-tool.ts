@@ -33,12 +33,12 @@ export function defineTool<Schema extends ZodSchema>(options: ToolOptions<Schema
   const { name, description, input: _, deferLoading, strict = !deferLoading, ...rules } = options;
   const { input } = parseOptions(`Tool "${name}"`, declarationSchema, options);
   const fields = { name, description, strict, defer_loading: deferLoading };
-  const { definition, restore } = customTool(fields, fromZod(name, input));
+  const { definition, restore, unknownKeysIn } = customTool(fields, fromZod(name, input));
 
   const parse = async (raw: unknown) => {
     const parsed = await input.safeParseAsync(restore(raw));
     if (parsed.success) return parsed.data;
-    throw invalidInput(name, z.prettifyError(parsed.error));
+    throw invalidInput(name, parsed.error);
   };
-  return makeTool({ name, definition, parse }, rules);
+  return makeTool({ name, definition, parse, unknownKeysIn }, rules);
 }

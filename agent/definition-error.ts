@@ -9,6 +9,9 @@ export class DefinitionError extends Error {
 export function parseOptions<Schema extends z.ZodType>(subject: string, schema: Schema, options: unknown) {
   const parsed = schema.safeParse(options);
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
-  throw new DefinitionError(`${subject} has a bad option. ${faults.join('; ')}.`);
+  throw new DefinitionError(`${subject} has a bad option. ${listFaults(parsed.error)}.`);
+}
+
+export function listFaults({ issues }: z.ZodError): string {
+  return issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': ')).join('; ');
 }

@@ -6,6 +6,13 @@ import { tryReading } from './foreign-value';
  */
 export class ToolError extends Error {
   override name = 'ToolError';
+  /** What an approver reads in place of the message, when it is their edit that is refused. */
+  readonly forStaff: string | undefined;
+
+  constructor(message?: string, options?: ErrorOptions & { forStaff?: string }) {
+    super(message, options);
+    this.forStaff = options?.forStaff;
+  }
 }
 
 /** Promises only that this attempt changed nothing. An earlier one may have. Its `cause` goes to the log. */

@@ -1,46 +1,17 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
+import { approvalSchema, type ApprovalOption, type ApprovalStep } from './approval';
 import { DefinitionError, parseOptions } from './definition-error';
 import { awaitable } from './foreign-value';
 import { callback, duration, type Duration } from './option-schemas';
+import type { Path } from './schema/unknown-keys';
+import type { Awaitable, Principal, ToolContext } from './tool-context';
 
-export type Awaitable<T> = T | Promise<T>;
-
-/** The customer, as the code that started the conversation gave it. The model cannot change it. */
-export interface Principal {
-  id: string;
-  [attribute: string]: unknown;
-}
-
-export interface ToolContext {
-  principal: Principal;
-  conversationId: string;
-  toolUseId: string;
-  /** The name that Claude called. */
-  toolName: string;
-  /** The same on every attempt at this call. Pass it to your backend. */
-  idempotencyKey: string;
-  /** Fires when the tool's timeout passes. */
-  abortSignal: AbortSignal;
-}
-
-export interface Approval<Input> {
-  from: 'staff' | 'customer';
-  /** The role that a member of staff needs. Default: `staff`. */
-  role?: string | ((input: Input, context: ToolContext) => Awaitable<string>);
-  /** Ask only when this does not return `false`. */
-  when?: (input: Input, context: ToolContext) => Awaitable<boolean>;
-  /** The sentence that the approver reads. */
-  summary?: (input: Input, context: ToolContext) => Awaitable<string>;
-  /** When to send `notify` a reminder. Default: never. */
-  remindAfter?: Duration;
-  /** Default: 3 days. */
-  expiresAfter?: Duration;
-}
+export type { Awaitable, Principal, ToolContext };
 
 type Effect<Input> =
-  | { effect: 'read'; approval?: Approval<Input> | 'none' }
-  | { effect: 'idempotent' | 'at-most-once'; approval: Approval<Input> | 'none' };
+  | { effect: 'read'; approval?: ApprovalOption<Input> }
+  | { effect: 'idempotent' | 'at-most-once'; approval: ApprovalOption<Input> };
 
 /** What every kind of tool says about when it may run and what a retry may do. */
 export type Rules<Input> = Effect<Input> & {
@@ -63,8 +34,10 @@ export interface Tool extends Pick<Rules<unknown>, 'effect' | 'check' | 'reconci
   definition: Anthropic.Beta.BetaToolUnion;
   /** Validates what Claude sent, or throws a `ToolError`. */
   parse: (input: unknown) => Awaitable<unknown>;
+  /** The paths of the keys in an input that its schema does not name. Absent if it has no schema of its own. */
+  unknownKeysIn?: (input: unknown) => Path[];
   run: (input: unknown, context: ToolContext) => unknown;
-  approval: (Approval<unknown> & { expiresAfter: number; remindAfter?: number }) | undefined;
+  approval: ApprovalStep[] | undefined;
   timeout: number;
   repeatable: boolean;
   /** Where it comes from, if a server offers it and the user has not named it. */
@@ -85,29 +58,9 @@ export type ServerTool = Extract<
 
 export const MAX_TIMEOUT = 3_600_000;
 
-export const role = z.string().min(1).max(128);
-
-const approvalSchema = z
-  .strictObject(
-    {
-      from: z.enum(['staff', 'customer']),
-      role: z.union([role, callback], 'use a name, or a function that gives one').optional(),
-      when: callback.optional(),
-      summary: callback.optional(),
-      remindAfter: duration.optional(),
-      expiresAfter: duration.prefault('3 days'),
-    },
-    { error: ({ code }) => (code === 'invalid_type' ? "use { from: 'staff' }, { from: 'customer' } or 'none'" : null) },
-  )
-  .refine(({ from, role }) => from === 'staff' || !role, "a role goes with from: 'staff'")
-  .refine(
-    ({ remindAfter = 0, expiresAfter }) => remindAfter < expiresAfter,
-    'remindAfter must be shorter than expiresAfter',
-  );
-
 const rulesSchema = z.strictObject({
   effect: z.enum(['read', 'idempotent', 'at-most-once']),
-  approval: z.preprocess((value) => (value === 'none' ? undefined : value), approvalSchema.optional()).optional(),
+  approval: approvalSchema.optional(),
   check: callback.optional(),
   reconcile: callback.optional(),
   run: callback,
@@ -122,7 +75,10 @@ interface GivenRules {
 }
 
 /** Joins what is particular to a kind of tool with the rules that all kinds share. */
-export function makeTool(particular: Pick<Tool, 'name' | 'definition' | 'parse'>, rules: GivenRules): Tool {
+export function makeTool(
+  particular: Pick<Tool, 'name' | 'definition' | 'parse' | 'unknownKeysIn'>,
+  rules: GivenRules,
+): Tool {
   // The callbacks only ever receive what `parse` returned, so their input type can be forgotten here.
   const tool = { ...particular, ...parseRules(particular.name, rules) } as Tool;
   return {

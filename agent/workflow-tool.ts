@@ -1,14 +1,15 @@
 import { z } from 'zod';
+import type { ApprovalOption } from './approval';
 import { defineTool, type ToolOptions, type ZodSchema } from './define-tool';
 import { parseOptions } from './definition-error';
 import { directed } from './directive';
 import { jobSchema, type JobOptions } from './later';
-import type { Approval, Tool } from './tool';
+import type { Tool } from './tool';
 
 export interface WorkflowToolOptions<Schema extends ZodSchema>
   extends JobOptions, Omit<ToolOptions<Schema>, 'effect' | 'approval' | 'run'> {
-  approval: Approval<z.output<Schema>> | 'none';
-  /** The workflow gets the input, and then `{ principal, conversationId, toolUseId, idempotencyKey }`. */
+  approval: ApprovalOption<z.output<Schema>>;
+  /** The workflow gets the input, and then `{ principal, conversationId, toolUseId, idempotencyKey, terms }`. */
   workflowType: string;
   /** Where a worker of your own serves it, in Holdline's namespace. */
   taskQueue: string;

@@ -24,12 +24,16 @@ export function addDecisionCommands(program: Command): void {
 
   const decide =
     (decision: Decision['decision']) =>
-    (toolUseId: string, { json, ...rest }: Common & Pick<Decision, 'reason' | 'input'>) =>
-      rule(toolUseId, json, (chat) => chat.decide({ toolUseId, decision, ...rest }));
+    (
+      toolUseId: string,
+      { json, ifVersion, ...rest }: Common & Pick<Decision, 'reason' | 'input'> & { ifVersion?: number },
+    ) =>
+      rule(toolUseId, json, (chat) => chat.decide({ toolUseId, decision, version: ifVersion, ...rest }));
 
   command('approve', 'let a waiting call run')
     .option('--reason <text>', 'Claude reads it')
     .option('--input <json>', 'run it with this input instead', parseJson)
+    .option('--if-version <number>', 'only if the request is still the version that you were shown', Number)
     .action(decide('approve'));
 
   command('reject', 'turn a waiting call down').option('--reason <text>', 'Claude reads it').action(decide('reject'));

@@ -1,4 +1,5 @@
 import type { ConversationEvent, ConversationStatus, InboxItem } from '../client';
+import { detailsOf } from '../workflows/rules/describe-request';
 import { oneLine } from './print';
 
 export function describePending(item: InboxItem): string {
@@ -11,6 +12,11 @@ export function describePending(item: InboxItem): string {
   return [
     `${item.toolUseId}  ${item.tool} ${what}`,
     `    input ${JSON.stringify(item.input)}`,
+    ...(item.kind === 'approval' ? detailsOf(item).map((line) => `    ${oneLine(line)}`) : []),
+    ...(item.kind === 'approval' && item.version ? [`    version ${item.version}`] : []),
+    ...(item.queued ?? []).map(
+      ({ by, answer }) => `    saved until a worker runs: ${answer.replaceAll('_', ' ')}, by ${oneLine(by)}`,
+    ),
     `    customer ${item.principalId}, conversation ${item.conversationId}`,
   ].join('\n');
 }
@@ -54,7 +60,9 @@ export function describeEvent(event: ConversationEvent): string | undefined {
     case 'tool_finished':
       return event.outcome === 'done' ? undefined : aside(`${event.tool}: ${event.outcome}`);
     case 'approval_requested':
-      return aside(`waiting for ${event.from} (${event.toolUseId}): ${event.summary}`);
+      return [`waiting for ${event.from} (${event.toolUseId}): ${event.summary}`, ...detailsOf(event)]
+        .map(aside)
+        .join('\n');
     case 'decision':
       return aside(
         `${event.by}: ${event.decision} (${event.verdict.replace('_', ' ')})${event.reason ? `: ${event.reason}` : ''}`,
@@ -62,7 +70,11 @@ export function describeEvent(event: ConversationEvent): string | undefined {
     case 'approval_reminder':
       return aside(`still waiting for ${event.role ?? event.from} (${event.toolUseId})`);
     case 'handoff':
-      return aside(event.by ? `${event.by} took over` : `handed to staff by the ${event.cause}`);
+      return aside(
+        event.by
+          ? `${event.by} took over`
+          : `handed to staff by the ${event.cause}${event.reason ? `: ${event.reason}` : ''}`,
+      );
     case 'handoff_reminder':
       return aside('still waiting for staff');
     case 'staff_message':

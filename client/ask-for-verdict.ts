@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { ApprovalRequest } from '../contract/approvals';
 import { parsePayload, type SignalName } from '../contract/signals';
 import type { Verdict } from '../contract/verdicts';
 import { listPending } from '../store/pending';
@@ -11,7 +12,7 @@ import { sendSignal, type OutgoingSignal } from './send-signal';
 export interface Ruling {
   /** `queued`: Temporal has it, but no worker has answered yet. It will be judged when one does. */
   verdict: Verdict | 'queued';
-  /** What was wrong, with `invalid_input`. */
+  /** What was wrong, where the verdict alone does not say. */
   problem?: string;
 }
 
@@ -27,8 +28,14 @@ export async function askForVerdict(
   if ('problem' in parsed) return { verdict: 'invalid_input', problem: parsed.problem };
   const { id = randomUUID() } = parsed.payload;
   const signal = { name, payload: { ...parsed.payload, id } };
-  if (await isPastDeadline(scope, signal)) return { verdict: 'expired' };
-  await sendSignal(deployment, conversationId, signal);
+  // A workflow cannot tell when a signal was sent, so a decision is held here to the request as it stands now.
+  const request = await requestDecidedBy(scope, signal);
+  if (request && Date.parse(request.expiresAt) <= Date.now()) return { verdict: 'expired' };
+  const version = 'version' in signal.payload ? (signal.payload.version ?? request?.version) : request?.version;
+  await sendSignal(deployment, conversationId, {
+    name,
+    payload: { ...signal.payload, ...(version !== undefined && { version }) },
+  });
 
   const look = async (): Promise<Ruling | undefined> => {
     const { verdict, problem } = (await findSignal(scope, name, id)) ?? {};
@@ -40,9 +47,10 @@ export async function askForVerdict(
   return (hasRefused ? await look() : undefined) ?? { verdict: 'queued' };
 }
 
-/** A workflow cannot tell when a signal was sent, so a decision that is late while no worker runs is stopped here. */
-async function isPastDeadline(scope: Scope, { name, payload }: OutgoingSignal): Promise<boolean> {
-  if (!('decision' in payload && 'toolUseId' in payload) || (await findSignal(scope, name, payload.id))) return false;
+/** The request that a decision is about, unless that decision has been sent before. */
+async function requestDecidedBy(scope: Scope, { name, payload }: OutgoingSignal): Promise<ApprovalRequest | undefined> {
+  if (!('decision' in payload && 'toolUseId' in payload) || (await findSignal(scope, name, payload.id)))
+    return undefined;
   const [call] = await listPending(scope.db, { conversationId: scope.id, toolUseId: String(payload.toolUseId) });
-  return call?.kind === 'approval' && Date.parse(call.expiresAt) <= Date.now();
+  return call?.kind === 'approval' ? call : undefined;
 }

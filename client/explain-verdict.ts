@@ -10,9 +10,10 @@ const VERDICTS: Record<Ruling['verdict'], string> = {
   not_allowed: 'That is not yours to decide. It needs another person or another role.',
   closed: 'The conversation is closed.',
   invalid_input: 'Not accepted:',
-  too_early: "The tool's timeout has not passed, so the write may still get through. Try again after it.",
+  too_early: "The tool's timeout has not passed, so the write may still get through.",
 };
 
 export function explain({ verdict, problem }: Ruling): string {
+  if (verdict === 'already_decided' && problem) return problem;
   return [VERDICTS[verdict], problem].filter(Boolean).join(' ');
 }

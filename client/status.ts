@@ -12,6 +12,7 @@ import { refusePassedOverSignals } from './outdated-workers';
 export interface ConversationStatus extends Omit<Status, 'pending'> {
   agent: string;
   principalId: string;
+  tenant?: string;
   pending: InboxItem[];
   /** The newest event that this status takes into account. */
   offset: number;
@@ -51,6 +52,7 @@ async function readFromStore(scope: Scope): Promise<ConversationStatus> {
       pending,
       agent: row.agent,
       principalId: row.principal_id,
+      ...(row.tenant !== null && { tenant: row.tenant }),
       offset: row.last_offset,
     };
   }

@@ -21,7 +21,7 @@ export interface Activities {
   /** Gives null for a call that failed. */
   reviewCalls: Activity<ConversationId & { toolUseIds: string[] }, (CallReport | null)[]>;
   reviewCall: Activity<CallInput, CallReport>;
-  reviewEdit: Activity<CallInput & { input: unknown }, EditReport>;
+  reviewEdit: Activity<EditInput, EditReport>;
   runCall: Activity<RunInput, CallReport>;
   recoverCall: Activity<CallInput & { timeoutPassed: boolean }, CallReport>;
   resolveCall: Activity<ResolveInput, ResolutionReport>;
@@ -72,17 +72,24 @@ export interface RunInput extends CallInput, SaveInput {
   asked?: string;
 }
 
-/** `steps` is left out if the edited input needs no more than one plain gate. */
-export type EditReport = { gate?: Gate; steps?: Step[]; write?: Write } | { problem: string };
+export interface EditInput extends CallInput {
+  input: unknown;
+  /** The edit that it replaces, if any. */
+  before?: unknown;
+}
+
+/** A tool with one plain gate gives only `gate`. `changesNothing`: the input is the one that waits already. */
+export type EditReport = { gate?: Gate; steps?: Step[]; changesNothing?: boolean; write?: Write } | { problem: string };
 
 export interface ResolveInput extends CallInput {
   happened: boolean;
   /** Null unless the workflow holds the call as unknown. */
-  open: { timeoutPassed: boolean } | null;
+  open: { timeoutPassed: boolean; settledAt?: number } | null;
 }
 
 export interface ResolutionReport {
   verdict: Verdict;
+  problem?: string;
   outcome?: 'done' | 'failed';
 }
 

@@ -17,6 +17,7 @@ export interface Step extends Gate {
   count: number;
   approvedBy: string[];
   escalate?: { after: number; role: string };
+  isEscalated?: true;
   /** What the approvers agree to, as JSON with sorted keys. */
   terms?: string;
 }

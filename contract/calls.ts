@@ -66,7 +66,8 @@ export interface ClosedWrite extends Write {
 
 /** An instruction from a tool to the workflow. */
 export type Directive =
-  | { do: 'hand_over' }
+  | { do: 'hand_over'; reason?: string }
+  | { do: 'withdraw'; toolUseId: string }
   /** `due` is a time, or a delay from the workflow's own clock. */
   | { do: 'set_follow_up'; due: { at: number } | { after: number }; note: string; limits: FollowUpLimits }
   | { do: 'cancel_follow_up'; followUpId: string };

@@ -1,8 +1,8 @@
 /**
- * The fixed messages that the customer gets when Claude cannot speak. `{request}` is the tool's name in words, and
- * `{count}` a number of messages.
+ * The fixed messages that the customer gets when Claude cannot speak. `{request}` is the gate's `customerSummary`, or
+ * else the tool's name in words, and `{count}` is a number of messages.
  */
-export const NOTICES = {
+const NOTICES = {
   budget: 'I cannot take this any further myself. A team member will help you.',
   error: 'Sorry, something went wrong on our side. Please try again in a moment.',
   lost: 'Sorry, part of this conversation was lost on our side. Please repeat anything that has not been answered.',
@@ -21,3 +21,14 @@ export const NOTICES = {
 };
 
 export type NoticeKind = keyof typeof NOTICES;
+
+/** The sentences that follow a notice about a call, where they apply. */
+const NOTICE_ADDITIONS = {
+  changed: 'A team member changed it first ({changes}).',
+  reason: 'The reason given: {reason}',
+  corrected: 'This corrects what you were told before.',
+};
+
+export type Notices = typeof NOTICES & typeof NOTICE_ADDITIONS;
+
+export const DEFAULT_NOTICES: Notices = { ...NOTICES, ...NOTICE_ADDITIONS };

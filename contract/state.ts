@@ -41,6 +41,7 @@ export interface Settings {
   budget: Budget;
   idleTimeout: number;
   historyLimit: number;
+  handoffReminder?: number;
   /** Absent while the namespace lacks Holdline's search attributes. */
   labels?: { agent: string; principal: string };
 }

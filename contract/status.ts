@@ -57,6 +57,7 @@ export interface Handoff {
   reason?: string;
   /** When `notify` is reminded, if nobody has come. */
   remindAt?: string;
+  reminded?: true;
   /** Who has taken it. */
   by?: string;
   /** Only one turn's budget was spent, so the agent answers the next message unless staff come first. */

@@ -48,6 +48,6 @@ export type RoundReport =
   | { kind: 'cut'; cut: Cut }
   | { kind: 'refused' }
   /** By `checkReply`. */
-  | { kind: 'stopped'; replyId: string; action: 'retry' | 'hand_over' }
+  | { kind: 'stopped'; replyId: string; action: 'retry' | 'hand_over'; reason?: string }
   /** `badContent`: sending the same results again would fail again. */
   | { kind: 'failed'; cause: Cause; badContent?: boolean };

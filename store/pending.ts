@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
 import type { Pending } from '../contract/status';
 import { toolUseOf } from './ledger';
-import type { Db, Locked } from './schema';
+import { queuedAnswers, type QueuedAnswer } from './queued-answers';
+import type { CallRow, Db, Locked } from './schema';
 
 export type InboxItem = Pending & {
   conversationId: string;
@@ -16,11 +17,6 @@ export type InboxItem = Pending & {
   /** Pass it as `after` to get the items that follow. */
   cursor: string;
 };
-
-export interface QueuedAnswer {
-  answer: 'approve' | 'reject' | 'withdraw' | 'happened' | 'did_not_happen';
-  by: string;
-}
 
 export interface PendingFilter {
   /** Only this tenant's. With null, only those that have none. */
@@ -94,6 +90,8 @@ export async function listPending(db: Db, filter: PendingFilter): Promise<InboxI
       'conversation.agent',
       'conversation.principal_id',
       'call.block',
+      'call.edit',
+      'call.outcome',
     ])
     .orderBy('pending.since')
     .orderBy('pending.conversation_id')
@@ -112,14 +110,31 @@ export async function listPending(db: Db, filter: PendingFilter): Promise<InboxI
   }
   if (filter.limit) query = query.limit(filter.limit);
 
-  return (await query.execute()).map((row) => ({
-    conversationId: row.id,
-    agent: row.agent,
-    principalId: row.principal_id,
-    ...(JSON.parse(row.json) as Pending),
-    input: toolUseOf(row).input,
-    cursor: [row.since, row.id, row.tool_use_id].join('~'),
-  }));
+  const rows = await query.execute();
+  const answers = rows.length > 0 ? await queuedAnswers(db, filter.conversationId) : [];
+  return rows.map((row) => {
+    const item = JSON.parse(row.json) as Pending;
+    const queued = answers
+      .filter(({ conversationId, toolUseId }) => conversationId === row.id && toolUseId === row.tool_use_id)
+      .map(({ answer, by = row.principal_id, input }) => ({ answer, by, ...(input && { input }) }));
+    return {
+      conversationId: row.id,
+      agent: row.agent,
+      principalId: row.principal_id,
+      // Release 0.1.0 does not say how a late write finished, and leaves the ledger as it was settled.
+      ...(item.kind === 'late_finish' && { outcome: row.outcome === 'done' ? 'failed' : 'done' }),
+      ...item,
+      ...inputsOf(item, row),
+      ...(queued.length > 0 && { queued }),
+      cursor: [row.since, row.id, row.tool_use_id].join('~'),
+    };
+  });
+}
+
+function inputsOf(item: Pending, call: Pick<CallRow, 'block' | 'edit'>): Pick<InboxItem, 'input' | 'originalInput'> {
+  const { input } = toolUseOf(call);
+  const edit: unknown = item.kind === 'approval' ? item.edit : JSON.parse(call.edit ?? 'null');
+  return edit ? { input: edit, originalInput: input } : { input };
 }
 
 /** The conversations with an approval that should have expired before `time`. */

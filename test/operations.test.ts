@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { trace } from '@opentelemetry/api';
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
@@ -15,6 +15,20 @@ const { start } = temporal;
 const shell = useProcesses();
 const asks = (id = 'a') => toolUse('refund', { order: '1042', amount: 400 }, id);
 const count = async (query) => (await temporal.server.temporal.workflow.count(query)).count;
+
+test("the runbook's filter finds a refund that waits during a takeover, and no run that has ended", async () => {
+  const [, filter] = /```sql\n(.*)\n/.exec(readFileSync(join(__dirname, '../docs/operations.md'), 'utf8'));
+  const refund = orderTool('refund_order', { effect: 'idempotent', approval: { from: 'staff' } });
+  const t = await start({ tools: [refund] }, [reply(toolUse('refund_order', { order: '1042' }))]);
+  await t.say('Refund');
+  await t.chat.takeOver({ by: 'sam' });
+
+  await eventually(() => count(`${filter} AND HoldlineState = "with_human"`));
+  await workflowOf(t).terminate();
+  await eventually(() => count(`WorkflowId = "${t.chat.workflowId}" AND ExecutionStatus = "Terminated"`));
+
+  expect(await count(filter)).toBe(0);
+});
 
 browserTest(
   'an operator finds a waiting refund in Temporal UI and approves it there',

@@ -23,10 +23,12 @@ function check(guarantees, options) {
         if (breaches.length > 0) throw new Error(`Broken: ${guarantee}. ${JSON.stringify(breaches)}`);
       }
       for (const { event = {}, receipt = {}, answer = {} } of played.run.saved) {
-        seen.add(event.outcome).add(event.reason).add(receipt.verdict).add(answer.action);
+        seen.add(event.outcome).add(event.reason).add(receipt.verdict).add(answer.action).add(event.change);
         seen.add(`${event.type} from ${event.from}`).add(`${receipt.signal} ${receipt.verdict}`);
       }
       for (const { believed, outcome } of played.outside.told) seen.add(`${believed} as ${outcome}`);
+      for (const { tool, fare, approval } of played.outside.effects)
+        seen.add(`${tool} ${fare}${approval?.input ? ' edited' : ''}`);
       for (const moment of played.outside.completedAt) seen.add(`completed while ${moment}`);
     }),
     { seed: Number(SEED), numRuns: Number(RUNS), includeErrorInReport: true },
@@ -40,6 +42,7 @@ test('the rules keep their guarantees in any order of signals, results, deadline
       ...['done', 'failed', 'repeated', 'rejected', 'expired', 'withdrawn', 'interrupted'],
       ...['completed', 'waiting', 'budget', 'error', 'refusal', 'handoff', 'retry', 'hand_over'],
       ...['accepted', 'already_decided', 'unknown_call', 'not_allowed', 'invalid_input', 'too_early', 'closed'],
+      ...['rebook 40', 'rebook 900', 'rebook 40 edited', 'changed', 'edited', 'terms_changed', 'escalated'],
       ...['news from backend', 'news from agent', 'follow_up_cancellation accepted', 'principal_update accepted'],
       ...['completed while running', 'completed while job', 'completed while unknown', 'completion already_decided'],
     ]),

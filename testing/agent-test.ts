@@ -116,9 +116,13 @@ export class AgentTest {
   }
 }
 
-function deadlinesIn({ pending, jobs, followUps }: ConversationStatus): string[] {
-  const expiring = [...pending.filter((item) => item.kind === 'approval'), ...jobs];
-  return [...expiring.map(({ expiresAt }) => expiresAt), ...followUps.map(({ dueAt }) => dueAt)];
+function deadlinesIn({ pending, jobs, followUps, handoff }: ConversationStatus): string[] {
+  return [
+    ...pending.flatMap((item) => (item.kind === 'approval' ? (item.escalation?.at ?? item.expiresAt) : [])),
+    ...jobs.map(({ expiresAt }) => expiresAt),
+    ...followUps.map(({ dueAt }) => dueAt),
+    ...(handoff?.remindAt && !handoff.reminded ? [handoff.remindAt] : []),
+  ];
 }
 
 /** A prompt that is too long is no fault: it is how Holdline finds out that it has to shorten one. */

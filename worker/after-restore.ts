@@ -6,7 +6,7 @@ import { isTakenByAnother } from '../client/own-run';
 import { resolveSettings, type Settings } from '../client/settings';
 import { Workflows } from '../client/workflows';
 import { workflowIdOf } from '../contract/workflow';
-import { NOTICES } from '../contract/notices';
+import { DEFAULT_NOTICES } from '../contract/notices';
 import { conversationsWithOpenCalls, storedSnapshot } from '../store/conversations';
 import { UnknownConversationError } from '../store/errors';
 import { Store } from '../store/store';
@@ -74,7 +74,7 @@ async function examine(
   }
 
   const doubted = await store.write(conversationId, async (locked) => {
-    const notices = agents.find(({ name }) => name === locked.row.agent)?.notices ?? NOTICES;
+    const notices = agents.find(({ name }) => name === locked.row.agent)?.notices ?? DEFAULT_NOTICES;
     const open = both ? (storedSnapshot(locked.row)?.calls.filter(({ write }) => write) ?? []) : [];
     const ids = await doubtWrites(locked, notices, [...sent, ...open]);
     if (ids.length > 0) await tellOfLoss(locked, notices);

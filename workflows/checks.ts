@@ -9,7 +9,7 @@ export async function runCheck(conversationId: string, check: Check): Promise<Fi
     case 'edit': {
       const { toolUseId, input } = check.signal.payload;
       const edit = await unlessFailed(
-        ordinary(`Edit of ${check.tool}`).reviewEdit({ conversationId, toolUseId, input }),
+        ordinary(`Edit of ${check.tool}`).reviewEdit({ conversationId, toolUseId, input, before: check.before }),
       );
       return { check, edit: edit ?? UNCHECKED };
     }

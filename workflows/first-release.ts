@@ -4,7 +4,7 @@ import { lackedByFirstRelease } from '../contract/first-release-signals';
 import type { Signal } from '../contract/signals';
 import type { RoundReport } from '../contract/transcript';
 import { runCheck } from './checks';
-import { finishCheck } from './rules/judge';
+import { finishCheck, type FinishedCheck } from './rules/judge';
 import type { State } from './rules/state';
 
 /*
@@ -27,18 +27,26 @@ export function mayDepartFromFirstRelease(): boolean {
 export async function checkAsFirstRelease(conversationId: string, state: State): Promise<void> {
   const [check] = state.checks;
   const finished = await (check && !mayDepartFromFirstRelease() ? runCheck(conversationId, check) : undefined);
-  if (finished) finishCheck(state, finished, Date.now());
+  if (finished) finishCheck(state, withoutSteps(finished), Date.now());
 }
 
-/** That release had no jobs and no directives, and knew the hand-over by the name of its tool, in a review. */
+function withoutSteps(finished: FinishedCheck): FinishedCheck {
+  if (!('edit' in finished) || 'problem' in finished.edit) return finished;
+  const { gate, write } = finished.edit;
+  return { ...finished, edit: { gate, write } };
+}
+
+/** That release had no jobs, steps or directives, and knew the hand-over by the name of its tool, in a review. */
 export function asWorkflowHeardIt({ tool, stage }: Call, report: CallReport): CallReport {
   if (report.kind === 'unknown')
     return report.job && !mayDepartFromFirstRelease() ? { ...report, job: undefined } : report;
+  if (report.kind === 'needs_approval')
+    return report.progress && !mayDepartFromFirstRelease() ? { ...report, progress: undefined } : report;
   if (report.kind !== 'closed') return report;
   if (tool === 'hand_over_to_staff' && stage.is === 'new' && report.outcome === 'done')
     return report.directive === null && mayDepartFromFirstRelease()
       ? report
-      : { ...report, directive: { do: 'hand_over' } };
+      : { ...report, directive: report.directive?.do === 'hand_over' ? report.directive : { do: 'hand_over' } };
   const isNew = report.directive && report.directive.do !== 'hand_over';
   return isNew && !mayDepartFromFirstRelease() ? { ...report, directive: null } : report;
 }
@@ -60,8 +68,11 @@ export function asWorkflowReadIt(signal: Signal): Signal {
   return { name: signal.name, id: uuid4(), problem: `a worker did not know "${lacked}"` };
 }
 
-/** Keeps that release's workers from a run which begins with state that they would misread. */
-export function shutOutFirstRelease({ news, followUps, calls }: State): void {
-  if (news.length > 0 || followUps.length > 0 || calls.some(({ stage }) => stage.is === 'job'))
-    mayDepartFromFirstRelease();
+/** Keeps that release's workers from a run which begins with state that they would misread, unless one has had it. */
+export function shutOutFirstRelease({ news, followUps, calls, handoff }: State): void {
+  const isNew = ({ stage }: Call) => stage.is === 'job' || (stage.is === 'waiting' && stage.progress);
+  const hasNewState = news.length > 0 || followUps.length > 0 || calls.some(isNew) || handoff?.remindAt;
+  if (!hasNewState || mayDepartFromFirstRelease()) return;
+  delete handoff?.remindAt;
+  for (const { stage } of calls) if (stage.is === 'waiting') delete stage.progress;
 }

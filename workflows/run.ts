@@ -5,6 +5,7 @@ import { CheckRunner } from './checks';
 import { checkAsFirstRelease, mayDepartFromFirstRelease } from './first-release';
 import type { Journal } from './journal';
 import { applyDeadlines, deadlineOf } from './rules/deadlines';
+import { reminderDueAt, unsetReminder } from './rules/handoff';
 import { finishCheck, judge } from './rules/judge';
 import { hasHeldWrite } from './rules/next-step';
 import { takeSignal } from './rules/signal-queue';
@@ -48,6 +49,8 @@ export class Run {
     this.#checks.start(state.checks);
 
     await steps.collect();
+    const remindAt = unsetReminder(state);
+    if (state.handoff && remindAt && mayDepartFromFirstRelease()) state.handoff.remindAt = remindAt;
     applyDeadlines(state, Date.now());
     if (this.#mustClose) close(state);
     if (state.closed && hasHeldWrite(state) && mayDepartFromFirstRelease()) state.finishesHeldWrites = true;
@@ -79,6 +82,7 @@ export class Run {
     const wasNotifying = journal.notifier.busy;
     this.#alarm.set([
       { at: this.#dormantAt, summary: 'Close when idle' },
+      { at: reminderDueAt(state), summary: 'Remind staff' },
       ...state.followUps.map(({ dueAt }) => ({ at: Date.parse(dueAt), summary: 'Follow-up' })),
       ...state.calls.map((call) => ({ at: deadlineOf(state, call), summary: `Deadline of ${call.tool}` })),
     ]);
@@ -108,7 +112,8 @@ export class Run {
   }
 
   get #dormantAt(): number {
-    const expectsNothing = this.state.calls.length === 0 && this.state.followUps.length === 0;
+    const { calls, followUps } = this.state;
+    const expectsNothing = calls.length === 0 && followUps.length === 0 && reminderDueAt(this.state) === Infinity;
     return this.#isAtRest && expectsNothing ? this.#lastWork + this.#settings.idleTimeout : Infinity;
   }
 }

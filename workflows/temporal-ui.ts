@@ -12,7 +12,12 @@ export class TemporalUi {
   update(state: State): void {
     const status = statusOf(state);
     setCurrentDetails(
-      [...summarise(status), ...waitsIn(state.calls).flatMap(describe), ...describeFollowUps(status)].join('\n\n'),
+      [
+        ...summarise(status),
+        ...describeHandoff(status),
+        ...waitsIn(state.calls).flatMap(describe),
+        ...describeFollowUps(status),
+      ].join('\n\n'),
     );
 
     // Indexing `working` would add two history events, and two writes to the index, to every turn.
@@ -40,14 +45,21 @@ function summarise({ state, budget, usage: { turn, conversation } }: Status): st
   ];
 }
 
+function describeHandoff({ handoff }: Status): string[] {
+  if (!handoff) return [];
+  const { since, cause, by, reason } = handoff;
+  const quotes = [by ? `With ${by}` : 'Nobody has come', ...(reason ? [reason] : [])];
+  return [`Passed to staff at ${since}, cause ${cause}:`, verbatim(quotes.map(wrapped).join('\n'))];
+}
+
 function describe({ wait, stage, about }: OpenWait): string[] {
-  const { headline, quote } = wait.describe(stage, about);
+  const { headline, quotes, version } = wait.describe(stage, about);
   const { signal, purpose, example } = wait.endedBy;
   return [
     `${headline}:`,
-    verbatim(wrapped(quote)),
+    verbatim(quotes.map(wrapped).join('\n')),
     `To ${purpose}, send the \`${signal}\` signal:`,
-    payload({ toolUseId: about.toolUseId, ...example }),
+    payload({ toolUseId: about.toolUseId, ...example, version }),
   ];
 }
 

@@ -76,7 +76,7 @@ async function playRound(
     if (!reply) {
       for (const event of serverToolEvents(context.serverCalls, read.content)) await appendEvent(locked, event);
       const action = stopped?.action === 'retry' ? 'retry' : 'hand_over';
-      return { kind: 'stopped', replyId: attempt.replyId, action };
+      return { kind: 'stopped', replyId: attempt.replyId, action, reason: stopped?.reason };
     }
     const report = await keepReply(locked, attempt, context, reply);
     await tellUnread(locked, agent.notices, context);

@@ -4,7 +4,7 @@ import type { Outcome } from '../../contract/events';
 import type { Unread } from '../../contract/transcript';
 import { readCall, recordOf, toolUseOf } from '../../store/ledger';
 import type { CallRow, Scope } from '../../store/schema';
-import { outcomeByLedger } from '../../workflows/rules/ledger';
+import { meansNotStarted, outcomeByLedger } from '../../workflows/rules/ledger';
 import type { Content } from '../tools/content';
 import { escapeStaffTag, type Block } from './messages';
 
@@ -35,7 +35,8 @@ export async function resultBlocks(scope: Scope, { results, running, waitingNote
 
 function resultBlock(believed: Result, call: CallRow): Anthropic.Beta.BetaToolResultBlockParam {
   const outcome = outcomeByLedger(believed.outcome, recordOf(call));
-  const result = { ...believed, outcome, reason: outcome === believed.outcome ? believed.reason : TOO_LATE };
+  const isOverruled = outcome !== believed.outcome && meansNotStarted(believed.outcome);
+  const result = { ...believed, outcome, reason: isOverruled ? TOO_LATE : believed.reason };
   const { toolset_name } = toolUseOf(call);
   const remarks = [
     call.edit && `The approver changed the input. The tool ran with: ${call.edit}`,

@@ -1,5 +1,6 @@
 import { log } from '@temporalio/activity';
 import type { ConversationRow } from '../../store/schema';
+import { correctionsOf } from '../corrections';
 import { loggable } from '../loggable';
 import type { LoadedAgent } from '../services';
 import { isBlank } from '../text';
@@ -14,6 +15,7 @@ export interface StandingNote {
 
 const FACTS = 'Facts about this customer, which replace any earlier ones. The customer does not see this note.\n';
 const DATE = 'Today, in UTC, is ';
+const CORRECTIONS = 'These calls ended differently from what their results said. The customer has been told.\n';
 const MAX_FACTS_LENGTH = 20_000;
 const NO_FACTS = 'There are none.';
 const UNREADABLE =
@@ -28,7 +30,7 @@ interface Situation {
   now: number;
 }
 
-/** What Claude should know in this round: the agent's `context`, and the date if it sets follow-ups. */
+/** What Claude should know in this round: the agent's `context`, the date if it sets follow-ups, and corrections. */
 export async function standingNotes(agent: LoadedAgent, situation: Situation): Promise<StandingNote[]> {
   const { row, history, hasSummary, startsTurn, now } = situation;
   const notes: StandingNote[] = [];
@@ -42,6 +44,10 @@ export async function standingNotes(agent: LoadedAgent, situation: Situation): P
   }
   // Such as "Fri, 01 Feb 2030".
   if (agent.setsFollowUps) notes.push({ heading: DATE, text: new Date(now).toUTCString().slice(0, 16) });
+  const corrections = correctionsOf(row).map(
+    ({ toolUseId, tool, outcome }) => `${toolUseId} (${tool}) was ${outcome === 'done' ? '' : 'not '}carried out.`,
+  );
+  if (corrections.length > 0) notes.push({ heading: CORRECTIONS, text: corrections.join('\n') });
   return notes;
 }
 

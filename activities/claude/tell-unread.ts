@@ -1,7 +1,7 @@
+import type { Notices } from '../../contract/notices';
 import { hash } from 'node:crypto';
 import { appendEvent } from '../../store/event-log';
 import type { Locked } from '../../store/schema';
-import type { Notices } from '../notice';
 import type { ClaudeContext } from './context';
 
 /** Tells the customer of messages that Claude has not read. The same loss at the same place is told once. */

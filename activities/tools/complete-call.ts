@@ -25,11 +25,11 @@ export async function completeCall(services: Services, input: CompleteInput): Pr
     const call = { ...named, row, block: toolUseOf(row) };
     if (!row.outcome && !hasBegun(call, stage)) return { verdict: 'unknown_call' };
 
-    // A person's word on an unknown outcome stands, but the ledger has to note an answer that comes after it.
+    // An answer that comes after a person's word on an unknown outcome is too late, but the ledger has to note it.
     const isFirst = !row.completion_id && (!row.outcome || row.doubted_at !== null);
     if (isFirst) await enter(locked, call, completion);
     const { outcome, completion_id } = await readCall(locked, row.tool_use_id);
-    const hasWon = !row.outcome || (completion_id === id && outcome === outcomeOf(completion));
+    const hasWon = !row.outcome || (completion_id === id && row.outcome === outcomeOf(completion));
     const settled = { toolUseId: row.tool_use_id, outcome: outcome ?? 'unknown' } as const;
     // After a reset the workflow may still wait for a job that has ended.
     return hasWon ? { verdict: 'accepted', settled } : { verdict: 'already_decided', ...(row.job && { settled }) };

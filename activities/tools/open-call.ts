@@ -2,15 +2,15 @@ import { directedIn } from '../../agent/directive';
 import type { Principal, Tool } from '../../agent/tool';
 import type { CallInput } from '../../contract/activities';
 import type { CallReport, Directive } from '../../contract/calls';
+import type { Notices } from '../../contract/notices';
 import { readConversation } from '../../store/conversations';
 import { findCall, readCall, toolUseOf, updateCall, type ToolUse } from '../../store/ledger';
 import type { CallRow, Locked, Scope } from '../../store/schema';
 import type { Store } from '../../store/store';
 import { OutOfStepError } from '../backups/in-step';
-import type { Notices } from '../notice';
 import { noticesOf, type LoadedAgent, type Services } from '../services';
 import { countAttempt } from './attempts';
-import { toContent } from './content';
+import { toContent, type Content } from './content';
 
 /** A call from the ledger, with the tool that this worker has for it. */
 export interface OpenCall {
@@ -84,9 +84,13 @@ export async function settle(
     await updateCall(locked, call.block.id, { job });
     return reportOf({ ...row, job }) ?? { kind: 'unknown', settledIn: 0 };
   }
-  const content = JSON.stringify(toContent(result, call.agent?.maxResultLength ?? Infinity));
+  const content = JSON.stringify(contentOf(call, result));
   await updateCall(locked, call.block.id, { outcome, content, directive: JSON.stringify(directive) });
   return { kind: 'closed', outcome, directive };
+}
+
+export function contentOf({ agent }: OpenCall, result: unknown): Content {
+  return toContent(result, agent?.maxResultLength ?? Infinity);
 }
 
 /** Closes a call that has not started. If another attempt has started it meanwhile, that attempt decides. */

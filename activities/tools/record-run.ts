@@ -6,9 +6,10 @@ import { readCall } from '../../store/ledger';
 import { addPending } from '../../store/pending';
 import { retryUntilStoreAnswers } from '../../store/retry';
 import type { Locked } from '../../store/schema';
+import { correct } from '../corrections';
 import { currentRun } from '../fence';
 import { closeDoubt, isDoubt } from '../publish-status';
-import { settle, type OpenCall } from './open-call';
+import { contentOf, settle, type OpenCall } from './open-call';
 
 /** Records what the tool did, however late and for whichever run: the ledger must know. */
 export async function recordRun(call: OpenCall, outcome: 'done' | 'failed', value: unknown): Promise<CallReport> {
@@ -35,7 +36,9 @@ export async function record(locked: Locked, call: OpenCall, outcome: 'done' | '
   if (isLate) await appendEvent(locked, { type: 'late_finish', ...about, outcome }, `late:${about.toolUseId}`);
   if (isLate && before.outcome && before.outcome !== outcome) {
     log.error('A write finished differently from how it was settled', { ...about, outcome });
-    await addPending(locked, { kind: 'late_finish', ...about, since: new Date().toISOString() });
+    await addPending(locked, { kind: 'late_finish', ...about, outcome, since: new Date().toISOString() });
+    // A refusal speaks for one attempt only, so there staff have to say what happened.
+    if (outcome === 'done') await correct(locked, call.notices, before, { outcome, content: contentOf(call, value) });
   }
   const report = await settle(locked, call, outcome, value);
   const wasDoubt = isDoubt(locked.row, before);

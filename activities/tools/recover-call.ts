@@ -1,19 +1,18 @@
 import { log } from '@temporalio/activity';
 import { jobIn } from '../../agent/directive';
 import { tryReading } from '../../agent/foreign-value';
-import type { CallInput, ResolutionReport, ResolveInput } from '../../contract/activities';
+import type { CallInput } from '../../contract/activities';
 import type { CallReport } from '../../contract/calls';
-import { findCall, readCall, updateCall } from '../../store/ledger';
-import { dismissLateFinish } from '../../store/pending';
+import { readCall, updateCall } from '../../store/ledger';
 import { fencedWrite } from '../fence';
 import { loggable } from '../loggable';
-import { closeDoubt, isDoubt } from '../publish-status';
-import { noticesOf, type Services } from '../services';
+import type { Services } from '../services';
 import { lookUpCall, reportOf, settle, type OpenCall } from './open-call';
 import { withinTimeout } from './user-code';
 
-const HAPPENED = 'The call was carried out, as a check afterwards confirmed. Its own result was lost.';
-const DID_NOT_HAPPEN = 'The call failed, and a check afterwards confirmed that nothing was changed. Tell the customer.';
+export const HAPPENED = 'The call was carried out, as a check afterwards confirmed. Its own result was lost.';
+export const DID_NOT_HAPPEN =
+  'The call failed, and a check afterwards confirmed that nothing was changed. Tell the customer.';
 export const NO_RESULT = 'No result came. Tell the customer, and do not guess one.';
 const NEVER_RAN =
   'The call failed because of a fault on our side, and nothing was changed. Tell the customer, and do not guess a result.';
@@ -49,28 +48,6 @@ export async function recover(call: OpenCall, timeoutPassed: boolean): Promise<C
     // Until its timeout has passed, the lost attempt may still get through. A job may do so at any time.
     if (finding?.happened === false && timeoutPassed && !row.job) return settle(locked, call, 'failed', DID_NOT_HAPPEN);
     return { kind: 'unknown', settledIn: row.job ? 0 : Math.max(0, Date.parse(row.settled_at) - Date.now()), write };
-  });
-}
-
-/** Takes a person's word on an unknown outcome. If the write has finished meanwhile, the ledger's word wins. */
-export function resolveCall(services: Services, input: ResolveInput): Promise<ResolutionReport> {
-  const { conversationId, toolUseId, happened, open } = input;
-  const outcome = happened ? 'done' : 'failed';
-  return fencedWrite(services.store, conversationId, async (locked) => {
-    const row = await findCall(locked, toolUseId);
-    const doubt = !open && row && isDoubt(locked.row, row) ? row : undefined;
-    if (!open && !doubt) {
-      if (await dismissLateFinish(locked, toolUseId)) return { verdict: 'accepted' };
-      return { verdict: row?.doubted_at ? 'already_decided' : 'unknown_call' };
-    }
-    if (row?.outcome)
-      return { verdict: row.outcome === outcome ? 'accepted' : 'already_decided', outcome: row.outcome };
-    const timeoutPassed = open?.timeoutPassed ?? Date.parse(row?.settled_at ?? '') <= Date.now();
-    if (!happened && !timeoutPassed) return { verdict: 'too_early' };
-    await updateCall(locked, toolUseId, { outcome, content: JSON.stringify(happened ? HAPPENED : DID_NOT_HAPPEN) });
-    if (!doubt) return { verdict: 'accepted', outcome };
-    await closeDoubt(locked, noticesOf(services, locked.row), doubt, outcome);
-    return { verdict: 'accepted' };
   });
 }
 

@@ -1,16 +1,14 @@
 import type { Tool } from '../../agent/tool';
-import type { CallInput, EditReport } from '../../contract/activities';
 import type { CallReport, Write } from '../../contract/calls';
 import { readCall, updateCall } from '../../store/ledger';
 import { readEntry } from '../../store/transcript';
 import { readRoot } from '../claude/freeze';
 import { retryElsewhere } from '../missing';
-import type { Services } from '../services';
-import { cut } from '../text';
 import { inheritForgottenWrite } from './forgotten-write';
-import { beginAttempt, lookUpCall, refuse, reportOf, settle, type OpenCall } from './open-call';
+import { askFor, stepsOf } from './gates';
+import { refuse, reportOf, settle, type OpenCall } from './open-call';
 import { recover } from './recover-call';
-import { errorResultOf, gateOf, refusalIn, withinTimeout, writeOf } from './user-code';
+import { errorResultOf, withinTimeout, writeOf } from './user-code';
 
 /** The first look at a call. A read that needs no approval is run; nothing else has any effect. */
 export async function review(call: OpenCall): Promise<CallReport> {
@@ -48,21 +46,6 @@ export async function review(call: OpenCall): Promise<CallReport> {
   return call.store.write(call.scope.id, (locked) => settle(locked, call, 'done', found.value));
 }
 
-/** Puts an approver's edit through everything that Claude's input goes through. */
-export async function reviewEdit(services: Services, edit: CallInput & { input: unknown }): Promise<EditReport> {
-  const call = await beginAttempt(await lookUpCall(services, edit));
-  const { tool, block } = call;
-  if (!tool) {
-    retryElsewhere(`tool "${block.name}"`, call.attempt);
-    return { problem: `Tool "${block.name}" no longer exists.` };
-  }
-  return withinTimeout(call, tool, async (context) => {
-    const input = await tool.parse(edit.input);
-    await tool.check?.(input, context);
-    return { gate: await gateOf(tool, input, context), write: writeOf(call, tool, input) };
-  }).catch((error: unknown) => ({ problem: cut(refusalIn(error, call), 1_000) }));
-}
-
 export function refuseGone(call: OpenCall): Promise<CallReport> {
   retryElsewhere(`tool "${call.block.name}"`, call.attempt);
   return refuse(
@@ -88,8 +71,8 @@ function readOrGate(
   return withinTimeout(call, tool, async (context) => {
     // A write without a gate is checked when its turn comes, since it may depend on the writes before it.
     if (tool.approval || tool.effect === 'read') await tool.check?.(input, context);
-    const gate = await gateOf(tool, input, context);
-    if (gate) return { kind: 'needs_approval', gate } as const;
+    const request = askFor(tool, { steps: await stepsOf(tool, input, context), version: 1 });
+    if (request) return request;
     return tool.effect === 'read' ? { value: await tool.run(input, context) } : ({ kind: 'ready' } as const);
   });
 }

@@ -1,12 +1,13 @@
 import { log } from '@temporalio/activity';
-import type { Tool, ToolContext } from '../../agent/tool';
+import type { Tool } from '../../agent/tool';
 import { isRefusedAttempt, isToolError } from '../../agent/tool-error';
 import type { RunInput } from '../../contract/activities';
-import type { Approval, Gate } from '../../contract/approvals';
+import type { Step } from '../../contract/approvals';
 import type { CallReport } from '../../contract/calls';
 import { storedSnapshot } from '../../store/conversations';
 import { readCall, updateCall } from '../../store/ledger';
 import type { CallRow } from '../../store/schema';
+import { termsOf } from '../../workflows/rules/approval-steps';
 import { isCalledOff } from '../../workflows/rules/turn';
 import { OutOfStepError } from '../backups/in-step';
 import { INTERRUPTED } from '../claude/result-blocks';
@@ -16,11 +17,12 @@ import { retryElsewhere } from '../missing';
 import { save } from '../save';
 import type { Services } from '../services';
 import { inheritForgottenWrite } from './forgotten-write';
+import { askAgain, stepsOf } from './gates';
 import { lookUpCall, refuse, reportOf, settle, withRoomToRun, type OpenCall } from './open-call';
 import { recordRun } from './record-run';
 import { recover } from './recover-call';
 import { refuseGone } from './review';
-import { errorResultOf, gateOf, refusalIn, toolFailure, withinTimeout, writeOf } from './user-code';
+import { errorResultOf, refusalIn, toolFailure, withinTimeout, writeOf } from './user-code';
 import { startWorkflowJob } from './workflow-job';
 
 /** Runs a write, or a read that was approved. */
@@ -49,51 +51,40 @@ async function attemptCall(call: OpenCall, input: RunInput): Promise<CallReport>
   if (!tool || !mayRun(row, tool)) return recover(call, false);
 
   let parsed: unknown;
+  let steps: Step[] = [];
   try {
-    const gate = await withinTimeout(call, tool, async (context) => {
+    const request = await withinTimeout(call, tool, async (context) => {
       parsed = await tool.parse(approval?.input ?? call.block.input);
       // Once the call has started, a check would mistake its own success for a reason to refuse.
       if (row.started_at) return undefined;
       await tool.check?.(parsed, context);
-      return unmetGate(call, tool, parsed, approval, context);
+      steps = await stepsOf(tool, parsed, context, approval?.progress?.steps);
+      return askAgain({ tool, steps, approval, claudesInput: call.block.input }, context);
     });
-    if (gate) return { kind: 'needs_approval', gate };
+    if (request) return request;
   } catch (error) {
     const why = refusalIn(error, call);
     return row.started_at ? recover(call, false) : refuse(call, why);
   }
 
-  const claimed = await claim(call, tool, parsed, input);
+  const claimed = await claim(call, tool, { parsed, steps }, input);
   if (claimed === 'taken') return recover(call, false);
-  return 'before' in claimed ? runAndRecord({ ...call, row: claimed.before }, tool, parsed) : claimed;
-}
-
-/** A deploy may have added or changed the gate since the call was reviewed. */
-async function unmetGate(
-  { block }: OpenCall,
-  tool: Tool,
-  input: unknown,
-  approval: Approval | undefined,
-  context: ToolContext,
-): Promise<Gate | undefined> {
-  const current = await gateOf(tool, input, context);
-  if (!current || (current.from === approval?.from && current.role === approval.role)) return undefined;
-  // An edit lapses with its approval, so the next approver has to be shown Claude's own input.
-  return (await gateOf(tool, await tool.parse(block.input), context)) ?? { ...current, summary: `Run ${tool.name}` };
+  if (!('before' in claimed)) return claimed;
+  return runAndRecord({ ...call, row: claimed.before }, tool, parsed, termsOf(approval?.progress?.steps ?? []));
 }
 
 /** Marks the write as started, in one step with the check that this attempt may start it. */
 function claim(
   call: OpenCall,
   tool: Tool,
-  input: unknown,
+  { parsed, steps }: { parsed: unknown; steps: Step[] },
   { approval, asked }: RunInput,
 ): Promise<{ before: CallRow } | 'taken' | CallReport> {
   const { store, scope, block } = call;
   return fencedWrite(store, scope.id, async (locked) => {
     const row = await readCall(locked, block.id);
     if (row.doubted_at ?? !mayRun(row, tool)) return 'taken';
-    const write = writeOf(call, tool, input);
+    const write = writeOf(call, tool, parsed);
     const inherited = await inheritForgottenWrite(locked, row, write?.fingerprint);
     if (inherited) return inherited;
     // The workflow cannot take back a call that it has handed over, and this one may have waited long for room.
@@ -101,6 +92,7 @@ function claim(
       return settle(locked, call, 'failed', INTERRUPTED);
     await updateCall(locked, block.id, {
       edit: approval?.input ? JSON.stringify(approval.input) : null,
+      ...(!row.started_at && { customer_summary: steps.at(-1)?.customerSummary ?? null }),
       ...(write && {
         fingerprint: write.fingerprint,
         asked_fingerprint: asked,
@@ -113,9 +105,10 @@ function claim(
 }
 
 /** The timeout is the tool's alone. Its result is recorded even after that, and however long the store takes. */
-async function runAndRecord(call: OpenCall, tool: Tool, input: unknown): Promise<CallReport> {
+async function runAndRecord(call: OpenCall, tool: Tool, input: unknown, terms: unknown): Promise<CallReport> {
   if (tool.effect === 'at-most-once') noteStart();
-  const { recording } = await withinTimeout(call, tool, async (context) => {
+  const { recording } = await withinTimeout(call, tool, async (common) => {
+    const context = terms === undefined ? common : { ...common, terms };
     let recording: Promise<CallReport>;
     try {
       const value = await tool.run(input, context);

@@ -2,20 +2,18 @@ import { hash } from 'node:crypto';
 import { ApplicationFailure, log } from '@temporalio/activity';
 import stringify from 'safe-stable-stringify';
 import { tryReading } from '../../agent/foreign-value';
-import { role as roleSchema, type Tool, type ToolContext } from '../../agent/tool';
+import type { Tool, ToolContext } from '../../agent/tool';
 import { toolContent } from '../../agent/tool-content';
 import { isRefusedAttempt, isToolError } from '../../agent/tool-error';
-import type { Gate } from '../../contract/approvals';
 import type { Write } from '../../contract/calls';
 import { loggable } from '../loggable';
-import { cut, describe } from '../text';
+import { describe } from '../text';
 import { withinTime } from '../within-time';
 import { copyBlock } from './copy-block';
 import type { OpenCall } from './open-call';
 
 const TOOL_ATTEMPTS = 5;
 const QUICK_MS = 300;
-const MAX_SUMMARY_LENGTH = 500;
 
 /** Runs the user's code under the tool's timeout. */
 export function withinTimeout<T>(
@@ -39,22 +37,6 @@ export function withinTimeout<T>(
       clearTimeout(slowTimer);
     }
   });
-}
-
-/** The approval that this input needs under today's definition, if any. */
-export async function gateOf(
-  { name, approval }: Tool,
-  input: unknown,
-  context: ToolContext,
-): Promise<Gate | undefined> {
-  // Only a plain `false` opens the gate, so a `when` that forgets to return keeps it shut.
-  if (!approval || (await approval.when?.(input, context)) === false) return undefined;
-  const summary = (await approval.summary?.(input, context)) ?? `Run ${name}`;
-  const { from, remindAfter, expiresAfter } = approval;
-  // A function that gives no role throws here, and does not fall back to any member of staff.
-  const role =
-    typeof approval.role === 'function' ? roleSchema.parse(await approval.role(input, context)) : approval.role;
-  return { from, role, summary: cut(summary, MAX_SUMMARY_LENGTH), remindAfter, expiresAfter };
 }
 
 export function writeOf({ block }: OpenCall, tool: Tool, input: unknown): Write | undefined {

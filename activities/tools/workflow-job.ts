@@ -16,8 +16,8 @@ import { toContent } from './content';
 export async function startWorkflowJob(value: unknown, input: unknown, context: ToolContext): Promise<void> {
   const workflow = jobIn(value)?.workflow;
   if (!workflow) return;
-  const { principal, conversationId, toolUseId, idempotencyKey } = context;
-  const args = [input, { principal, conversationId, toolUseId, idempotencyKey }];
+  const { principal, conversationId, toolUseId, idempotencyKey, terms } = context;
+  const args = [input, { principal, conversationId, toolUseId, idempotencyKey, terms }];
   const workflowId = `${workflow.workflowType}-${idempotencyKey}`;
   const job: JobInput = { conversationId, toolUseId, workflowId, args, ...workflow };
   const { client, info } = Context.current();

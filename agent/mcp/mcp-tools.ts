@@ -117,5 +117,5 @@ async function loadOne(
   const needsTask = execution?.taskSupport === 'required';
   const remote = { connection, name: remoteName, isRead: rules.effect === 'read', needsTask, errorMeansNoChange };
   const run = (parsed: Input, context: ToolContext) => callTool(remote, parsed, context);
-  return makeTool({ name, definition: input.definition, parse }, { ...rules, run });
+  return makeTool({ ...input, name, parse }, { ...rules, run });
 }

@@ -34,6 +34,8 @@ export function createBookstore(shop: Shop, client?: AgentOptions['client']): Ag
     attachments: true,
     followUps: true,
     canHandOver: true,
+    handoffReminder: '15 minutes',
+    canWithdraw: true,
     client,
   });
 }

@@ -2,12 +2,15 @@ import { defineTool, later, ToolError, type Principal, type Tool } from 'holdlin
 import { z } from 'zod';
 import type { Order, Shop } from './shop';
 
+/** Claude also gets advice, which would only puzzle a member of staff whose edit is refused. */
+const refusal = (fact: string, advice = 'Tell the customer.') => new ToolError(`${fact} ${advice}`, { forStaff: fact });
+
 const orderId = z.string().describe('The order number, such as 1042');
 
 export function bookstoreTools(shop: Shop): Tool[] {
   function ownOrder(principal: Principal, id: string): Order {
     const order = shop.order(principal.id, id);
-    if (!order) throw new ToolError(`There is no order ${id} on this account. Ask the customer to check the number.`);
+    if (!order) throw refusal(`There is no order ${id} on this account.`, 'Ask the customer to check the number.');
     return order;
   }
 
@@ -54,7 +57,7 @@ export function bookstoreTools(shop: Shop): Tool[] {
     run: ({ order_id }, { principal }) => ownOrder(principal, order_id),
   });
 
-  const shipped = (id: string) => new ToolError(`Order ${id} has shipped, so it cannot be cancelled. Offer a refund.`);
+  const shipped = (id: string) => refusal(`Order ${id} has shipped, so it cannot be cancelled.`, 'Offer a refund.');
   const cancelOrder = defineTool({
     name: 'cancel_order',
     description:
@@ -68,7 +71,7 @@ export function bookstoreTools(shop: Shop): Tool[] {
     check({ order_id }, { principal }) {
       const { status } = ownOrder(principal, order_id);
       if (status === 'shipped') throw shipped(order_id);
-      if (status === 'cancelled') throw new ToolError(`Order ${order_id} is already cancelled. Tell the customer.`);
+      if (status === 'cancelled') throw refusal(`Order ${order_id} is already cancelled.`);
     },
     run({ order_id }) {
       if (!shop.cancel(order_id)) throw shipped(order_id);
@@ -92,20 +95,26 @@ export function bookstoreTools(shop: Shop): Tool[] {
         const order = ownOrder(principal, order_id);
         return `Refund ${amount ?? refundable(order)} TRY of order ${order_id} (${order.title}) to ${principal.id}`;
       },
+      customerSummary: ({ order_id, amount }, { principal }) =>
+        `Refund ${amount ?? refundable(ownOrder(principal, order_id))} TRY of order ${order_id}`,
+      // What is left of an order can change while a full refund waits.
+      terms: ({ order_id, amount }, { principal }) =>
+        amount ? undefined : { amount_try: refundable(ownOrder(principal, order_id)) },
     },
     check({ order_id, amount }, { principal }) {
       const rest = refundable(ownOrder(principal, order_id));
-      if (rest === 0) throw new ToolError(`Order ${order_id} has already been refunded in full. Tell the customer.`);
+      if (rest === 0) throw refusal(`Order ${order_id} has already been refunded in full.`);
       if (amount && amount > rest) throw new ToolError(`At most ${rest} TRY of order ${order_id} can be refunded.`);
     },
-    run({ order_id, amount }, { idempotencyKey }) {
-      const refund = shop.refund(idempotencyKey, order_id, amount);
-      if (!refund) throw new ToolError(`Order ${order_id} has less than that left to refund. Tell the customer.`);
+    run({ order_id, amount }, { idempotencyKey, terms }) {
+      const approved = amount ?? (terms as { amount_try: number } | undefined)?.amount_try;
+      const refund = shop.refund(idempotencyKey, order_id, approved);
+      if (!refund) throw refusal(`Order ${order_id} has less than that left to refund.`);
       return { order_id, refunded_try: refund.amount_try };
     },
   });
 
-  const replaced = (id: string) => new ToolError(`Order ${id} has already been replaced. Offer a refund.`);
+  const replaced = (id: string) => refusal(`Order ${id} has already been replaced.`, 'Offer a refund.');
   const replaceBook = defineTool({
     name: 'replace_book',
     description:
@@ -119,7 +128,7 @@ export function bookstoreTools(shop: Shop): Tool[] {
     },
     check({ order_id }, { principal }) {
       if (ownOrder(principal, order_id).status !== 'shipped')
-        throw new ToolError(`Order ${order_id} has not shipped, so there is nothing to replace. Tell the customer.`);
+        throw refusal(`Order ${order_id} has not shipped, so there is nothing to replace.`);
       if (shop.replacements().some((one) => one.order_id === order_id)) throw replaced(order_id);
     },
     run({ order_id }, { idempotencyKey, conversationId, toolUseId }) {

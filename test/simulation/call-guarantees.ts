@@ -1,4 +1,5 @@
 import { entriesWhere, eventsOf, is } from './log';
+import { approversOf } from './steps';
 
 const idsOf = (items) => items.map(({ toolUseId }) => toolUseId);
 const approvalsIn = (run) =>
@@ -61,7 +62,16 @@ export const CALL_GUARANTEES = {
     'the workflow is right without the ledger': ({ outside }) =>
       outside.told.filter(({ believed, outcome }) => believed !== outcome),
     'an accepted approval ends in the write': ({ run, outside }) =>
-      approvalsIn(run).filter(({ toolUseId }) => !outside.ledger.get(toolUseId).hasStarted),
+      approvalsIn(run).filter(({ toolUseId }) => {
+        const { hasStarted, hasSteps } = outside.ledger.get(toolUseId);
+        return !hasStarted && !hasSteps;
+      }),
+    'a write with steps runs only as the customer and two of the staff saw it': ({ run, outside }) =>
+      outside.effects.filter((effect) => {
+        const approvers = effect.hasSteps && [...new Set(approversOf(run, effect))];
+        const from = (who) => approvers.filter((one) => one.startsWith(who)).length;
+        return approvers && (from('customer') < 1 || from('staff') < 2);
+      }),
     'each call ends once': ({ run, outside }) => {
       const ended = idsOf([...eventsOf(run, 'tool_finished'), ...run.state.calls]);
       return [...outside.ledger].filter(

@@ -1,6 +1,7 @@
 import { outcomeByLedger } from '../../workflows/rules/ledger';
 import { SimulatedClaude } from './claude';
 import { weighted } from './dice';
+import { requestAt, stepsAt } from './steps';
 import { FOLLOW_UP_LIMITS, TOOL_CHOICES, TOOLS } from './tools';
 
 const GATE = { from: 'staff', summary: 'Refund', remindAfter: 1_000, expiresAfter: 5_000 };
@@ -20,6 +21,7 @@ export class Outside {
   dueTimes = new Map();
   /** The stages in which calls were when a completion was accepted. */
   completedAt = new Set();
+  fare = 40;
 
   constructor(private readonly dice) {
     this.claude = new SimulatedClaude(dice, this);
@@ -51,6 +53,7 @@ export class Outside {
     if (record.hasStarted || record.outcome) return this.recover({ toolUseId });
     const write = { fingerprint: record.fingerprint };
     if (record.isGated) return { kind: 'needs_approval', gate: GATE, write };
+    if (record.hasSteps) return { ...requestAt(this.fare), write };
     if (record.writes) return { kind: 'ready', write };
     if (record.startsJob) record.hasJob = true;
     else Object.assign(record, { outcome: 'done', directive: this.#directiveOf(toolUseId, record.tool, now) });
@@ -61,8 +64,10 @@ export class Outside {
   run({ toolUseId, approval }) {
     const record = this.ledger.get(toolUseId);
     if (record.hasStarted || record.outcome) return () => this.recover({ toolUseId });
+    const request = record.hasSteps && requestAt(this.fare, approval);
+    if (request) return () => request;
     Object.assign(record, { hasStarted: true, hadEffect: record.succeeds });
-    if (record.hadEffect) this.effects.push({ toolUseId, approval, ...record });
+    if (record.hadEffect) this.effects.push({ toolUseId, approval, fare: this.fare, ...record });
     if (record.fate.endsWith('lost')) return () => undefined;
     if (record.startsJob) record.hasJob = true;
     else record.outcome = record.fate;
@@ -83,7 +88,10 @@ export class Outside {
   }
 
   check(check) {
-    if (check.of === 'edit') return { check, edit: this.dice.pick([{}, {}, { problem: 'Too much.' }]) };
+    if (check.of === 'edit') {
+      const passed = TOOLS[check.tool].hasSteps ? { steps: stepsAt(this.fare) } : {};
+      return { check, edit: this.dice.pick([passed, passed, { problem: 'Too much.' }]) };
+    }
     if (check.of === 'completion') return { check, completion: this.#complete(check) };
     const { toolUseId, happened } = check.signal.payload;
     const record = this.ledger.get(toolUseId);
@@ -109,6 +117,7 @@ export class Outside {
   #directiveOf(toolUseId, tool, now) {
     const { dice, dueTimes } = this;
     if (tool === 'hand_over') return { do: 'hand_over' };
+    if (tool === 'withdraw') return { do: 'withdraw', toolUseId: dice.pick([...this.ledger.keys()].slice(-5)) };
     if (tool === 'cancel_follow_up') return { do: 'cancel_follow_up', followUpId: this.recentFollowUp() };
     if (tool !== 'set_follow_up') return null;
     const after = dice.pick([500, 500, 2_000, 0, FOLLOW_UP_LIMITS.within + 1]);

@@ -21,6 +21,12 @@ export function simulate(numbers, { terminations = false, resets = false }) {
     if (outside.ledger.has(toolUseId)) send(name, { toolUseId, ...payloadFor(outside.ledger.get(toolUseId)) });
   };
   const decision = (more) => aboutCall('approval', () => ({ decision: 'approve', by: 'sam', ...more }));
+  const nextApproval = () => {
+    const { toolUseId, stage } = run.state.calls.find(({ stage }) => stage.progress) ?? {};
+    const by = stage?.gate.from === 'customer' ? 'ada' : dice.pick(['sam', 'alex', 'kim']);
+    if (toolUseId) send('approval', { toolUseId, decision: 'approve', by, version: stage.progress.version });
+    run.wake();
+  };
   const atRest = (move) => () => run.isBusy || move();
 
   const moves = weighted(
@@ -34,6 +40,9 @@ export function simulate(numbers, { terminations = false, resets = false }) {
     [2, decision({ decision: 'reject' })],
     [1, decision({ by: 'ada' })],
     [1, decision({ roles: ['intern'] })],
+    [resets ? 4 : 12, nextApproval],
+    [1, () => send('approval', { toolUseId: 'call-0', decision: 'approve', by: 'sam', version: dice.pick([1, 2]) })],
+    [2, () => (outside.fare = dice.pick([40, 900]))],
     [1, aboutCall('withdrawal', () => ({}))],
     [
       3,
@@ -45,11 +54,11 @@ export function simulate(numbers, { terminations = false, resets = false }) {
     [1, () => send('interrupt')],
     [2, () => run.sent.length > 0 && run.signal(...Object.values(dice.pick(run.sent)))],
     [3, () => (run.now += dice.pick([100, 600, 1_500, 6_000]))],
-    [3, atRest(() => run.resume(moments[moments.push(run.carried()) - 1]))],
+    [resets ? 6 : 3, atRest(() => run.resume(moments[moments.push(run.carried()) - 1]))],
     [1, () => (run.isCancelled ||= dice.pick([false, false, true]))],
     ...backendMoves({ dice, run, outside, send }, { resets }),
     [terminations ? 2 : 0, () => run.terminate()],
-    [resets ? 2 : 0, () => moments.length > 0 && run.resume(dice.pick(moments))],
+    [resets ? 5 : 0, () => moments.length > 0 && run.resume(dice.pick(moments))],
   );
   while (!dice.isSpent) dice.pick(moves)();
 

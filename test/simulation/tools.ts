@@ -9,6 +9,8 @@ export const TOOLS = {
   set_follow_up: { weight: 4 },
   cancel_follow_up: { weight: 1 },
   refund: { weight: 5, writes: true, isGated: true },
+  rebook: { weight: 4, writes: true, hasSteps: true },
+  withdraw: { weight: 1 },
   email: { weight: 2, writes: true },
   search: { weight: 1, startsJob: true },
   ship: { weight: 2, writes: true, startsJob: true },

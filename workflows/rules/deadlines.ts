@@ -1,5 +1,6 @@
 import type { Call } from '../../contract/calls';
 import { closeCall } from './calls';
+import { remindOfHandoff } from './handoff';
 import { deliverFollowUps } from './news';
 import { emit, type State } from './state';
 import { waitOf } from './waits';
@@ -13,6 +14,7 @@ export function deadlineOf({ checks }: State, call: Call): number {
 
 export function applyDeadlines(state: State, now: number): void {
   deliverFollowUps(state, now);
+  remindOfHandoff(state, now);
   for (const call of state.calls) {
     const open = waitOf(call);
     if (!open || deadlineOf(state, call) > now) continue;

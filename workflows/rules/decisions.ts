@@ -1,58 +1,119 @@
-import type { EditReport, ResolutionReport } from '../../contract/activities';
-import type { Gate } from '../../contract/approvals';
+import type { EditReport } from '../../contract/activities';
+import type { Gate, Progress, Step } from '../../contract/approvals';
+import type { Call } from '../../contract/calls';
 import type { Payload, ValidSignal } from '../../contract/signals';
-import { closeCall, findCall } from './calls';
+import { approvalProgress, gateOf, isSameGate, openStep, type Waiting } from './approval-steps';
+import { beginWait, closeCall, findCall } from './calls';
 import { accept, type Judgement } from './judgement';
 import type { CheckRequest, State } from './state';
 
-type Decision = ValidSignal<'approval'>;
-type Resolution = ValidSignal<'resolution'>;
-
-/** A decision without roles comes from an operator: someone who may signal the workflow directly. */
-export function mayDecide(
-  { by, roles }: Pick<Payload<'approval'>, 'by' | 'roles'>,
-  gate: Gate,
-  principalId: string,
-): boolean {
-  if (gate.from === 'customer') return by === principalId || !roles;
-  return by !== principalId && (!roles || roles.includes(gate.role ?? 'staff'));
-}
+type Decision = Payload<'approval'>;
+type CheckedEdit = Exclude<EditReport, { problem: string }>;
 
 /** A decision with an edit is judged twice: first to ask for a check, and then with what the check found. */
-export function judgeDecision(state: State, signal: Decision): Judgement | CheckRequest;
-export function judgeDecision(state: State, signal: Decision, edit: EditReport): Judgement;
-export function judgeDecision(state: State, signal: Decision, edit?: EditReport): Judgement | CheckRequest {
+export function judgeDecision(state: State, signal: ValidSignal<'approval'>, now: number): Judgement | CheckRequest;
+export function judgeDecision(state: State, signal: ValidSignal<'approval'>, now: number, edit: EditReport): Judgement;
+export function judgeDecision(
+  state: State,
+  signal: ValidSignal<'approval'>,
+  now: number,
+  edit?: EditReport,
+): Judgement | CheckRequest {
   const { payload: decision } = signal;
-  const { input } = decision;
-  const isCustomer = decision.by === state.principalId;
-  const reason = decision.reason && `The ${isCustomer ? 'customer' : 'approver'} says: ${decision.reason}`;
   const call = findCall(state, decision.toolUseId);
   // The store remembers closed gates, and sharpens this to "already decided" or "expired".
   if (call?.stage.is !== 'waiting') return { verdict: 'unknown_call' };
-  if (!mayDecide(decision, call.stage.gate, state.principalId)) return { verdict: 'not_allowed' };
-  // A customer confirms what Claude proposed, and does not get to choose a tool's input.
-  if (isCustomer && input) return { verdict: 'not_allowed' };
-  if (decision.decision === 'reject') return accept(() => closeCall(state, call, { outcome: 'rejected', reason }));
+  const { stage } = call;
+  const progress = approvalProgress(stage);
+  const approves = decision.decision === 'approve';
 
-  if (input && !edit) return { of: 'edit', signal, tool: call.tool };
+  if (approves && (decision.version ?? progress.version) !== progress.version) return { verdict: 'changed' };
+  const refusal = refusalAt(stage.gate, decision, state.principalId);
+  if (refusal) return refusal;
+  if (!approves)
+    return accept(() => closeCall(state, call, { outcome: 'rejected', reason: reasonOf(state, decision) }));
+
+  if (decision.input && !edit) return { of: 'edit', signal, tool: call.tool, before: progress.edit };
   if (edit && 'problem' in edit) return { verdict: 'invalid_input', problem: edit.problem };
-  const gate = edit?.gate ?? call.stage.gate;
-  if (!mayDecide(decision, gate, state.principalId)) return { verdict: 'not_allowed' };
+  return edit && !edit.changesNothing
+    ? judgeEdit(state, { call, stage, decision, now }, edit)
+    : judgeApproval(state, { call, stage, decision, now });
+}
+
+interface Approving {
+  call: Call;
+  stage: Waiting;
+  decision: Decision;
+  now: number;
+}
+
+function judgeApproval(state: State, approving: Approving): Judgement {
+  const { stage, decision } = approving;
+  const progress = approvalProgress(stage);
+  const open = openStep(progress.steps);
+  if (open?.approvedBy.includes(decision.by))
+    return { verdict: 'already_decided', problem: `${decision.by} has approved it, and it needs someone else too.` };
+
+  const steps = progress.steps.map((step) => (step === open ? approvedBy(decision, step) : step));
+  const next = { ...progress, steps, reason: reasonOf(state, decision) ?? progress.reason };
   return accept(() => {
-    call.approval = { from: gate.from, role: gate.role, reason, input };
-    if (call.write) call.write.edited = edit?.write?.fingerprint;
-    call.stage = { is: 'ready' };
+    if (openStep(steps)?.position === open?.position) stage.progress = next;
+    else moveOn(state, approving, { ...next, change: undefined }, stage.gate);
   });
 }
 
-/** The ledger gives the verdict, since the write may have finished meanwhile. */
-export function judgeResolution(state: State, signal: Resolution, now: number): CheckRequest {
-  const stage = findCall(state, signal.payload.toolUseId)?.stage;
-  if (stage?.is !== 'unknown') return { of: 'resolution', signal, open: null };
-  return { of: 'resolution', signal, open: { timeoutPassed: stage.recheck !== 'later' || now >= stage.settledAt } };
+/** An edit voids the approvals before it. The editor's own counts, unless it has brought terms that they have not seen. */
+function judgeEdit(state: State, approving: Approving, edit: CheckedEdit): Judgement {
+  const { call, stage, decision } = approving;
+  const { version, steps: before } = approvalProgress(stage);
+  const shown = openStep(before);
+  const needed = edit.steps ?? (edit.gate ? approvalProgress({ gate: edit.gate }).steps : []);
+  const fresh = needed.map((step) =>
+    shown?.isEscalated && isSameGate(step, shown) ? { ...step, isEscalated: true as const } : step,
+  );
+
+  const own = fresh.find(({ position }) => position === shown?.position);
+  const gate = own ? gateOf(own) : stage.gate;
+  const refusal = refusalAt(gate, decision, state.principalId);
+  if (refusal) return refusal;
+
+  const hasSeenTerms = own?.terms === undefined || own.terms === shown?.terms;
+  const steps = fresh.map((step) => (step === own && hasSeenTerms ? approvedBy(decision, step) : step));
+  const change = hasSeenTerms ? 'edited' : 'terms_changed';
+  return accept(() => {
+    if (call.write) call.write.edited = edit.write?.fingerprint;
+    // A deploy may have given the tool steps while a plain gate waited.
+    if (edit.steps) stage.progress ??= approvalProgress(stage);
+    moveOn(state, approving, { steps, version, change, edit: decision.input, reason: reasonOf(state, decision) }, gate);
+  });
 }
 
-export function acceptResolution(state: State, signal: Resolution, { verdict, outcome }: ResolutionReport): Judgement {
-  const call = findCall(state, signal.payload.toolUseId);
-  return { verdict, effect: () => call && outcome && closeCall(state, call, { outcome }) };
+/** Asks at the first open step, or lets the call run. */
+function moveOn(state: State, { call, stage, now }: Approving, progress: Progress, { from, role }: Gate): void {
+  const { steps, version, edit, reason } = progress;
+  const open = openStep(steps);
+  if (open) {
+    const next = { ...progress, version: version + 1 };
+    return beginWait(state, call, { is: 'waiting', gate: gateOf(open), since: now, progress: next });
+  }
+  call.approval = { from, role, reason, input: edit, progress: stage.progress && { steps, version } };
+  if (!edit) delete call.write?.edited;
+  call.stage = { is: 'ready' };
+}
+
+/** A decision without roles comes from an operator: someone who may signal the workflow directly. */
+function refusalAt({ from, role }: Gate, { by, roles, input }: Decision, principalId: string): Judgement | undefined {
+  const isCustomer = by === principalId;
+  // A customer confirms what Claude proposed, and does not get to choose a tool's input.
+  if (isCustomer) return from === 'customer' && !input ? undefined : { verdict: 'not_allowed' };
+  if (!roles || (from === 'staff' && roles.includes(role ?? 'staff'))) return undefined;
+  return { verdict: 'not_allowed', ...(role && { problem: `It needs the role "${role}".` }) };
+}
+
+function approvedBy({ by }: Decision, step: Step): Step {
+  return { ...step, approvedBy: [...step.approvedBy, by] };
+}
+
+function reasonOf({ principalId }: State, { by, reason }: Decision): string | undefined {
+  return reason && `The ${by === principalId ? 'customer' : 'approver'} says: ${reason}`;
 }

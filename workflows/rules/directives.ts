@@ -1,4 +1,5 @@
 import type { Call, Directive } from '../../contract/calls';
+import { closeCall, dropCalls } from './calls';
 import { handOff } from './handoff';
 import { cancelFollowUp, hasRoomForNews, setFollowUp } from './news';
 import type { State } from './state';
@@ -17,10 +18,38 @@ const iso = (time: number) => new Date(time).toISOString();
 
 /** How the workflow responds to an instruction in a call's result. Changes nothing itself. */
 export function respondTo(directive: Directive, state: State, call: Call, now: number): Response {
-  if (directive.do === 'hand_over') return { effect: () => handOff(state, { cause: 'agent' }, now) };
+  if (directive.do === 'hand_over')
+    return { effect: () => handOff(state, { cause: 'agent', reason: directive.reason }, now) };
   // Claude is told that a dropped call was not carried out.
   if (!state.calls.includes(call)) return {};
-  return directive.do === 'set_follow_up' ? setOwn(directive, state, call, now) : cancelOwn(directive, state);
+  switch (directive.do) {
+    case 'withdraw':
+      return withdraw(directive, state, call);
+    case 'set_follow_up':
+      return setOwn(directive, state, call, now);
+    case 'cancel_follow_up':
+      return cancelOwn(directive, state);
+  }
+}
+
+/** If the request no longer waits it may have been paid, so what the same reply asks for in its place is dropped. */
+function withdraw({ toolUseId }: Of<'withdraw'>, state: State, call: Call): Response {
+  const waiting = state.calls.filter(({ stage }) => stage.is === 'waiting');
+  const target = waiting.find((one) => one.toolUseId === toolUseId);
+  if (target) {
+    return {
+      result: { outcome: 'done', answer: `Call ${toolUseId} no longer waits. Its own result says how it ended.` },
+      effect: () => closeCall(state, target, { outcome: 'withdrawn' }),
+    };
+  }
+  const beside = state.calls.filter(({ round, tool }) => round === call.round && tool !== call.tool);
+  const others = waiting.filter((one) => !beside.includes(one)).map((one) => one.toolUseId);
+  return {
+    ...refuse(
+      `Not withdrawn: that call does not wait for a person, and may have been carried out. Go by its own result. The other calls of this reply were stopped. Waiting now: ${others.join(', ') || 'none'}.`,
+    ),
+    effect: () => dropCalls(state, beside),
+  };
 }
 
 function setOwn({ due, note, limits }: Of<'set_follow_up'>, state: State, call: Call, now: number): Response {

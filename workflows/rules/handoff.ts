@@ -18,14 +18,32 @@ export function isSilenced(state: Snapshot): boolean {
 }
 
 export function handOff(state: State, handoff: Omit<Handoff, 'since'>, now: number): void {
-  const { cause, by } = handoff;
+  const { cause, by, reason } = handoff;
   const before = state.handoff;
   // Staff who have been asked for are not asked again, and whoever has taken the conversation keeps it.
   if (by ? by === before?.by : isWithHuman(state) || (before && handoff.agentGoesOn)) return;
-  state.handoff = { ...handoff, since: before?.since ?? new Date(now).toISOString() };
-  emit(state, { type: 'handoff', cause, by, since: state.handoff.since });
+  state.handoff = { ...handoff, reason: reason ?? before?.reason, since: before?.since ?? new Date(now).toISOString() };
+  emit(state, { type: 'handoff', cause, by, reason, since: state.handoff.since });
   if (cause === 'agent' || cause === 'check') emit(state, { type: 'notice', kind: 'handoff' });
   if (state.turn && isWithHuman(state)) state.turn.stopping = 'handoff';
+}
+
+/** When the agent's `handoffReminder` would be due, for a handoff that has no reminder yet. */
+export function unsetReminder({ handoff, settings }: Snapshot): string | undefined {
+  if (!handoff || handoff.by || handoff.remindAt || !settings?.handoffReminder) return undefined;
+  return new Date(Date.parse(handoff.since) + settings.handoffReminder).toISOString();
+}
+
+/** `Infinity` if no reminder is to come. */
+export function reminderDueAt({ handoff }: Snapshot): number {
+  return handoff?.remindAt && !handoff.reminded ? Date.parse(handoff.remindAt) : Infinity;
+}
+
+export function remindOfHandoff(state: State, now: number): void {
+  const { handoff } = state;
+  if (!handoff || reminderDueAt(state) > now) return;
+  handoff.reminded = true;
+  emit(state, { type: 'handoff_reminder', cause: handoff.cause, since: handoff.since, reason: handoff.reason });
 }
 
 /** Staff have answered the waiting messages and news, so Claude will read those but not be prompted by them. */

@@ -1,8 +1,9 @@
 import type { CompletionReport, EditReport, ResolutionReport } from '../../contract/activities';
 import type { MalformedSignal, Signal, SignalName, ValidSignal } from '../../contract/signals';
-import { acceptResolution, judgeDecision } from './decisions';
+import { judgeDecision } from './decisions';
 import { acceptCompletion } from './jobs';
 import type { Judgement } from './judgement';
+import { acceptResolution } from './resolutions';
 import { SIGNAL_RULES, type SignalRule } from './signal-rules';
 import type { Check, State } from './state';
 
@@ -33,7 +34,7 @@ export function finishCheck(state: State, finished: FinishedCheck, now: number):
 }
 
 function judgementAfter(state: State, finished: FinishedCheck, now: number): Judgement {
-  if ('edit' in finished) return judgeDecision(state, finished.check.signal, finished.edit);
+  if ('edit' in finished) return judgeDecision(state, finished.check.signal, now, finished.edit);
   if ('resolution' in finished) return acceptResolution(state, finished.check.signal, finished.resolution);
   return acceptCompletion(state, finished.completion, now);
 }

@@ -32,7 +32,7 @@ function moveOn(state: State, call: Call, report: CallReport | undefined, now: n
       return;
     case 'needs_approval':
       delete call.approval;
-      return beginWait(state, call, { is: 'waiting', gate: report.gate, since: now });
+      return beginWait(state, call, { is: 'waiting', gate: report.gate, since: now, progress: report.progress });
     case 'unknown':
       if (call.stage.is === 'unknown') call.stage.recheck = 'done';
       else if (report.job && call.stage.is !== 'job') beginJob(state, call, now, now + report.job.expiresAfter);

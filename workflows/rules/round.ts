@@ -58,7 +58,7 @@ export function applyRound(state: State, turn: Turn, sent: Unread, report: Round
         message: `Claude's reply was cut short ${turn.cuts.length} times (${report.cut}).`,
       });
     case 'stopped':
-      if (report.action === 'hand_over') return handOff(state, { cause: 'check' }, now);
+      if (report.action === 'hand_over') return handOff(state, { cause: 'check', reason: report.reason }, now);
       (turn.stopped ??= []).push(report.replyId);
       return;
     case 'refused': {

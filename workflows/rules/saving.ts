@@ -54,7 +54,7 @@ export function nextBatchOf(journal: Entry[]): Entry[] {
 }
 
 /** What must be saved when it changes, though no event came of it. Any other field goes along with the next save. */
-export function progressOf({ usage, settings, transcript, turn, turns, calls }: Snapshot): string {
+export function progressOf({ usage, settings, transcript, turn, turns, calls, handoff }: Snapshot): string {
   return JSON.stringify([
     usage.total.inputTokens,
     usage.total.outputTokens,
@@ -64,6 +64,7 @@ export function progressOf({ usage, settings, transcript, turn, turns, calls }: 
     settings && [settings.budget, settings.idleTimeout, settings.historyLimit, settings.labels],
     transcript.head,
     turns,
+    handoff?.remindAt,
     turn && [turn.since, turn.stopping, turn.cuts],
     calls.map(({ toolUseId, stage }) => [toolUseId, stage.is, stage.is === 'unknown' && stage.recheck]),
   ]);

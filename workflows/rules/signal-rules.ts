@@ -1,11 +1,12 @@
 import type { Draft } from '../../contract/journal';
 import type { Payload, SignalName, ValidSignal } from '../../contract/signals';
 import { closeCall, findCall } from './calls';
-import { judgeDecision, judgeResolution } from './decisions';
+import { judgeDecision } from './decisions';
 import { addStaffMessage, handBack, handOff } from './handoff';
 import { judgeCompletion } from './jobs';
 import { accept, type Judgement } from './judgement';
 import { cancelFollowUp, judgeNews } from './news';
+import { judgeResolution } from './resolutions';
 import type { CheckRequest, State } from './state';
 import { interrupt } from './turn';
 
@@ -30,7 +31,7 @@ export const SIGNAL_RULES: { [Name in SignalName]: SignalRule<Name> } = {
     event: (message) => ({ type: 'message', ...message }),
   },
   approval: {
-    judge: (state, signal) => judgeDecision(state, signal),
+    judge: (state, signal, now) => judgeDecision(state, signal, now),
     event: (decision, { verdict, problem }) => ({ type: 'decision', ...decision, verdict, problem }),
     mayBeByCustomer: true,
   },

@@ -20,7 +20,7 @@ export type Check = CheckRequest & {
 };
 
 export type CheckRequest =
-  | { of: 'edit'; signal: ValidSignal<'approval'>; tool: string }
+  | { of: 'edit'; signal: ValidSignal<'approval'>; tool: string; before?: unknown }
   | { of: 'resolution'; signal: ValidSignal<'resolution'>; open: ResolveInput['open'] }
   | { of: 'completion'; signal: ValidSignal<'completion'>; stage: CompleteInput['stage'] };
 

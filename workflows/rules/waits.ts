@@ -3,12 +3,14 @@ import type { Outcome } from '../../contract/events';
 import type { Draft } from '../../contract/journal';
 import type { SignalName } from '../../contract/signals';
 import type { ConversationState, Job, Pending } from '../../contract/status';
+import { escalate, escalationOf, requestOf, type Waiting } from './approval-steps';
+import { describeRequest, type Description } from './describe-request';
 
 type AboutCall = Pick<Call, 'toolUseId' | 'tool'>;
 type StageOf<Kind> = Extract<WaitStage, { is: Kind }>;
 
 /** All that is particular to one kind of wait. */
-export interface Wait<Waiting = WaitStage> {
+export interface Wait<Kind = WaitStage> {
   /** The conversation's state meanwhile. */
   state: ConversationState;
   /** The signal that ends it, with an example for an operator to copy. */
@@ -18,16 +20,17 @@ export interface Wait<Waiting = WaitStage> {
   /** What Claude reads if the talk goes on. */
   toldToClaude: string;
   /** What staff and the customer are told as it begins. */
-  announce(stage: Waiting, call: AboutCall): Draft[];
+  announce(stage: Kind, call: AboutCall): Draft[];
   /** Its item in the inbox, if it waits for a person. */
-  pending?(stage: Waiting, call: AboutCall): Pending;
-  /** What an operator reads in Temporal UI. The quote may hold anyone's words. */
-  describe(stage: Waiting, call: AboutCall): { headline: string; quote: string };
+  pending?(stage: Kind, call: AboutCall): Pending;
+  /** What an operator reads in Temporal UI. */
+  describe(stage: Kind, call: AboutCall): Description;
   /** The next one, or `Infinity`. */
-  deadline(stage: Waiting): number;
-  atDeadline(stage: Waiting, call: AboutCall, now: number): { outcome: Outcome } | { stage: Waiting; event?: Draft };
+  deadline(stage: Kind): number;
+  atDeadline(stage: Kind, call: AboutCall, now: number): { outcome: Outcome } | { stage: Kind; event?: Draft };
 }
 
+const REMINDED = { reminded: true } as const;
 const WAITING_FOR_A_PERSON = 'Not done yet: it is waiting for a person. Its result will follow.';
 
 /** Every kind of wait. If a conversation is in several, the first gives its state. */
@@ -47,7 +50,7 @@ export const WAITS: { [Kind in WaitStage['is']]: Wait<StageOf<Kind>> } = {
       since: iso(since),
       settledAt: iso(settledAt),
     }),
-    describe: (_stage, { tool }) => ({ headline: 'Outcome unknown. Check the backend for', quote: tool }),
+    describe: (_stage, { tool }) => ({ headline: 'Outcome unknown. Check the backend for', quotes: [tool] }),
     deadline: ({ recheck, settledAt }) => (recheck === 'later' ? settledAt : Infinity),
     atDeadline: (stage) => ({ stage: { ...stage, recheck: 'now' } }),
   },
@@ -59,18 +62,14 @@ export const WAITS: { [Kind in WaitStage['is']]: Wait<StageOf<Kind>> } = {
     toldToClaude: WAITING_FOR_A_PERSON,
     announce: (stage, call) => [{ type: 'approval_requested', ...call, ...requestOf(stage) }],
     pending: (stage, call) => ({ kind: 'approval', ...call, since: iso(stage.since), ...requestOf(stage) }),
-    describe(stage, { tool }) {
-      const { from, expiresAt, summary } = requestOf(stage);
-      return { headline: `Waiting for ${from} until ${expiresAt}`, quote: `${tool}: ${summary}` };
-    },
-    deadline: ({ since, reminded, gate }) =>
-      since + (reminded ? gate.expiresAfter : (gate.remindAfter ?? gate.expiresAfter)),
+    describe: (stage, { tool }) => describeRequest(tool, requestOf(stage)),
+    deadline: (stage) => Math.min(expiryOf(stage), reminderOf(stage), escalationOf(stage)?.at ?? Infinity),
     atDeadline(stage, call, now) {
-      if (now >= stage.since + stage.gate.expiresAfter) return { outcome: 'expired' };
-      return {
-        stage: { ...stage, reminded: true },
-        event: { type: 'approval_reminder', ...call, ...requestOf(stage) },
-      };
+      if (now >= expiryOf(stage)) return { outcome: 'expired' };
+      const isEscalated = now >= (escalationOf(stage)?.at ?? Infinity);
+      const next = { ...(isEscalated ? escalate(stage) : stage), ...(now >= reminderOf(stage) && REMINDED) };
+      const type = isEscalated ? 'approval_requested' : 'approval_reminder';
+      return { stage: next, event: { type, ...call, ...requestOf(next) } };
     },
   },
 
@@ -83,7 +82,7 @@ export const WAITS: { [Kind in WaitStage['is']]: Wait<StageOf<Kind>> } = {
       { type: 'job_started', ...call, expiresAt: iso(stage.expiresAt) },
       { type: 'notice', kind: 'started', ...call },
     ],
-    describe: (stage, { tool }) => ({ headline: `Waiting for a job until ${iso(stage.expiresAt)}`, quote: tool }),
+    describe: (stage, { tool }) => ({ headline: `Waiting for a job until ${iso(stage.expiresAt)}`, quotes: [tool] }),
     deadline: ({ isOverdue, expiresAt }) => (isOverdue ? Infinity : expiresAt),
     // Silence does not say whether the work was done, so the ledger and `reconcile` are asked, and then a person.
     atDeadline: (stage) => ({ stage: { ...stage, isOverdue: true } }),
@@ -113,9 +112,12 @@ function isWait(stage: Stage): stage is WaitStage {
   return stage.is in WAITS;
 }
 
-/** What an approver is shown. */
-function requestOf({ gate: { from, role, summary, expiresAfter }, since }: StageOf<'waiting'>) {
-  return { from, role, summary, expiresAt: iso(since + expiresAfter) };
+function expiryOf({ since, gate }: Waiting): number {
+  return since + gate.expiresAfter;
+}
+
+function reminderOf({ since, gate, reminded }: Waiting): number {
+  return since + (reminded ? Infinity : (gate.remindAfter ?? Infinity));
 }
 
 function iso(time: number): string {

@@ -1,0 +1,95 @@
+import stringify from 'safe-stable-stringify';
+import { isPlain, role as roleSchema, type ApprovalStep } from '../../agent/approval';
+import type { Tool, ToolContext } from '../../agent/tool';
+import type { Approval, Progress, Step } from '../../contract/approvals';
+import type { CallReport } from '../../contract/calls';
+import { carryOver, gateOf, openStep } from '../../workflows/rules/approval-steps';
+import { cut } from '../text';
+
+const MAX_SUMMARY_LENGTH = 500;
+const MAX_TERMS_LENGTH = 4_000;
+
+/** The approvals that this input needs under today's definition. A step that has been `asked` stays, whatever `when` now says. */
+export async function stepsOf(tool: Tool, input: unknown, context: ToolContext, asked: Step[] = []): Promise<Step[]> {
+  const steps: Step[] = [];
+  let confirmed: string | undefined;
+  for (const [position, step] of (tool.approval ?? []).entries()) {
+    // Only a plain `false` opens the gate, so a `when` that forgets to return keeps it shut.
+    const isSkipped = (await step.when?.(input, context)) === false;
+    if (isSkipped && !asked.some((one) => one.position === position)) continue;
+    const { from, count, escalate, remindAfter, expiresAfter } = step;
+    const summary = sentence(await step.summary?.(input, context));
+    if (from === 'customer' && !isPlain(tool.approval)) confirmed = summary;
+    steps.push({
+      ...{ position, from, count, escalate, remindAfter, expiresAfter, approvedBy: [] },
+      role: await roleOf(step, input, context),
+      summary: summary ?? `Run ${tool.name}`,
+      customerSummary: sentence(await step.customerSummary?.(input, context)) ?? confirmed,
+      terms: termsAsJson(await step.terms?.(input, context)),
+    });
+  }
+  return steps;
+}
+
+/** Asks for the first step that lacks an approval, if any does. */
+export function askFor(tool: Tool, progress: Progress): CallReport | undefined {
+  const open = openStep(progress.steps);
+  const hasProgress = !isPlain(tool.approval) || progress.version > 1;
+  return open && { kind: 'needs_approval', gate: gateOf(open), ...(hasProgress && { progress }) };
+}
+
+interface AboutToRun {
+  tool: Tool;
+  /** What the input that would run needs now. */
+  steps: Step[];
+  approval: Approval | undefined;
+  claudesInput: unknown;
+}
+
+/** Asks again if the approval no longer covers the call: the terms have moved, or a deploy has changed the gate. */
+export async function askAgain(call: AboutToRun, context: ToolContext): Promise<CallReport | undefined> {
+  const { tool, steps, approval } = call;
+  if (approval?.progress) {
+    const { progress, input: edit, reason } = approval;
+    const earlier = ({ position }: Step) => progress.steps.find((step) => step.position === position);
+    const change = steps.some((step) => step.terms !== earlier(step)?.terms) ? 'terms_changed' : undefined;
+    return askFor(tool, {
+      steps: carryOver(progress.steps, steps),
+      version: progress.version + 1,
+      edit,
+      reason,
+      change,
+    });
+  }
+
+  const [step] = steps;
+  if (!step || (isPlain(tool.approval) && step.from === approval?.from && step.role === approval.role))
+    return undefined;
+  // A plain gate cannot hold an edit, so the next approver has to be shown Claude's own input.
+  const own = await stepsOf(tool, await tool.parse(call.claudesInput), context);
+  const bare = { ...step, summary: `Run ${tool.name}`, customerSummary: undefined, terms: undefined };
+  return askFor(tool, { steps: own.length > 0 ? own : [bare], version: 1 });
+}
+
+/** A function that gives no role throws here, and does not fall back to any member of staff. */
+async function roleOf({ role }: ApprovalStep, input: unknown, context: ToolContext): Promise<string | undefined> {
+  return typeof role === 'function' ? roleSchema.parse(await role(input, context)) : role;
+}
+
+function sentence(text: string | null | undefined): string | undefined {
+  return text === undefined || text === null ? undefined : cut(text, MAX_SUMMARY_LENGTH);
+}
+
+/** Throws at what JSON would lose, since a change in that would go unnoticed. */
+function termsAsJson(terms: unknown): string | undefined {
+  const json = stringify(terms, (_key, value: unknown) => {
+    const isKept = /^\[object (Object|Array|String|Number|Boolean|Null|Undefined)\]$/.test(
+      Object.prototype.toString.call(value),
+    );
+    if (isKept && (typeof value !== 'number' || Number.isFinite(value))) return value;
+    throw new Error('`terms` must give plain JSON, with no Map, promise, bigint or NaN in it.');
+  });
+  if ((json?.length ?? 0) > MAX_TERMS_LENGTH)
+    throw new Error(`\`terms\` must give at most ${MAX_TERMS_LENGTH} characters of JSON.`);
+  return json;
+}

@@ -1,0 +1,60 @@
+import type { ResolutionReport, ResolveInput } from '../../contract/activities';
+import type { Notices } from '../../contract/notices';
+import { findCall, updateCall } from '../../store/ledger';
+import { dismissLateFinish } from '../../store/pending';
+import type { CallRow, Locked } from '../../store/schema';
+import { correct, correctionOf } from '../corrections';
+import { fencedWrite } from '../fence';
+import { closeDoubt, isDoubt } from '../publish-status';
+import { noticesOf, type Services } from '../services';
+import { DID_NOT_HAPPEN, HAPPENED } from './recover-call';
+
+type Answer = ReturnType<typeof answerOf>;
+
+const answerOf = (happened: boolean) =>
+  happened
+    ? ({ outcome: 'done', content: HAPPENED } as const)
+    : ({ outcome: 'failed', content: DID_NOT_HAPPEN } as const);
+
+/** Takes a person's word on an unknown outcome. If the write has finished meanwhile, the ledger's word wins. */
+export function resolveCall(services: Services, input: ResolveInput): Promise<ResolutionReport> {
+  const { conversationId, toolUseId, happened, open } = input;
+  const answer = answerOf(happened);
+  const { outcome } = answer;
+  return fencedWrite(services.store, conversationId, async (locked) => {
+    const notices = noticesOf(services, locked.row);
+    const row = await findCall(locked, toolUseId);
+    if (!row && !open) return { verdict: 'unknown_call' };
+    const doubt = !open && row && isDoubt(locked.row, row) ? row : undefined;
+    if (row && !open && !doubt) return resolveLateFinish(locked, notices, row, answer);
+    if (row?.outcome)
+      return { verdict: row.outcome === outcome ? 'accepted' : 'already_decided', outcome: row.outcome };
+
+    const settledAt = open?.settledAt ?? Date.parse(row?.settled_at ?? '');
+    if (!happened && !(open?.timeoutPassed ?? settledAt <= Date.now()))
+      return {
+        verdict: 'too_early',
+        ...(settledAt && { problem: `Try again from ${new Date(settledAt).toISOString()}.` }),
+      };
+    await updateCall(locked, toolUseId, { outcome, content: JSON.stringify(answer.content) });
+    if (!doubt) return { verdict: 'accepted', outcome };
+    await closeDoubt(locked, notices, doubt, outcome);
+    return { verdict: 'accepted' };
+  });
+}
+
+/** The answer corrects the outcome, unless the tool's own success has done so. */
+async function resolveLateFinish(
+  locked: Locked,
+  notices: Notices,
+  row: CallRow,
+  answer: Answer,
+): Promise<ResolutionReport> {
+  if (!(await dismissLateFinish(locked, row.tool_use_id)))
+    return { verdict: row.doubted_at ? 'already_decided' : 'unknown_call' };
+  if (row.outcome === answer.outcome) return { verdict: 'accepted' };
+  if (correctionOf(locked, row.tool_use_id) === 'done')
+    return { verdict: 'already_decided', problem: 'The tool has reported that it happened.' };
+  await correct(locked, notices, row, answer);
+  return { verdict: 'accepted' };
+}

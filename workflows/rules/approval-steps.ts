@@ -1,0 +1,86 @@
+import type { ApprovalRequest, Gate, Progress, Step } from '../../contract/approvals';
+import type { WaitStage } from '../../contract/calls';
+
+export type Waiting = Extract<WaitStage, { is: 'waiting' }>;
+
+/** A plain gate is a request of one step, for one person. */
+export function approvalProgress({ gate, progress }: Pick<Waiting, 'gate' | 'progress'>): Progress {
+  return progress ?? { steps: [{ ...gate, position: 0, count: 1, approvedBy: [] }], version: 1 };
+}
+
+/** The first step that lacks an approval. None means that the call may run. */
+export function openStep(steps: Step[]): Step | undefined {
+  return steps.find(({ approvedBy, count }) => approvedBy.length < count);
+}
+
+export function gateOf(step: Step): Gate {
+  const { from, role, summary, customerSummary, remindAfter, expiresAfter, escalate, isEscalated } = step;
+  return { from, role: isEscalated ? escalate?.role : role, summary, customerSummary, remindAfter, expiresAfter };
+}
+
+/**
+ * Gives the steps that a call needs now the approvals that still hold. If one has lost its ground, so have all from
+ * the first step at which people would now read something else.
+ */
+export function carryOver(approved: Step[], current: Step[]): Step[] {
+  const earlier = (step: Step) => approved.find((one) => isSameGate(one, step) && one.terms === step.terms);
+  const steps = current.map((step) => ({ ...step, approvedBy: earlier(step)?.approvedBy ?? [] }));
+  const open = openStep(steps);
+  if (!open) return steps;
+  const first = steps.findIndex((step) => step === open || earlier(step)?.summary !== step.summary);
+  return current.map((step, index) => (index < first ? (steps[index] ?? step) : step));
+}
+
+export function isSameGate(a: Step, b: Step): boolean {
+  return a.position === b.position && a.from === b.from && a.role === b.role;
+}
+
+/** When the open step passes to another role, if it has yet to. */
+export function escalationOf({ progress, since }: Waiting): { at: number; role: string } | undefined {
+  const step = progress && openStep(progress.steps);
+  return step?.escalate && !step.isEscalated
+    ? { at: since + step.escalate.after, role: step.escalate.role }
+    : undefined;
+}
+
+/** The role changes. The approvals so far and the deadline stand. */
+export function escalate(stage: Waiting): Waiting {
+  const progress = approvalProgress(stage);
+  const open = openStep(progress.steps);
+  const steps = progress.steps.map((step) => (step === open ? { ...step, isEscalated: true as const } : step));
+  const gate = { ...stage.gate, role: open?.escalate?.role };
+  return { ...stage, gate, progress: { ...progress, steps, change: 'escalated' } };
+}
+
+/** What people are shown. */
+export function requestOf(stage: Waiting): ApprovalRequest {
+  const { gate, since, progress } = stage;
+  const { from, role, summary, customerSummary, expiresAfter } = gate;
+  const request = { from, role, summary, customerSummary, expiresAt: new Date(since + expiresAfter).toISOString() };
+  const open = progress && openStep(progress.steps);
+  if (!open) return request;
+
+  const { steps, version, change, edit } = progress;
+  const escalation = escalationOf(stage);
+  return {
+    ...request,
+    terms: termsOf([open]),
+    version,
+    step: steps.indexOf(open) + 1,
+    steps: steps.map((step) => ({
+      from: step.from,
+      role: gateOf(step).role,
+      count: step.count,
+      approvedBy: step.approvedBy,
+    })),
+    escalation: escalation && { ...escalation, at: new Date(escalation.at).toISOString() },
+    change,
+    edit,
+  };
+}
+
+/** Those of the last step that has any. */
+export function termsOf(steps: Step[]): unknown {
+  const terms = steps.findLast((step) => step.terms !== undefined)?.terms;
+  return terms === undefined ? undefined : JSON.parse(terms);
+}
