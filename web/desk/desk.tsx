@@ -1,19 +1,76 @@
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { Me } from '../api';
 import { useWindowValue } from '../hooks';
-import { Placeholder } from '../parts';
+import { Feedback, Placeholder } from '../parts';
+import { go, linkTo, readAddress } from './address';
 import { Case } from './case';
+import { focusHeading, focusList } from './focus';
+import { Help } from './help';
 import { Inbox } from './inbox';
+import { useShortcuts, useSingleKeys } from './keys';
+import { deskShortcuts } from './shortcuts';
+import { useStepping } from './stepping';
+import { useCases } from './use-cases';
 
 export function Desk({ me }: { me: Me }) {
-  const id = useWindowValue('hashchange', () => /^#\/([\w-]+)$/.exec(location.hash)?.[1]);
+  const address = useWindowValue('hashchange', readAddress);
+  const { id } = address;
+  const cases = useCases(address);
+  const { step, notice } = useStepping(address, cases.listing);
+  const help = useRef<HTMLDialogElement>(null);
+  const showHelp = () => help.current?.showModal();
+  const shortcuts = deskShortcuts(step, showHelp);
+  const singleKeys = useSingleKeys();
+  useShortcuts(shortcuts, singleKeys.areOn);
+  useCountInTitle(cases.counts?.waiting);
+  useFocusOnOpenCase(id);
+
+  const openFirst = () => {
+    go({ id: undefined }, { replace: true });
+    step('next');
+  };
   return (
     <main class={id ? 'desk has-case' : 'desk'}>
-      <Inbox current={id} me={me} />
+      <Inbox address={address} cases={cases} me={me} openFirst={openFirst} showHelp={showHelp} />
       {id ? (
-        <Case key={id} id={id} me={me} />
+        <div class="open-case" data-case={id} key={id}>
+          <div class="case-bar">
+            <a href={linkTo({ id: undefined })}>Inbox</a>
+            <button onClick={() => step('previous')}>Previous case</button>
+            <button onClick={() => step('next')}>Next case</button>
+          </div>
+          <Case id={id} me={me} />
+        </div>
       ) : (
-        <Placeholder title="Choose a conversation">What has waited longest is at the top.</Placeholder>
+        <Placeholder title="Choose a conversation">
+          {singleKeys.areOn && 'Press j for the first, or ? for all the keys.'}
+        </Placeholder>
       )}
+      <div class="desk-foot">
+        <Feedback error={cases.error} />
+        <p role="status">{notice}</p>
+      </div>
+      <Help dialog={help} shortcuts={shortcuts} singleKeys={singleKeys} />
     </main>
   );
+}
+
+function useCountInTitle(count: number | undefined): void {
+  useEffect(() => {
+    const { title } = document;
+    if (count) document.title = `(${count}) ${title}`;
+    return () => void (document.title = title);
+  }, [count]);
+}
+
+/** Focus goes to a case when it opens, and back to its row when it closes. */
+function useFocusOnOpenCase(id: string | undefined): void {
+  const last = useRef(id);
+  useLayoutEffect(() => {
+    const closed = last.current;
+    last.current = id;
+    if (id) return focusHeading();
+    if (closed && !document.activeElement?.matches('.inbox *')) focusList(closed);
+    return undefined;
+  }, [id]);
 }

@@ -1,101 +1,76 @@
-import { useState } from 'preact/hooks';
-import type { ConversationSummary, InboxItem } from '../../client';
-import { get, type Me, type Page } from '../api';
-import { fromNow, inWords } from '../format';
-import { useLoad } from '../hooks';
-import { Feedback, Placeholder } from '../parts';
+import type { CaseCounts } from '../../client';
+import type { Me } from '../api';
+import { FIRST_PAGE, go, linkTo, startOf, type Address } from './address';
+import { Filters, Views } from './filters';
+import { focusList } from './focus';
+import { Rows } from './rows';
+import { Search } from './search';
+import type { Cases } from './use-cases';
+import { VIEWS } from './views';
 
-const HANDOFFS = {
-  agent: 'The assistant asked for a person',
-  budget: 'Its budget is spent',
-  staff: 'Taken over',
-  check: 'A check stopped its reply',
-};
-export const DOUBTS = { unknown_outcome: 'Did this happen?', late_finish: 'This finished after it was settled' };
+export { DOUBTS } from './row-lines';
 
-interface Row {
-  key: string;
-  id: string;
-  customer: string;
-  title: string;
-  since: string;
-  detail?: string;
+interface Props {
+  address: Address;
+  cases: Cases;
+  me: Me;
+  openFirst: () => void;
+  showHelp: () => void;
 }
 
-const rowOfCall = (item: InboxItem): Row => ({
-  key: item.cursor + item.kind,
-  id: item.conversationId,
-  customer: item.principalId,
-  since: item.since,
-  ...(item.kind === 'approval'
-    ? { title: item.summary, detail: `Expires ${fromNow(item.expiresAt)}` }
-    : { title: inWords(item.tool), detail: DOUBTS[item.kind] }),
-});
-
-const rowOfConversation = ({ id, principalId, agent, state, createdAt, handoff }: ConversationSummary): Row => ({
-  key: id,
-  id,
-  customer: principalId,
-  since: handoff?.since ?? createdAt,
-  title: handoff ? HANDOFFS[handoff.cause] : inWords(agent),
-  detail: handoff?.by ? `With ${handoff.by}` : handoff ? undefined : inWords(state),
-});
-
-export function Inbox({ current, me }: { current: string | undefined; me: Me }) {
-  const shared = { current, me };
+export function Inbox({ address, cases, me, openFirst, showHelp }: Props) {
+  const { listing, counts, isStale, error } = cases;
+  const Heading = address.id ? 'h2' : 'h1';
+  const isEmpty = !listing?.items.length;
   return (
     <nav class="inbox" aria-label="Inbox">
-      <List
-        {...shared}
-        title="Waiting for a decision"
-        path="approvals?"
-        rowOf={rowOfCall}
-        empty="Nothing is waiting."
-      />
-      <List
-        {...shared}
-        title="Needs a person"
-        path="conversations?only=handed_off&"
-        rowOf={rowOfConversation}
-        empty="Nobody needs one."
-      />
-      <List {...shared} title="Recent" path="conversations?" rowOf={rowOfConversation} empty="No conversations yet." />
+      <div class="inbox-head">
+        <Heading class="visually-hidden">Inbox</Heading>
+        <Search q={address.q} onEnter={openFirst} />
+        <Views address={address} counts={counts} />
+        <Filters address={address} agents={me.agents} />
+      </div>
+      <section class="inbox-list" aria-label="Cases" aria-busy={isStale} tabIndex={-1}>
+        {listing && <Rows listing={listing} address={address} me={me} />}
+        <div class="inbox-empty" role="status">
+          {isEmpty && !error && (isStale || !counts ? 'Loading…' : <Empty address={address} counts={counts} />)}
+          {listing?.incomplete && <p>Older conversations are still being indexed, so some may be missing.</p>}
+        </div>
+      </section>
+      <div class="pager">
+        <PageButton name="Previous page" side="before" cursor={isStale ? null : listing?.previous} />
+        <PageButton name="Next page" side="after" cursor={isStale ? null : listing?.next} />
+        <button class="link" onClick={showHelp}>
+          Shortcuts
+        </button>
+      </div>
     </nav>
   );
 }
 
-interface ListProps<Item> {
-  title: string;
-  path: string;
-  rowOf: (item: Item) => Row;
-  empty: string;
-  current: string | undefined;
-  me: Me;
+/** It is never `disabled`, which would drop the focus on the last page. */
+function PageButton({ name, side, cursor }: { name: string; side: 'before' | 'after'; cursor?: string | null }) {
+  return (
+    <button aria-disabled={!cursor} onClick={() => cursor && go({ ...FIRST_PAGE, [side]: cursor })}>
+      {name}
+    </button>
+  );
 }
 
-function List<Item>({ title, path, rowOf, empty, current, me }: ListProps<Item>) {
-  const [after, setAfter] = useState<string | null>(null);
-  const query = new URLSearchParams({ limit: '20', ...(after && { after }) }).toString();
-  const { data, error } = useLoad(() => get<Page<Item>>(path + query), query, true);
-  const rows = data?.items.map(rowOf).filter(({ customer }) => customer !== me.id);
-  return (
-    <section aria-label={title}>
-      <h2>{title}</h2>
-      {rows ? <Feedback error={error} /> : <Placeholder error={error} />}
-      {rows?.length === 0 && <p class="muted">{empty}</p>}
-      {rows?.map((row) => (
-        <a key={row.key} href={`#/${row.id}`} aria-current={row.id === current}>
-          <span class="meta">
-            <strong>{row.customer}</strong> <time dateTime={row.since}>{fromNow(row.since)}</time>
-          </span>
-          <span>{row.title}</span>
-          <span class="muted">{row.detail}</span>
-        </a>
-      ))}
-      <div class="actions">
-        {after && <button onClick={() => setAfter(null)}>First page</button>}
-        {data?.next && <button onClick={() => setAfter(data.next)}>Next page</button>}
-      </div>
-    </section>
+/** Says no more than is known, and points to where there is more. */
+function Empty({ address: { view, q, agent }, counts }: { address: Address; counts: CaseCounts }) {
+  const offer = (text: string, link: string, changes: Partial<Address>) => (
+    <>
+      {text}{' '}
+      <a href={linkTo(changes)} onClick={() => focusList()}>
+        {link}
+      </a>
+    </>
   );
+  if (agent) return offer('No case of this agent is here.', 'Show every agent', { agent: undefined });
+  if (q && view !== 'all') return offer('No case here matches.', 'Search every conversation', startOf('all'));
+  if (q) return <>No case matches.</>;
+  const busy = (['decisions', 'handed_off'] as const).find((other) => other !== view && counts[other] > 0);
+  if (busy) return offer(VIEWS[view].empty, 'Show what else waits', startOf(busy));
+  return <>{view === 'decisions' ? 'Nothing is waiting.' : VIEWS[view].empty}</>;
 }

@@ -1,0 +1,46 @@
+import { useLayoutEffect, useState } from 'preact/hooks';
+
+export interface Shortcut {
+  key: string;
+  does: string;
+  run: (event: KeyboardEvent) => void;
+}
+
+const TURNED_OFF = 'holdline:single-keys-off';
+const FIELDS = 'input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]';
+
+export const isTyping = ({ target }: Event) => target instanceof Element && target.matches(FIELDS);
+
+/** Whether single keys work. Speech input presses them by accident, so the choice outlives the tab where it can. */
+export function useSingleKeys() {
+  const [areOn, setOn] = useState(() => !inBrowser((kept) => kept.getItem(TURNED_OFF)));
+  const turn = (on: boolean) => {
+    inBrowser((kept) => (on ? kept.removeItem(TURNED_OFF) : kept.setItem(TURNED_OFF, 'true')));
+    setOn(on);
+  };
+  return { areOn, turn };
+}
+
+function inBrowser<T>(use: (kept: Storage) => T): T | undefined {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
+}
+
+export function useShortcuts(shortcuts: Shortcut[], singleKeys: boolean): void {
+  useLayoutEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      const isModified = event.ctrlKey || event.metaKey || event.altKey || event.isComposing;
+      if (isModified || event.defaultPrevented || document.querySelector('dialog[open]')) return;
+      if (event.key !== 'Escape' && (!singleKeys || isTyping(event))) return;
+      const shortcut = shortcuts.find(({ key }) => key === event.key);
+      if (!shortcut) return;
+      event.preventDefault();
+      shortcut.run(event);
+    };
+    addEventListener('keydown', onKeyDown);
+    return () => removeEventListener('keydown', onKeyDown);
+  });
+}

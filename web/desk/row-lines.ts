@@ -1,0 +1,94 @@
+import type { Case, InboxItem } from '../../client';
+import { fromNow, inWords } from '../format';
+
+/** How long a customer waits for a person before the row is marked, unless the agent's reminder comes sooner. */
+const LONG_WAIT_MS = 15 * 60_000;
+const SOON_MS = 60 * 60_000;
+
+const CAUSES = {
+  agent: 'The assistant asked for a person',
+  budget: 'Its budget is spent',
+  staff: 'Taken over',
+  check: 'A check stopped its reply',
+};
+export const DOUBTS = { unknown_outcome: 'Did this happen?', late_finish: 'This finished after it was settled' };
+const ANSWERS = {
+  approve: 'Approval',
+  reject: 'Rejection',
+  withdraw: 'Withdrawal',
+  happened: 'Answer',
+  did_not_happen: 'Answer',
+};
+
+interface Fact {
+  text: string;
+  tone?: 'calm' | 'warning' | 'urgent';
+}
+
+/** One thing that waits in a case. */
+export interface Line {
+  title?: string;
+  facts: Fact[];
+}
+
+export interface Reader {
+  roles: string[];
+  nameOf: (id: string) => string;
+}
+
+type Request = Extract<InboxItem, { kind: 'approval' }>;
+
+const until = (time: string) => Date.parse(time) - Date.now();
+
+export function lineOfHandoff(handoff: NonNullable<Case['handoff']>, { nameOf }: Reader): Line {
+  const { cause, reason, by, since, remindAt } = handoff;
+  const title = reason ? `${CAUSES[cause]}: ${reason}` : CAUSES[cause];
+  if (by) return { title, facts: [{ text: `With ${nameOf(by)}` }] };
+  const isLong = -until(since) >= LONG_WAIT_MS || (remindAt !== undefined && until(remindAt) <= 0);
+  const text = `Nobody has come for ${lengthOf(-until(since))}`;
+  return { title, facts: [{ text, tone: isLong ? 'urgent' : undefined }] };
+}
+
+export function lineOfItem(item: InboxItem, reader: Reader): Line {
+  const saved = (item.queued ?? []).map(({ answer, by }): Fact => ({
+    text: `${ANSWERS[answer]} by ${reader.nameOf(by)} is saved, not yet in effect`,
+    tone: 'calm',
+  }));
+  if (item.kind === 'approval') return { title: item.summary, facts: [...saved, ...factsOfRequest(item, reader)] };
+  return { title: inWords(item.tool), facts: [...saved, { text: DOUBTS[item.kind], tone: 'warning' }] };
+}
+
+function factsOfRequest(request: Request, reader: Reader): Fact[] {
+  const { step = 1, steps = [], change, expiresAt } = request;
+  const { count = 1, approvedBy = [] } = steps[step - 1] ?? {};
+  const approvers = approvedBy.length > 0 ? ` (${approvedBy.map(reader.nameOf).join(', ')})` : '';
+  const facts: (Fact | false)[] = [
+    change === 'escalated' && { text: 'Escalated', tone: 'warning' },
+    change === 'terms_changed' && { text: 'Terms changed', tone: 'warning' },
+    change === 'edited' && { text: 'Edited' },
+    whoDecides(request, reader),
+    steps.length > 1 && { text: `Step ${step} of ${steps.length}` },
+    count > 1 && { text: `${approvedBy.length} of ${count} approvals${approvers}` },
+    {
+      text: `${until(expiresAt) > 0 ? 'Expires' : 'Expired'} ${fromNow(expiresAt)}`,
+      tone: until(expiresAt) < SOON_MS ? 'urgent' : undefined,
+    },
+  ];
+  return facts.filter((fact) => fact !== false);
+}
+
+function whoDecides({ from, role = 'staff' }: Request, { roles }: Reader): Fact | false {
+  if (from === 'customer') return { text: 'Waits for the customer' };
+  if (!roles.includes(role)) return { text: `Needs the role ${role}, which you lack`, tone: 'warning' };
+  return role !== 'staff' && { text: `Needs the role ${role}`, tone: 'calm' };
+}
+
+/** Such as "20 minutes". */
+function lengthOf(milliseconds: number): string {
+  const minutes = Math.floor(milliseconds / 60_000);
+  const say = (count: number, unit: string) =>
+    Math.floor(count).toLocaleString('en', { style: 'unit', unit, unitDisplay: 'long' });
+  if (minutes < 1) return 'under a minute';
+  if (minutes < 120) return say(minutes, 'minute');
+  return minutes < 48 * 60 ? say(minutes / 60, 'hour') : say(minutes / (24 * 60), 'day');
+}
