@@ -1,6 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { reply, startFakeClaude, toolUse, type Responder } from 'holdline/testing';
-import type { Book, Order } from './shop';
+import { describe } from './stand-in-answers';
+
+type Call = Anthropic.Beta.BetaToolUseBlockParam;
 
 const LABEL = '[scripted stand-in]';
 const HELP =
@@ -8,6 +10,8 @@ const HELP =
 const NO_NEWS = 'Your request is **still waiting**. I will write here as soon as there is news.';
 const STANDS_FOR_A_DAY = '10 seconds';
 const REFUND = /refund|money back|iade/i;
+const NEW_AMOUNT = /\b(?:make|change) (?:it|that) (?:to )?(\d+(?:\.\d+)?)/i;
+const TAKEN_BACK = /\b(?:cancel|withdraw|forget) (?:that|it|(?:the|my) (?:request|refund))\b|never ?mind/i;
 const FILLER =
   /\b(a|an|the|any|some|me|i|you|do|have|find|want|need|show|recommend|good|is|are|there|for|looking|search|please|can|also|books?|about|by|on|(under|below) \d+|try|tl)\b/gi;
 
@@ -16,12 +20,15 @@ export async function standInClient(): Promise<Anthropic> {
   return (await startFakeClaude({ respond: standIn, record: false })).client;
 }
 
-const standIn: Responder = ({ messages }) => {
+export const standIn: Responder = ({ messages }) => {
   const blocksOf = ({ content = [] }: (typeof messages)[number]) => (typeof content === 'string' ? [] : content);
   const all = messages.flatMap(blocksOf);
   const fresh = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
   const latest = fresh.filter(({ role }) => role === 'user').flatMap(blocksOf);
-  const toolOf = (id: string) => all.filter((block) => block.type === 'tool_use').find((call) => call.id === id)?.name;
+  const made = all.filter((block) => block.type === 'tool_use');
+  const toolOf = (id: string) => made.find((call) => call.id === id)?.name;
+  const results = all.filter((block) => block.type === 'tool_result');
+  const waiting = made.filter(({ id }) => results.findLast((one) => one.tool_use_id === id)?.status === 'running');
   const textsOf = (blocks: typeof all) => blocks.flatMap((block) => (block.type === 'text' ? block.text : []));
 
   const said = textsOf(latest).filter((text) => !text.startsWith('<staff>'));
@@ -31,26 +38,23 @@ const standIn: Responder = ({ messages }) => {
   const hadStaff = /A member of staff wrote|Staff handed/.test(notes);
   const open = (hadStaff ? said.slice(-1) : said).join('. ');
   const isThanks = /^(yes|thanks?)\b[^?\d]*$/i.test(open);
-  const calls = isThanks ? [] : callsFor(open);
+  const calls = isThanks ? [] : (changeOfMind(open, waiting) ?? callsFor(open));
   const answers = latest.flatMap((block) =>
     block.type === 'tool_result' && block.status !== 'running' ? [describe(toolOf(block.tool_use_id), block)] : [],
   );
 
   const [, name, tier] = /(\w+) is a (\w+) member/.exec(notes) ?? [];
-  const carriersNews = /The carrier has.*/.exec(notes)?.[0];
+  const carriersNews = /has not seen: (The carrier has[^<\n]*)/.exec(notes)?.[1];
   if (latest.some(({ type }) => type === 'image')) answers.push('Thank you for the photo.');
   if (carriersNews) {
     answers.push(carriersNews);
     calls.push(toolUse('set_follow_up', { when: STANDS_FOR_A_DAY, note: 'Ask whether the parcel came' }));
   }
   if (/your follow-up \S+ is due/.test(notes)) answers.push('Has your new copy come?');
-  const newest = new Map(
-    all.filter((block) => block.type === 'tool_result').map((block) => [block.tool_use_id, block.status]),
-  );
-  if (calls.length === 0 && said.length > 0 && [...newest.values()].includes('running')) answers.push(NO_NEWS);
+  if (calls.length === 0 && said.length > 0 && waiting.length > 0) answers.push(NO_NEWS);
   if (calls.length === 0 && answers.length === 0) answers.push(isThanks ? 'I am glad to hear it.' : HELP);
   if (name && tier) answers.unshift(`Hello, ${name}, and thank you for being a ${tier} member.`);
-  return reply(...(answers.length > 0 ? [`${LABEL} ${answers.join(' ')}`] : []), ...calls);
+  return reply(...(answers.length > 0 ? [`${LABEL} ${[...new Set(answers)].join(' ')}`] : []), ...calls);
 };
 
 function callsFor(said: string) {
@@ -78,27 +82,15 @@ function callsFor(said: string) {
   return [...new Map(calls.map((call) => [JSON.stringify(call), call])).values()].slice(0, 10);
 }
 
-function describe(tool: string | undefined, result: Anthropic.Beta.BetaToolResultBlockParam): string {
-  const [text = ''] = typeof result.content === 'string' ? result.content.split('\n\n') : [];
-  if (tool === 'set_follow_up' && !result.is_error) return 'I will ask you later whether it came.';
-  // What follows the first sentence of an error is meant for the model.
-  if (!/^[[{]/.test(text)) return text.split(/(?<=\.)\s/)[0] ?? '';
+/** "Cancel that" takes the newest waiting request back. "Make it 200, not 400" asks for the other amount in its place. */
+function changeOfMind(said: string, waiting: Call[]) {
+  const withdraw = ({ id }: Call) => toolUse('withdraw_request', { call_id: id });
+  const amount = NEW_AMOUNT.exec(said)?.[1];
+  if (!amount) return TAKEN_BACK.test(said) && waiting.length > 0 ? waiting.slice(-1).map(withdraw) : undefined;
 
-  const data: unknown = JSON.parse(text);
-  const offer = ({ title, author, price_try }: Book) => `${title} by ${author} (${price_try} TRY)`;
-  const { id, order_id, title, status, refunded_try, parcel } = data as Order & { order_id: string; parcel: string };
-  switch (tool) {
-    case 'search_books':
-      return text === '[]' ? 'I found no such book.' : `We have ${(data as Book[]).map(offer).join(' and ')}.`;
-    case 'get_book_details':
-      return `${offer(data as Book)}: ${(data as Book).about}`;
-    case 'get_order_status':
-      return `Order ${id} (${title}) is ${status}.`;
-    case 'replace_book':
-      return `The warehouse has packed a new copy for order ${order_id}, as parcel ${parcel}.`;
-    case 'cancel_order':
-      return `Order ${order_id} is cancelled.`;
-    default:
-      return `${refunded_try} TRY of order ${order_id} has been refunded.`;
-  }
+  const refunds = waiting.filter(({ name }) => name === 'refund_order');
+  const inputOf = ({ input }: Call) => input as { order_id: string; amount?: number };
+  const oldAmount = Number(/\bnot (\d+(?:\.\d+)?)/i.exec(said)?.[1]);
+  const old = refunds.findLast((call) => inputOf(call).amount === oldAmount) ?? refunds.at(-1);
+  return old && [withdraw(old), toolUse('refund_order', { ...inputOf(old), amount: Number(amount) })];
 }
