@@ -82,8 +82,8 @@ browserTest(
     await ada.getByRole('alert').waitFor();
     expect(await box(ada).inputValue()).toBe(tooLong);
 
-    await t.chat.handBack({ by: 'staff-7', note: 'STAFF-ONLY be brief' }, { timeout: 0 });
-    t.claude.fixtures.splice(0);
+    await t.chat.reply({ by: 'staff-7', text: 'Thank you.' });
+    await t.chat.handBack({ by: 'staff-7', note: 'STAFF-ONLY be brief' });
     await sees(desk, 'Handed back to the assistant · Sam Sample');
     await sees(desk, 'STAFF-ONLY be brief');
     await sees(ada, 'Handed back');
@@ -140,7 +140,7 @@ browserTest(
     ];
     const rebook = orderTool('rebook', { effect: 'idempotent', approval });
     const calls = ['A', 'B'].map((order) => toolUse('rebook', { order }, order));
-    const { t, ada } = await serve({ tools: [rebook] }, [reply(...calls), reply('Withdrawn.')]);
+    const { t, ada } = await serve({ tools: [rebook] }, [reply(...calls)]);
     const card = (order) => ada.locator('.card', { hasText: `Rebook ${order}` });
     const button = (order, name) => card(order).getByRole('button', { name });
 
@@ -174,7 +174,6 @@ browserTest(
     await click(ada, 'Go back to “Rebook both”');
     await card('B').waitFor();
     expect(rebook.runs).toEqual([]);
-    t.claude.fixtures.splice(0);
   },
 );
 

@@ -15,7 +15,7 @@ export function Terms({ terms }: { terms: unknown }) {
 function Value({ value }: { value: unknown }) {
   if (typeof value === 'string' || typeof value === 'number') return <bdi>{value}</bdi>;
   if (typeof value === 'boolean') return <>{say(value ? 'yes' : 'no')}</>;
-  const entries = Object.entries(value ?? {});
+  const entries: [string, unknown][] = Object.entries(value ?? {});
   if (entries.length === 0) return <>—</>;
   if (Array.isArray(value))
     return (
