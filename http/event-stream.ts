@@ -11,8 +11,8 @@ const LIFETIME_MS = 600_000;
 
 interface Reading {
   /** If false, the stream ends with the newest event. */
-  follow?: boolean;
-  nameOf?: (staffId: string) => Promise<string | undefined>;
+  follow: boolean;
+  nameOf: (staffId: string) => Promise<string | undefined>;
 }
 
 /** Server-sent events. The store is read only as fast as each reader takes them. */
@@ -26,9 +26,8 @@ export class EventStreams {
     callerId: string,
     { chat, as }: Access,
     after: number,
-    reading: Reading = {},
+    { follow, nameOf }: Reading,
   ): FastifyReply {
-    const { follow = true, nameOf = () => Promise.resolve(undefined) } = reading;
     // Counted apart, so that someone who has all their streams open can still poll.
     const reader = `${follow ? 'following' : 'polling'} ${callerId}`;
     if ([...this.#open.values()].filter((other) => other === reader).length >= this.mostPerCaller) {

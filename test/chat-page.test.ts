@@ -1,8 +1,8 @@
 import { reply, toolUse } from 'holdline/testing';
 import pino from 'pino';
-import { createServer } from '../dist/http/server';
 import { accessibilityFaults } from './support/accessibility';
 import { browserTest, screenshot, useBrowser } from './support/browser';
+import { createServer } from './support/built-server';
 import { click, PHONE, sees, write } from './support/console';
 import { eventually, latch, ofType, orderTool, refundTool, useTemporal } from './support/harness';
 

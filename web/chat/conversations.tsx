@@ -3,25 +3,22 @@ import { get, type Page } from '../api';
 import { Time } from '../parts';
 import { say } from '../words';
 
-type Listed = ConversationSummary & { activeAt?: string; preview?: string; waiting?: number };
-
 interface Props {
-  all: Listed[];
+  all: ConversationSummary[];
   current: string;
   onOpen: (id: string) => void;
 }
 
-const activeAt = (one: Listed) => one.activeAt ?? one.createdAt;
-const titleOf = ({ preview }: Listed) => preview?.trim() || say('untitled');
+const titleOf = ({ preview }: ConversationSummary) => preview?.trim() || say('untitled');
 
 /** Every page, since a request may wait in the oldest. The last to be active comes first. */
-export async function loadConversations(agent: string): Promise<Listed[]> {
-  const all: Listed[] = [];
+export async function loadConversations(agent: string): Promise<ConversationSummary[]> {
+  const all: ConversationSummary[] = [];
   const query = new URLSearchParams({ only: 'mine', limit: '200' });
   for (;;) {
-    const { items, next } = await get<Page<Listed>>(`conversations?${query.toString()}`);
+    const { items, next } = await get<Page<ConversationSummary>>(`conversations?${query.toString()}`);
     all.push(...items.filter((one) => one.agent === agent));
-    if (!next) return all.sort((a, b) => Date.parse(activeAt(b)) - Date.parse(activeAt(a)));
+    if (!next) return all.sort((a, b) => Date.parse(b.activeAt) - Date.parse(a.activeAt));
     query.set('after', next);
   }
 }
@@ -32,7 +29,7 @@ export function ConversationList({ all, current, onOpen }: Props) {
       {all.map((one) => (
         <button key={one.id} aria-current={one.id === current} onClick={() => onOpen(one.id)}>
           <bdi>{titleOf(one)}</bdi>
-          <Time at={activeAt(one)} />
+          <Time at={one.activeAt} />
           {one.waiting ? <span class="badge waiting">{say('requestsWaiting', { count: one.waiting })}</span> : null}
         </button>
       ))}
