@@ -1,46 +1,78 @@
-import { post, type Status } from '../api';
-import { useAction } from '../hooks';
+import { useState } from 'preact/hooks';
 import { Feedback } from '../parts';
+import { useCase, useSend } from './case-context';
+import { TextControl } from './form/controls';
+import { readNumber } from './form/numbers';
+import { figure, limitsOf, raiseFor, type Limit } from './limits';
 
-const number = new Intl.NumberFormat('en', { maximumFractionDigits: 3 });
+const NEARLY_SPENT = 0.8;
 
-export function Budget({ path, status: { usage, budget } }: { path: string; status: Status }) {
-  const action = useAction();
-  const meters = [
-    ['roundsPerTurn', 'Rounds this turn', usage.turn.rounds],
-    ['tokensPerTurn', 'Tokens this turn', usage.turn.tokens],
-    ['tokensPerConversation', 'Tokens in all', usage.conversation.tokens],
-    ['usdPerConversation', 'US dollars in all', usage.conversation.usd],
-  ] as const;
-
+export function Budget() {
+  const { status } = useCase();
   return (
     <section class="budget">
       <h2>Budget</h2>
-      {meters.map(([name, label, used]) => {
-        const limit = budget?.[name];
+      {limitsOf(status).map((one) => {
+        const { name, label, used, limit } = one;
         return (
           <div key={name}>
             <span class="meta">
               {label}
               <span>
-                {number.format(used)}
-                {limit && ` of ${number.format(limit)}`}
+                {figure(used)}
+                {limit && ` of ${figure(limit)}`}
               </span>
             </span>
-            {limit && <meter aria-label={label} value={used} max={limit} high={limit * 0.8} optimum={0} />}
-            {limit && used >= limit * 0.8 && (
-              <button
-                class="link"
-                disabled={action.busy}
-                onClick={() => action.run(() => post(`${path}/budget`, { [name]: limit * 2 }))}
-              >
-                Raise to {number.format(limit * 2)}
-              </button>
-            )}
+            {limit && <meter aria-label={label} value={used} max={limit} high={limit * NEARLY_SPENT} optimum={0} />}
+            {limit && status.state !== 'closed' && <Raise {...one} limit={limit} />}
           </div>
         );
       })}
-      <Feedback {...action} />
     </section>
+  );
+}
+
+function Raise(props: Limit & { limit: number }) {
+  const { name, label, used, limit } = props;
+  const { path } = useCase();
+  const { send, isBusy, error, verdict } = useSend();
+  const [text, setText] = useState('');
+  const [problem, setProblem] = useState<string>();
+  const raise = (to: number) => !isBusy && void send(`${path}/budget`, { [name]: to });
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    const reading = readNumber(text, name !== 'usdPerConversation');
+    const least = Math.max(used, limit);
+    if ('problem' in reading) setProblem(reading.problem);
+    else if (reading.value <= least) setProblem(`It has to be above ${figure(least)}, or it changes nothing.`);
+    else raise(reading.value);
+  }
+
+  return (
+    <>
+      {used >= limit * NEARLY_SPENT && (
+        <button class="link" aria-disabled={isBusy} onClick={() => raise(raiseFor(props))}>
+          Raise to {figure(raiseFor(props))}
+        </button>
+      )}
+      <details>
+        <summary>Set a higher limit</summary>
+        <form onSubmit={submit}>
+          <TextControl
+            label={`${label}: new limit`}
+            isNumber
+            text={text}
+            problem={problem}
+            onInput={(next) => {
+              setText(next);
+              setProblem(undefined);
+            }}
+          />
+          <button aria-disabled={isBusy}>Set limit</button>
+        </form>
+      </details>
+      <Feedback error={error} queued={verdict === 'queued'} />
+    </>
   );
 }

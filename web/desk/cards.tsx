@@ -1,137 +1,66 @@
-import { useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
 import type { InboxItem } from '../../client';
-import { post } from '../api';
-import { fromNow, inWords } from '../format';
-import { useAction } from '../hooks';
-import { Feedback } from '../parts';
-import { DOUBTS } from './inbox';
+import { get, type Page } from '../api';
+import { inWords } from '../format';
+import { useLoad } from '../hooks';
+import { linkTo } from './address';
+import { useCase } from './case-context';
+import { ApprovalCard } from './requests/approval-card';
+import { DoubtCard } from './requests/doubt-card';
+import { approvedRequests } from './requests/history';
+import { When } from './when';
 
-const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value, null, 2));
+const keyOf = ({ kind, toolUseId }: InboxItem) => `${kind} ${toolUseId}`;
 
-export function DecisionCard({ path, item }: { path: string; item: Extract<InboxItem, { kind: 'approval' }> }) {
-  const action = useAction();
-  const original = item.input as Record<string, unknown>;
-  const [edits, setEdits] = useState<Record<string, string>>({});
-  const [json, setJson] = useState<string>();
-  const [remarks, setRemarks] = useState({ reason: '', note: '' });
-  const changed = Object.entries(edits).filter(([name, text]) => text !== asText(original[name]));
-  const isEdited = json !== undefined || changed.length > 0;
+/** A card for each request. While the case is open none leaves or changes places, and new ones come last. */
+export function Cards() {
+  const { status, events } = useCase();
+  const query = new URLSearchParams({ customer: status.principalId, limit: '200' }).toString();
+  const { data, error } = useLoad(() => get<Page<InboxItem>>(`approvals?${query}`), query, true);
+  const elsewhere = data?.items.filter(({ conversationId }) => conversationId !== status.id);
 
-  function editedInput(): unknown {
-    const parse = (name: string, text: string): unknown => {
-      try {
-        return JSON.parse(text);
-      } catch {
-        throw new Error(`${name} is not valid. Write numbers as 120.5, and anything else as JSON.`);
-      }
-    };
-    if (json !== undefined) return parse('The input', json);
-    const values = changed.map(
-      ([name, text]) => [name, typeof original[name] === 'string' ? text : parse(inWords(name), text)] as const,
-    );
-    return { ...original, ...Object.fromEntries(values) };
-  }
+  const seen = useRef(new Map<string, InboxItem>()).current;
+  for (const item of status.pending) seen.set(keyOf(item), item);
+  for (const item of approvedRequests(events, status)) if (!seen.has(keyOf(item))) seen.set(keyOf(item), item);
+  const open = new Set(status.pending.map(keyOf));
 
-  const decide = (decision: string) =>
-    action.run(async () =>
-      post(`${path}/approvals/${item.toolUseId}`, {
-        decision,
-        reason: remarks.reason.trim() || undefined,
-        note: remarks.note.trim() || undefined,
-        input: decision === 'approve' && isEdited ? editedInput() : undefined,
-      }),
-    );
-
-  if (item.from === 'customer')
-    return (
-      <section class="card">
-        <h2>Waiting for the customer</h2>
-        <p>{item.summary}</p>
-      </section>
-    );
   return (
-    <section class="card" aria-label="Decision">
-      <h2>{item.summary}</h2>
-      <p class="muted">
-        Asked {fromNow(item.since)} · expires {fromNow(item.expiresAt)}
-        {item.role && ` · needs ${item.role}`}
-      </p>
-      {json === undefined ? (
-        <>
-          {Object.entries(original).map(([name, value]) => (
-            <Field
-              key={name}
-              label={inWords(name)}
-              value={edits[name] ?? asText(value)}
-              onInput={(text) => setEdits({ ...edits, [name]: text })}
-            />
-          ))}
-          <button
-            class="link"
-            onClick={() => action.run(() => Promise.resolve().then(() => setJson(asText(editedInput()))))}
-          >
-            Edit as JSON
-          </button>
-        </>
-      ) : (
-        <Field label="Input" value={json} onInput={setJson} />
+    <>
+      {error && !data && <p class="warning">This customer's other requests could not be loaded.</p>}
+      <Elsewhere items={elsewhere ?? []} />
+      {[...seen].map(([key, item]) =>
+        item.kind === 'approval' ? (
+          <ApprovalCard
+            key={key}
+            item={item}
+            isOpen={open.has(key)}
+            elsewhere={elsewhere?.length ?? (error ? 0 : undefined)}
+          />
+        ) : (
+          <DoubtCard key={key} item={item} isOpen={open.has(key)} />
+        ),
       )}
-      <Field
-        label="Reason, which the customer may hear"
-        value={remarks.reason}
-        onInput={(reason) => setRemarks({ ...remarks, reason })}
-      />
-      <Field label="Note for staff" value={remarks.note} onInput={(note) => setRemarks({ ...remarks, note })} />
-      <div class="actions">
-        <button class="primary" disabled={action.busy} onClick={() => decide('approve')}>
-          {isEdited ? 'Approve with changes' : 'Approve'}
-        </button>
-        <button class="danger" disabled={action.busy} onClick={() => decide('reject')}>
-          Reject
-        </button>
-      </div>
-      <Feedback {...action} />
-    </section>
+    </>
   );
 }
 
-export function DoubtCard({ path, item }: { path: string; item: Exclude<InboxItem, { kind: 'approval' }> }) {
-  const action = useAction();
-  const button = (label: string, happened: boolean) => (
-    <button
-      disabled={action.busy}
-      onClick={() => action.run(() => post(`${path}/resolutions/${item.toolUseId}`, { happened }))}
-    >
-      {label}
-    </button>
-  );
+/** A customer who asks again in a new conversation could be paid twice. */
+function Elsewhere({ items }: { items: InboxItem[] }) {
+  if (items.length === 0) return null;
   return (
-    <section class="card">
-      <h2>{DOUBTS[item.kind]}</h2>
-      <p>
-        {inWords(item.tool)} <code>{JSON.stringify(item.input)}</code>
-      </p>
-      <p class="muted">Look in your own system first. It will not be run again.</p>
-      <div class="actions">
-        {item.kind === 'late_finish'
-          ? button('I have checked', true)
-          : [button('It happened', true), button('It did not happen', false)]}
-      </div>
-      <Feedback {...action} />
+    <section class="other-requests warning" aria-label="Other open requests">
+      <h2>Also open for this customer, in other conversations</h2>
+      <ul>
+        {items.map((item) => (
+          <li key={item.conversationId + keyOf(item)}>
+            <a href={linkTo({ id: item.conversationId })} dir="auto">
+              {item.kind === 'approval' ? item.summary : `${inWords(item.tool)}, whose outcome is in doubt`}
+            </a>{' '}
+            · <When at={item.since} />
+            {item.kind === 'approval' && item.from === 'customer' && ' · waits for the customer'}
+          </li>
+        ))}
+      </ul>
     </section>
-  );
-}
-
-function Field({ label, value, onInput }: { label: string; value: string; onInput: (text: string) => void }) {
-  return (
-    <label>
-      <span>{label}</span>
-      <textarea
-        rows={1}
-        aria-label={label}
-        value={value}
-        onInput={({ currentTarget }) => onInput(currentTarget.value)}
-      />
-    </label>
   );
 }

@@ -1,65 +1,91 @@
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { post, type Me } from '../api';
 import { Composer } from '../composer';
-import { inWords } from '../format';
-import { useAction, useConversation } from '../hooks';
+import { useConversation } from '../hooks';
+import { useNames } from '../names';
 import { Feedback, Placeholder } from '../parts';
+import '../styles/case.css';
 import { Transcript } from '../transcript';
 import { Budget } from './budget';
-import { DecisionCard, DoubtCard } from './cards';
+import { Cards } from './cards';
+import { CaseContext, tellTheList } from './case-context';
+import { CaseHeading } from './case-heading';
+import { Handoff } from './handoff';
 import { Upcoming } from './upcoming';
 
 export function Case({ id, me }: { id: string; me: Me }) {
   const { events, status, error } = useConversation(id);
-  const action = useAction();
+  const nameOf = useNames();
+  const root = useKeptFocus();
   const path = `conversations/${id}`;
-  if (!status) return <Placeholder error={error} />;
+  if (!status && !error) return <Placeholder />;
+  if (!status)
+    return (
+      <Unavailable title="This case cannot be opened">
+        <Feedback error={error} />
+      </Unavailable>
+    );
   if (!status.workflowId)
-    return <Placeholder title="This is your own conversation">A colleague has to handle it.</Placeholder>;
+    return <Unavailable title="This is your own conversation">A colleague has to handle it.</Unavailable>;
 
-  const button = (label: string, route: string) => (
-    <button disabled={action.busy} onClick={() => action.run(() => post(`${path}/${route}`))}>
-      {label}
-    </button>
-  );
-  const isOpen = status.state !== 'closed';
+  const who = (person: string, self = 'You') => (person === me.id ? self : nameOf(person));
   return (
-    <div class="case">
-      <div class="pane">
-        <div class="heading">
-          <a class="back" href="#">
-            Inbox
-          </a>
-          <h1>{status.principalId}</h1>
-          <span class={`badge ${status.state}`}>{inWords(status.state)}</span>
-          {isOpen && status.handoff?.by !== me.id && button('Take over', 'takeover')}
-          {isOpen && status.handoff && button('Hand back', 'handback')}
+    <CaseContext.Provider value={{ path, me, status, events, who }}>
+      <div class="case" ref={root}>
+        <CaseHeading />
+        <Feedback error={error} />
+        <div class="case-body">
+          <div class="case-side">
+            <section class="case-work" aria-label="What waits for people">
+              <Cards />
+              {status.handoff && <Handoff handoff={status.handoff} />}
+            </section>
+            <section class="case-facts" aria-label="About this case">
+              <Upcoming status={status} />
+              <Budget />
+              <p class="muted">
+                Agent {status.agent} · conversation <code>{id}</code>
+              </p>
+              {me.temporalUiUrl && (
+                <a href={`${me.temporalUiUrl}/workflows/${status.workflowId}`} target="_blank" rel="noreferrer">
+                  Open in Temporal UI
+                </a>
+              )}
+            </section>
+          </div>
+          <div class="pane">
+            <Transcript path={path} events={events} status={status} viewer="staff" />
+            {status.state !== 'closed' && (
+              <Composer
+                name={`staff:${id}`}
+                label="Reply as staff"
+                events={events}
+                send={(text, key) => post(`${path}/replies`, { text }, key).finally(tellTheList)}
+              />
+            )}
+          </div>
         </div>
-        <Feedback error={error ?? action.error} queued={action.queued} />
-        <Transcript path={path} events={events} viewer="staff" />
-        {isOpen && (
-          <Composer
-            name={`staff:${id}`}
-            label="Reply as staff"
-            send={(text, key) => post(`${path}/replies`, { text }, key)}
-          />
-        )}
       </div>
-      <aside aria-label="Decisions and budget">
-        {status.pending.map((item) =>
-          item.kind === 'approval' ? (
-            <DecisionCard key={item.cursor} path={path} item={item} />
-          ) : (
-            <DoubtCard key={item.cursor} path={path} item={item} />
-          ),
-        )}
-        <Upcoming status={status} />
-        <Budget path={path} status={status} />
-        {me.temporalUiUrl && (
-          <a href={`${me.temporalUiUrl}/workflows/${status.workflowId}`} target="_blank" rel="noreferrer">
-            Open in Temporal UI
-          </a>
-        )}
-      </aside>
+    </CaseContext.Provider>
+  );
+}
+
+function Unavailable({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <div class="placeholder">
+      <h1 tabIndex={-1}>{title}</h1>
+      {children}
     </div>
   );
+}
+
+/** When the button that had the focus has done its work and gone, the focus goes to the heading. */
+function useKeptFocus() {
+  const root = useRef<HTMLDivElement>(null);
+  const hadFocus = root.current?.contains(document.activeElement);
+  useLayoutEffect(() => {
+    if (hadFocus && document.activeElement === document.body) root.current?.querySelector('h1')?.focus();
+  });
+  return root;
 }

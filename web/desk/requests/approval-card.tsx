@@ -1,0 +1,118 @@
+import { useState } from 'preact/hooks';
+import type { ConversationEvent } from '../../../client';
+import { inWords } from '../../format';
+import { Terms } from '../../terms';
+import { useCase, useDraft, useSend } from '../case-context';
+import { differences } from '../form/edit';
+import { Differences, Values } from '../form/values';
+import { When } from '../when';
+import { Card } from './card';
+import { DecisionForm, type Decision, type Draft } from './decision-form';
+import { earlierTerms, eventsOf, finalInput, type Approval } from './history';
+import { Queued, Result } from './result';
+import { isAnsweredInQueue, obstacleFor, questionOf } from './standing';
+import { Steps } from './steps';
+
+const CHANGES = {
+  edited: 'The input was edited, so the approvals before that no longer count.',
+  terms_changed: 'The terms have changed, so it has to be approved again.',
+  escalated: 'Nobody decided in time, so it has been escalated.',
+};
+
+interface Props {
+  item: Approval;
+  /** Whether it still waits. If not, `item` is how it was last seen. */
+  isOpen: boolean;
+  /** How many requests the customer has open elsewhere. Undefined until that is known. */
+  elsewhere: number | undefined;
+}
+
+export function ApprovalCard({ item, isOpen, elsewhere }: Props) {
+  const { path, me, events } = useCase();
+  const { send, ...sending } = useSend();
+  const [draft, setDraft] = useDraft<Draft>(`approvals/${item.toolUseId}`);
+  // The status comes a moment after the verdict.
+  const [accepted, setAccepted] = useState<{ subject: string; input: unknown }>();
+  const subject = questionOf(item) + JSON.stringify([item.role, item.steps]);
+
+  async function decide(decision: Decision): Promise<void> {
+    const { verdict } = await send(`${path}/approvals/${item.toolUseId}`, { ...decision, version: item.version });
+    if (verdict !== 'accepted') return;
+    setAccepted({ subject, input: decision.input });
+    setDraft(undefined);
+  }
+
+  const mine = accepted?.subject === subject ? accepted : undefined;
+  const isAnswered = mine !== undefined || (!sending.isBusy && isAnsweredInQueue(item, me));
+  const obstacle = obstacleFor(item, me);
+  const stands = !isOpen || isAnswered ? 'settled' : obstacle ? 'waiting' : 'mine';
+  const queuedEdit = item.queued?.findLast(({ input }) => input)?.input;
+  const input = mine?.input ?? (isOpen ? (queuedEdit ?? item.input) : finalInput(events, item));
+  // The summary was written for the input that was shown, and may name its amount.
+  const isSummaryTrue = stands === 'mine' || differences(item.input, input).length === 0;
+
+  return (
+    <Card label="Decision" stands={stands}>
+      <h2 dir="auto">{isSummaryTrue ? item.summary : inWords(item.tool)}</h2>
+      {stands !== 'settled' && <Particulars item={item} />}
+      {isSummaryTrue && <Terms terms={item.terms} />}
+      {stands === 'mine' ? (
+        <DecisionForm
+          {...{ item, draft, setDraft, elsewhere, subject }}
+          isBusy={sending.isBusy}
+          error={sending.isBusy ? undefined : (sending.error ?? refusalOf(item, events, me.id))}
+          onDecide={(decision) => void decide(decision)}
+        />
+      ) : (
+        <>
+          <Values of={input} />
+          <Differences
+            title="Changed from what the assistant asked"
+            before={item.originalInput ?? item.input}
+            after={input}
+          />
+        </>
+      )}
+      <div class="result" role="status">
+        {isOpen ? !sending.isBusy && <Queued item={item} /> : <Result item={item} sending={sending} />}
+        {isOpen && mine && <p>Your answer was accepted.</p>}
+        {stands === 'waiting' && sending.verdict && sending.error && <p class="error">{sending.error}</p>}
+        {stands === 'waiting' && <p class="warning">{obstacle}</p>}
+      </div>
+      {stands === 'waiting' && (
+        <div class="actions">
+          <button disabled>Approve</button>
+          <button disabled>Reject</button>
+        </div>
+      )}
+    </Card>
+  );
+}
+
+function Particulars({ item }: { item: Approval }) {
+  const before = earlierTerms(useCase().events, item);
+  return (
+    <>
+      <p class="muted">
+        Asked <When at={item.since} /> · expires <When at={item.expiresAt} />
+        {item.role && ` · needs ${item.role}`}
+      </p>
+      <Steps item={item} />
+      {item.change && (
+        <p class="warning" role="alert">
+          {CHANGES[item.change]}
+        </p>
+      )}
+      {before !== undefined && <Differences title="Changed terms" before={before} after={item.terms} />}
+    </>
+  );
+}
+
+/** An answer that was saved with no worker gets its verdict later, and perhaps after a reload. */
+function refusalOf(item: Approval, events: ConversationEvent[], me: string): string | undefined {
+  const last = eventsOf(events, item.toolUseId)
+    .filter((event) => event.type === 'decision')
+    .findLast(({ by }) => by === me);
+  if (!last || last.verdict === 'accepted' || last.version !== item.version) return undefined;
+  return `Your last answer was not accepted. ${last.problem ?? ''}`;
+}

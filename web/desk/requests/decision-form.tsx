@@ -1,0 +1,129 @@
+import { get } from '../../api';
+import { useLoad } from '../../hooks';
+import { useCase } from '../case-context';
+import { LinkButton, TextControl } from '../form/controls';
+import { differences, readEdit } from '../form/edit';
+import { InputForm } from '../form/input-form';
+import type { Schema } from '../form/shape';
+import { Differences, Values } from '../form/values';
+import { ArmedButton } from './armed-button';
+import type { Approval } from './history';
+import { questionOf } from './standing';
+
+export interface Draft {
+  /** Which request it was written for. */
+  question: string;
+  edit?: unknown;
+  reason?: string;
+  note?: string;
+}
+
+export interface Decision {
+  decision: 'approve' | 'reject';
+  reason?: string;
+  note?: string;
+  input?: Record<string, unknown>;
+}
+
+interface Props {
+  item: Approval;
+  /** All that an answer agrees to. */
+  subject: string;
+  elsewhere: number | undefined;
+  draft: Draft | undefined;
+  setDraft: (draft: Draft | undefined) => void;
+  isBusy?: boolean;
+  error?: string;
+  onDecide: (decision: Decision) => void;
+}
+
+export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy, error, onDecide }: Props) {
+  const { path } = useCase();
+  const loaded = useLoad(() => get<{ schema: Schema | null }>(`${path}/calls/${item.toolUseId}/schema`), null);
+  const question = questionOf(item);
+  const isStale = draft !== undefined && draft.question !== question;
+  const edit = isStale ? undefined : draft?.edit;
+  const write = (part: Partial<Draft>) => setDraft({ question, ...draft, ...part });
+
+  const reading = readEdit(edit ?? item.input);
+  const input = 'value' in reading && differences(item.input, reading.value).length > 0 ? reading.value : undefined;
+  const problem = edit !== undefined && 'problem' in reading ? reading.problem : undefined;
+  const remarks = { reason: draft?.reason?.trim() || undefined, note: draft?.note?.trim() || undefined };
+  const hasApprovals = item.steps?.some(({ approvedBy }) => approvedBy.length > 0);
+
+  return (
+    <fieldset disabled={isBusy}>
+      {isStale && <StaleDraft {...{ item, draft, setDraft }} />}
+      {loaded.data || loaded.error ? (
+        <InputForm
+          schema={loaded.data?.schema ?? null}
+          input={item.input}
+          edit={edit}
+          onChange={(next) => write({ question, edit: next })}
+        />
+      ) : (
+        <Values of={item.input} />
+      )}
+      <TextControl
+        label="Reason, which the customer may hear"
+        text={draft?.reason ?? ''}
+        onInput={(reason) => write({ reason })}
+      />
+      <TextControl label="Note for staff" text={draft?.note ?? ''} onInput={(note) => write({ note })} />
+      {!problem && (
+        <Differences
+          title="Changed from what the assistant asked"
+          before={item.originalInput ?? item.input}
+          after={input ?? item.input}
+        />
+      )}
+      {input && hasApprovals && <p class="warning">Your change voids the approvals so far.</p>}
+      {Boolean(elsewhere) && <p class="warning">This customer has more open in other conversations. See above.</p>}
+      {(problem ?? error) && (
+        <p class="error" role="alert">
+          {problem ?? error}
+        </p>
+      )}
+      <div class="actions" key={`${subject} ${elsewhere}`}>
+        <ArmedButton
+          class="primary"
+          shortcut="a"
+          isOff={isBusy || problem !== undefined || elsewhere === undefined}
+          onPress={() => onDecide({ decision: 'approve', ...remarks, input })}
+        >
+          {input ? 'Approve with changes' : 'Approve'}
+        </ArmedButton>
+        <ArmedButton
+          class="danger"
+          shortcut="x"
+          isOff={isBusy}
+          onPress={() => onDecide({ decision: 'reject', ...remarks })}
+        >
+          Reject
+        </ArmedButton>
+      </div>
+      <p class="shortcuts muted">
+        <kbd>e</kbd> edits. <kbd>a</kbd> goes to Approve and <kbd>x</kbd> to Reject, then <kbd>Enter</kbd>.
+      </p>
+    </fieldset>
+  );
+}
+
+/** What was typed for an earlier state of the request is offered, and never applied unasked. */
+function StaleDraft({ item, draft, setDraft }: Pick<Props, 'item' | 'setDraft'> & { draft: Draft }) {
+  const question = questionOf(item);
+  const reading = draft.edit === undefined ? undefined : readEdit(draft.edit);
+  return (
+    <div class="warning" role="alert">
+      <p>The request has changed since you began your answer.</p>
+      {reading && <p>Your edit is not applied.</p>}
+      {reading && 'value' in reading && (
+        <Differences title="It would change" before={item.input} after={reading.value} />
+      )}
+      <div class="links">
+        <LinkButton onClick={() => setDraft({ ...draft, question })}>Use my draft</LinkButton>
+        <LinkButton onClick={() => setDraft(undefined)}>Discard my draft</LinkButton>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,97 @@
+import { inWords } from '../../format';
+import { useCase, useDraft, useNow, useSend } from '../case-context';
+import { TextControl } from '../form/controls';
+import { Differences, Values } from '../form/values';
+import { When } from '../when';
+import { ArmedButton } from './armed-button';
+import { Card } from './card';
+import type { Doubt } from './history';
+import { Queued, Result } from './result';
+
+const QUESTIONS = {
+  unknown: {
+    title: 'Did this happen?',
+    advice: 'It was sent, and no answer came. Look in your own system first. It will not be run again.',
+  },
+  done: {
+    title: 'This happened after all',
+    advice:
+      'It was settled as not having happened, and then it went through. The record and the customer have been corrected. Check that it was not done a second time meanwhile.',
+  },
+  failed: {
+    title: 'Did this really happen?',
+    advice:
+      'It was settled as having happened, and then the tool refused it. Look in your own system. If it did not happen, the record and the customer are corrected.',
+  },
+  // A worker of release 0.1.0 does not say how it finished.
+  late: {
+    title: 'This finished after it was settled',
+    advice: 'Look in your own system, and tell the customer if they have been told otherwise.',
+  },
+};
+
+/** A write whose outcome a person has to settle, or to know of. */
+export function DoubtCard({ item, isOpen }: { item: Doubt; isOpen: boolean }) {
+  const { path } = useCase();
+  const { send, ...sending } = useSend();
+  const [note, setNote] = useDraft<string>(`resolutions/${item.toolUseId}`);
+  const now = useNow(1_000);
+  const question = item.kind === 'unknown_outcome' ? 'unknown' : (item.outcome ?? 'late');
+  const notBefore = item.kind === 'unknown_outcome' && now < Date.parse(item.settledAt) ? item.settledAt : undefined;
+  const isQueued = !sending.isBusy && Boolean(item.queued?.length);
+  const isMine = isOpen && !isQueued && sending.verdict !== 'accepted';
+
+  async function answer(happened: boolean): Promise<void> {
+    const body = { happened, note: note?.trim() || undefined };
+    if ((await send(`${path}/resolutions/${item.toolUseId}`, body)).verdict === 'accepted') setNote(undefined);
+  }
+
+  const button = (label: string, happened: boolean, isOff = false) => (
+    <ArmedButton shortcut={happened ? 'a' : 'x'} isOff={sending.isBusy || isOff} onPress={() => void answer(happened)}>
+      {label}
+    </ArmedButton>
+  );
+
+  return (
+    <Card label="Outcome" stands={isMine ? 'mine' : 'settled'}>
+      <h2>{QUESTIONS[question].title}</h2>
+      <p class="muted">
+        {inWords(item.tool)} · raised <When at={item.since} />
+      </p>
+      <Values of={item.input} />
+      <Differences title="Sent with changes" before={item.originalInput ?? item.input} after={item.input} />
+      {isMine && (
+        <fieldset disabled={sending.isBusy}>
+          <p>{QUESTIONS[question].advice}</p>
+          <TextControl label="Note for staff" text={note ?? ''} onInput={setNote} />
+          {notBefore && (
+            <p class="warning">
+              It may still get through, so you can say that it did not from{' '}
+              <time dateTime={notBefore}>{toTheSecond(notBefore)}</time>.
+            </p>
+          )}
+          {sending.error && (
+            <p class="error" role="alert">
+              {sending.error}
+            </p>
+          )}
+          <div class="actions" key={JSON.stringify([question, item.input])}>
+            {question === 'done' || question === 'late' ? (
+              button('I have checked', true)
+            ) : (
+              <>
+                {button('It happened', true)}
+                {button('It did not happen', false, notBefore !== undefined)}
+              </>
+            )}
+          </div>
+        </fieldset>
+      )}
+      <div class="result" role="status">
+        {isOpen ? isQueued && <Queued item={item} /> : <Result item={item} sending={sending} />}
+      </div>
+    </Card>
+  );
+}
+
+const toTheSecond = (time: string) => new Date(time).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'medium' });

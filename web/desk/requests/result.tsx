@@ -1,0 +1,79 @@
+import type { ConversationEvent, InboxItem } from '../../../client';
+import type { Status } from '../../api';
+import { useCase, type Sending } from '../case-context';
+import { When } from '../when';
+import { eventsOf } from './history';
+
+const ANSWERS = {
+  approve: 'approved this',
+  reject: 'rejected this',
+  withdraw: 'withdrew this',
+  happened: 'said that it happened',
+  did_not_happen: 'said that it did not happen',
+};
+
+const OUTCOMES = {
+  done: 'It has been carried out.',
+  failed: 'It failed.',
+  repeated: 'It was not run, as it repeats an earlier request.',
+  rejected: 'It will not run.',
+  expired: 'It expired, and will not run.',
+  withdrawn: 'It was withdrawn, and will not run.',
+  interrupted: 'It was called off.',
+};
+
+/** Who answered a request that no longer waits, and what came of it. */
+export function Result({ item, sending }: { item: InboxItem; sending: Sending }) {
+  const { events, status, who } = useCase();
+  const history = eventsOf(events, item.toolUseId);
+  const answers = history
+    .filter((event) => event.type === 'decision' || event.type === 'resolution')
+    .filter(({ type, verdict }) => verdict === 'accepted' && (type === 'decision') === (item.kind === 'approval'));
+
+  function wordsFor(answer: (typeof answers)[number]): string {
+    if (answer.type === 'decision') return `${ANSWERS[answer.decision]}${answer.input ? ' with changes' : ''}`;
+    if (item.kind === 'late_finish' && item.outcome !== 'failed') return 'checked this';
+    return ANSWERS[answer.happened ? 'happened' : 'did_not_happen'];
+  }
+
+  return (
+    <>
+      {sending.error && sending.verdict && <p class="error">Your answer did not count.</p>}
+      {(item.kind === 'late_finish' ? answers.slice(-1) : answers).map((answer) => (
+        <p key={answer.offset}>
+          <strong>
+            <bdi>{who(answer.by)}</bdi> {wordsFor(answer)}
+          </strong>{' '}
+          <When at={answer.at} />
+          {'reason' in answer && <q dir="auto">{answer.reason}</q>}
+        </p>
+      ))}
+      <p>{progressOf(item, history, status)}</p>
+    </>
+  );
+}
+
+function progressOf({ toolUseId }: InboxItem, history: ConversationEvent[], status: Status): string {
+  const isIn = (calls: { toolUseId: string }[]) => calls.some((call) => call.toolUseId === toolUseId);
+  const finished = history.findLast((event) => event.type === 'tool_finished');
+  if (finished) return OUTCOMES[finished.outcome];
+  if (isIn(status.pending)) return 'It was sent, and nobody knows yet whether it happened.';
+  if (isIn(status.jobs)) return 'It is under way.';
+  if (!isIn(status.approved)) return 'It no longer waits for an answer.';
+  return status.state === 'working'
+    ? 'It is approved, and has not finished yet.'
+    : 'It is approved, and queued: it runs once an earlier request in this conversation is settled.';
+}
+
+/** Answers that are saved, and that no worker has judged. */
+export function Queued({ item: { queued = [] } }: { item: InboxItem }) {
+  const { who } = useCase();
+  return queued.map(({ answer, by }, index) => (
+    <p key={index}>
+      <strong>
+        <bdi>{who(by)}</bdi> {ANSWERS[answer]}.
+      </strong>{' '}
+      Saved. It takes effect as soon as the service gets to it.
+    </p>
+  ));
+}
