@@ -46,7 +46,7 @@ async function serve(options: ServeOptions): Promise<void> {
     client,
     ...authentication,
     origins,
-    ...{ agents },
+    agents,
     words,
     temporalUiUrl,
     codec,

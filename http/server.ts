@@ -95,6 +95,6 @@ export async function createServer({
     ...options,
     authenticate: isDev ? (request) => DEV_CALLERS.find(({ id }) => id === bearerOf(request)) : authenticate,
   });
-  if (codec && !isDev) await app.register(codecRoutes, { codec, role, authenticate, origins, prefix: '/codec' });
+  if (codec && !isDev) await app.register(codecRoutes, { ...options, codec, role, authenticate, prefix: '/codec' });
   return app;
 }

@@ -1,6 +1,6 @@
 import { isFramed } from '../storage';
 import { loadedConfig } from './config';
-import { endSession, signIn, signOut, type TokenSource } from './session';
+import { endSession, signIn, signOut } from './session';
 
 /** The embed script says in the frame's address that it is there, and whether the site signs people out on request. */
 export const embedding = isFramed ? new URLSearchParams(location.search).get('embed') : null;
@@ -23,7 +23,11 @@ export function askSite(): Promise<void> {
   });
 }
 
-export const fromSite: TokenSource = { isKept: true, renew: isFramed ? askSite : undefined };
+/** A site that gives an empty token has nobody signed in. */
+export async function takeFromSite(token: string | null): Promise<void> {
+  if (token) await signIn(token, { isKept: true, renew: isFramed ? askSite : undefined });
+  else signOut();
+}
 
 /** Must run before the page's `load`, when sites post. A message waits until the allowed origins are known. */
 export function listenToSite(): void {
@@ -32,8 +36,7 @@ export function listenToSite(): void {
     if (typeof token !== 'string' && token !== null) return;
     void loadedConfig.then(async ({ origins }) => {
       if (!origins.includes(origin)) return;
-      if (token) await signIn(token, fromSite);
-      else signOut();
+      await takeFromSite(token);
       onAnswer?.();
     });
   });

@@ -1,19 +1,19 @@
 import { isFramed, storage } from '../storage';
 import { loadedConfig } from './config';
 import { fromProvider } from './from-provider';
-import { askSite, fromSite, listenToSite } from './from-site';
-import { signIn, stopWaiting } from './session';
+import { askSite, listenToSite, takeFromSite } from './from-site';
+import { stopWaiting } from './session';
 
 /** Finds out who is here: from the address, the tab's storage, the site around the frame, or a staff session. */
 export async function startSession(): Promise<void> {
   listenToSite();
   addEventListener('hashchange', () => {
     const given = takeTokenFromAddress();
-    if (given) void signIn(given, fromSite);
+    if (given !== null) void takeFromSite(given);
   });
 
   const token = takeTokenFromAddress() ?? storage.getItem('token');
-  if (token) return signIn(token, fromSite);
+  if (token !== null) return takeFromSite(token);
   if (isFramed) await askSite();
   else if ((await loadedConfig).signInUrl) await fromProvider.renew?.().catch(() => undefined);
   stopWaiting();
