@@ -12,7 +12,8 @@ const ID_MARK = '§';
 const MIN_ID_PREFIX = 6;
 
 /** Scripts that put no space after a word. They are indexed as pairs of neighbouring letters. */
-const UNSPACED = /([\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+)/u;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+/u;
+const UNSPACED_RUNS = new RegExp(UNSPACED, 'gu');
 const LETTERS = /[\p{L}\p{N}\p{M}]+|\p{Extended_Pictographic}/gu;
 /** Accents, vowel points, the Arabic stretch and invisible controls. */
 const IGNORED = /(?=\p{M})[\p{sc=Inherited}\p{sc=Hebrew}\p{sc=Arabic}]|[\u0640\p{Cf}]/gu;
@@ -21,11 +22,19 @@ const SAME_LETTERS: Record<string, string> = { ς: 'σ', ى: 'ي', ی: 'ي', ک:
 
 /** The words under which a text is found. */
 export function wordsOf(text: string): string[] {
-  return piecesOf(text).flatMap((parts) => {
-    if (isUnspaced(parts)) return pairsOf(parts.join(''));
-    const words = parts.map((_, from) => joined(parts.slice(from, from + MAX_PARTS)));
-    return words.flatMap((word) => [word, word.replace(ARABIC_ARTICLE, '')]);
-  });
+  const words: string[] = [];
+  for (const parts of piecesOf(text)) {
+    if (isUnspaced(parts)) {
+      for (const pair of pairsOf(parts.join(''))) words.push(pair);
+      continue;
+    }
+    for (const from of parts.keys()) {
+      const word = joined(parts.slice(from, from + MAX_PARTS));
+      words.push(word);
+      if (ARABIC_ARTICLE.test(word)) words.push(word.replace(ARABIC_ARTICLE, ''));
+    }
+  }
+  return words;
 }
 
 /** The word under which a conversation's or a call's id is found. */
@@ -56,8 +65,8 @@ export function termsOf(query: string): Term[] {
 /** What stands between spaces, each as its runs of letters and digits. */
 function piecesOf(text: string): string[][] {
   return fold(text)
+    .replace(UNSPACED_RUNS, ' $& ')
     .split(/[\s\p{Cc}]+/u)
-    .flatMap((piece) => piece.split(UNSPACED))
     .map((piece): string[] => piece.match(LETTERS) ?? [])
     .filter((parts) => parts.length > 0);
 }

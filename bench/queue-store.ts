@@ -1,0 +1,110 @@
+// A large store, as release 0.1.0 would have left it. All of its people and words are made up.
+import { createHash } from 'node:crypto';
+import { Migrator, sql } from 'kysely';
+import { migrations } from '../dist/store/migrations';
+import { openPostgres } from '../dist/store/postgres';
+import type { Db } from '../dist/store/schema';
+import { openSqlite } from '../dist/store/sqlite';
+import { hasRows, tableOf } from '../dist/store/table-of';
+import { times } from './statistics';
+
+type Row = Record<string, string | number>;
+
+const AT_ONCE = 1_000;
+const VOCABULARY = 20_000;
+const START = Date.parse('2026-01-01T00:00:00Z');
+
+const hashOf = (number: number) => createHash('md5').update(String(number)).digest('hex');
+export const idOf = (number: number) => hashOf(number).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+export const callOf = (number: number) => `toolu_${hashOf(-number).slice(0, 24)}`;
+export const customerOf = (number: number) => `customer-${Math.floor(number / 3)}@shop.example`;
+/** Four in five are one tenant's, and 200 small ones share the rest. */
+const tenantOf = (number: number) => (number % 5 === 3 ? `small-${Math.floor(number / 5) % 200}` : 'large');
+const timeOf = (number: number, second = 0) => new Date(START + number * 60_000 + second * 1_000).toISOString();
+const awaitsApproval = (number: number) => number % 20 === 0;
+const isHandedOff = (number: number) => number % 50 === 1;
+
+let seed = 1;
+const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
+/** A word is as much rarer than the first as its rank is high, as in real text. */
+const word = () => ((Math.floor(VOCABULARY ** random()) * 7_919) % 11_881_376).toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'.charAt(Number(digit)));
+const words = (count: number) => times(count).map(word).join(' ');
+
+function eventsOf(number: number, total: number): object[] {
+  const era = number <= total / 10 ? 'winter' : 'summer';
+  const turn = (index: number, text: string) => [
+    { type: 'message', id: `m${index}`, text: `${text} ${words(12)}` },
+    { type: 'text_delta', replyId: `r${index}`, text: 'Thank' },
+    { type: 'reply', replyId: `r${index}`, text: `Thank you. ${words(25)}`, citations: [] },
+    { type: 'turn_ended', reason: 'completed' },
+  ];
+  return [
+    ...turn(1, `Where is my ${era} order A-${number}?`),
+    { type: 'tool_called', toolUseId: callOf(number), tool: 'refund', input: { order: `A-${number}` } },
+    ...turn(2, number % 10 === 0 ? '我想申请退款' : 'I want a refund.'),
+  ];
+}
+
+function rowsOf(number: number, total: number): Record<string, Row[]> {
+  const [id, toolUseId, since] = [idOf(number), callOf(number), timeOf(number, 9)];
+  const events = eventsOf(number, total);
+  const request = { kind: 'approval', toolUseId, tool: 'refund', since, from: 'staff', summary: 'Refund', expiresAt: '2099' };
+  const block = JSON.stringify({ type: 'tool_use', id: toolUseId, name: 'refund', input: {} });
+  const call = { conversation_id: id, tool_use_id: toolUseId };
+  return {
+    holdline_conversations: [
+      {
+        id,
+        agent: number % 10 === 7 ? 'sales' : 'support',
+        principal_id: customerOf(number),
+        principal: JSON.stringify({ id: customerOf(number), tenant: tenantOf(number) }),
+        created_at: timeOf(number),
+        last_offset: events.length,
+        revision: 1,
+        asking_attempt: 0,
+        snapshot: JSON.stringify({ filler: 'x'.repeat(600) }),
+        status: JSON.stringify({ state: 'idle' }),
+        handoff_since: isHandedOff(number) ? since : '',
+      },
+    ],
+    holdline_events: events.map((event, index) => ({
+      conversation_id: id,
+      position: index + 1,
+      at: timeOf(number, index),
+      json: JSON.stringify(event),
+    })),
+    holdline_calls: awaitsApproval(number) ? [{ ...call, entry_id: 'entry', block }] : [],
+    holdline_pending: awaitsApproval(number)
+      ? [{ ...call, kind: 'approval', waits_for: 'staff', since, json: JSON.stringify(request) }]
+      : [],
+  };
+}
+
+async function insert(db: Db, table: string, rows: Row[]): Promise<void> {
+  if (!hasRows(rows)) return;
+  const columns = Object.keys(rows[0]);
+  const values = columns.map((name) => (name === 'handoff_since' ? sql`nullif(handoff_since, '')` : sql.id(name)));
+  await sql`
+    insert into ${sql.id(table)} (${sql.join(columns.map((name) => sql.id(name)))})
+    select ${sql.join(values)} from ${tableOf(db, rows)} as given`.execute(db);
+}
+
+export async function fillStore(url: string, total: number): Promise<void> {
+  const isSqlite = url.startsWith('sqlite:');
+  const { db, close } = isSqlite ? await openSqlite(url.slice('sqlite:'.length)) : openPostgres(url);
+  await new Migrator({
+    db,
+    provider: { getMigrations: () => Promise.resolve(migrations) },
+    migrationTableName: 'holdline_migrations',
+    migrationLockTableName: 'holdline_migrations_lock',
+  }).migrateToLatest();
+
+  for (let done = 0; done < total; done += AT_ONCE) {
+    const batch = times(Math.min(AT_ONCE, total - done)).map((index) => rowsOf(done + index, total));
+    for (const table of Object.keys(batch[0] ?? {})) {
+      await insert(db, table, batch.flatMap((rows) => rows[table] ?? []));
+    }
+  }
+  if (!isSqlite) await sql`vacuum analyze`.execute(db);
+  await close();
+}

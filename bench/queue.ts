@@ -1,0 +1,129 @@
+// Lists, counts and search over a large store. Run with `npm run bench:queue`.
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import fastify from 'fastify';
+import { sql } from 'kysely';
+import { connect } from '../dist/client';
+import { holdlineApi } from '../dist/http';
+import { Store } from '../dist/store/store';
+import { freePort } from '../dist/worker/dev-server';
+import { startPostgres } from '../test/support/postgres-servers.cjs';
+import { callOf, customerOf, fillStore, idOf } from './queue-store';
+import { median, round, times } from './statistics';
+
+const { values: options } = parseArgs({
+  options: {
+    conversations: { type: 'string', default: '100000' },
+    stores: { type: 'string', default: 'sqlite,postgres' },
+    /** A store that stays. An empty one is filled, and one that this has filled before is only measured. */
+    url: { type: 'string' },
+  },
+});
+const TOTAL = Number(options.conversations);
+const RUNS = 7;
+const TENANTS = { 'No tenant': '', 'Large tenant': 'large', 'Small tenant': 'small-0' };
+/** Its tenant is `small-0`, and the next one's is `large`. */
+const SAMPLE = 1_003;
+const DEEP = `activity~after~2026-01-02T00:00:00.000Z~0`;
+
+const requestsOf = (sample: number) => ({
+  'All, by activity': '/cases',
+  'All, by wait': '/cases?order=waiting',
+  'A page near the end': `/cases?after=${DEEP}`,
+  'The page before it': `/cases?before=${DEEP}`,
+  'Decisions, by wait': '/cases?view=decisions&order=waiting',
+  'Decisions, by activity': '/cases?view=decisions',
+  'Handed off': '/cases?view=handed_off&order=waiting',
+  Mine: '/cases?view=mine',
+  Unread: '/cases?view=unread',
+  'An agent that has none': '/cases?agent=nobody',
+  Counts: '/cases/counts',
+  'A word that all have': '/cases?q=order',
+  'The same, near the end': `/cases?q=order&after=${DEEP}`,
+  'The same, in decisions': '/cases?q=order&view=decisions&order=waiting',
+  'Four common words': '/cases?q=where+is+my+order',
+  'A word of the oldest tenth': '/cases?q=winter',
+  'Common words that never meet': '/cases?q=winter+summer',
+  'Two letters': '/cases?q=re',
+  'Two Chinese letters': `/cases?q=${encodeURIComponent('退款')}`,
+  'An order number': `/cases?q=A-${sample}`,
+  'A word that none has': '/cases?q=zeppelin',
+  "A customer's id": `/cases?q=${customerOf(sample)}`,
+  "The start of all customers' ids": '/cases?q=customer',
+  "A conversation's id": `/cases?q=${idOf(sample)}`,
+  "A call's id": `/cases?q=${callOf(sample)}`,
+  '/approvals': '/approvals',
+  '/approvals of a customer': `/approvals?customer=${customerOf(sample)}`,
+  '/conversations': '/conversations',
+  '/conversations, handed off': '/conversations?only=handed_off',
+  "/conversations, one's own": '/conversations?only=mine',
+});
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+/** Fills the store, upgrades it, and has Sam read the newest tenth and claim a few. */
+async function prepare(url: string): Promise<void> {
+  await fillStore(url, TOTAL);
+  const upgrade = await timed(async () => (await Store.open(url)).close());
+  const store = await Store.open(url);
+  const indexing = await timed(store.indexWords);
+  await sql`insert into holdline_reads select number, 'sam' from holdline_cases where number > ${TOTAL * 0.9}`.execute(store.db);
+  await sql`update holdline_cases set claimed_by = 'sam', claimed_at = active_at where number % 5000 = 0`.execute(store.db);
+  // As autovacuum does within a minute or two.
+  if (!url.startsWith('sqlite:')) await sql`vacuum analyze`.execute(store.db);
+  await store.close();
+  console.log(`The upgrade took ${round(upgrade / 1_000)} s, and indexing the words ${round(indexing / 1_000)} s.`);
+}
+
+async function measure(url: string): Promise<void> {
+  const isFilled = await Store.open(url, { readOnly: true }).then(
+    (store) => store.close().then(() => true),
+    () => false,
+  );
+  if (!isFilled) await prepare(url);
+  const client = await connect({ databaseUrl: url });
+  const app = fastify();
+  await app.register(holdlineApi, {
+    client,
+    authenticate: ({ headers }) => ({ id: 'sam', roles: ['staff'], tenant: headers.tenant }),
+  });
+
+  const table: Record<string, Record<string, number>> = {};
+  for (const [column, tenant] of Object.entries(TENANTS)) {
+    for (const [name, path] of Object.entries(requestsOf(tenant === 'large' ? SAMPLE + 1 : SAMPLE))) {
+      const ask = async () => {
+        const response = await app.inject({ url: `/v1${path}`, headers: { tenant } });
+        if (response.statusCode !== 200) throw new Error(`${path}: ${response.body}`);
+      };
+      const taken = [];
+      for (const _run of times(RUNS)) taken.push(await timed(ask));
+      table[name] = { ...table[name], [column]: Math.round(median(taken)) };
+    }
+  }
+  console.log(`Milliseconds, the median of ${RUNS} requests:`);
+  console.table(table);
+  await app.close();
+  await client.close();
+}
+
+async function main() {
+  if (options.url) return measure(options.url);
+  for (const kind of options.stores.split(',')) {
+    console.log(`\n${kind}, with ${TOTAL} conversations`);
+    if (kind === 'postgres') {
+      const server = startPostgres(await freePort());
+      await measure(server.url).finally(() => server.stop());
+    } else {
+      const folder = mkdtempSync(join(tmpdir(), 'holdline-bench-'));
+      await measure(`sqlite:${join(folder, 'store.db')}`).finally(() => rmSync(folder, { recursive: true }));
+    }
+  }
+}
+
+void main();
