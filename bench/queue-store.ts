@@ -27,7 +27,10 @@ const isHandedOff = (number: number) => number % 50 === 1;
 let seed = 1;
 const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
 /** A word is as much rarer than the first as its rank is high, as in real text. */
-const word = () => ((Math.floor(VOCABULARY ** random()) * 7_919) % 11_881_376).toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'.charAt(Number(digit)));
+const word = () =>
+  ((Math.floor(VOCABULARY ** random()) * 7_919) % 11_881_376)
+    .toString(26)
+    .replace(/\d/g, (digit) => 'qrstuvwxyz'.charAt(Number(digit)));
 const words = (count: number) => times(count).map(word).join(' ');
 
 function eventsOf(number: number, total: number): object[] {
@@ -48,7 +51,15 @@ function eventsOf(number: number, total: number): object[] {
 function rowsOf(number: number, total: number): Record<string, Row[]> {
   const [id, toolUseId, since] = [idOf(number), callOf(number), timeOf(number, 9)];
   const events = eventsOf(number, total);
-  const request = { kind: 'approval', toolUseId, tool: 'refund', since, from: 'staff', summary: 'Refund', expiresAt: '2099' };
+  const request = {
+    kind: 'approval',
+    toolUseId,
+    tool: 'refund',
+    since,
+    from: 'staff',
+    summary: 'Refund',
+    expiresAt: '2099',
+  };
   const block = JSON.stringify({ type: 'tool_use', id: toolUseId, name: 'refund', input: {} });
   const call = { conversation_id: id, tool_use_id: toolUseId };
   return {
@@ -102,7 +113,11 @@ export async function fillStore(url: string, total: number): Promise<void> {
   for (let done = 0; done < total; done += AT_ONCE) {
     const batch = times(Math.min(AT_ONCE, total - done)).map((index) => rowsOf(done + index, total));
     for (const table of Object.keys(batch[0] ?? {})) {
-      await insert(db, table, batch.flatMap((rows) => rows[table] ?? []));
+      await insert(
+        db,
+        table,
+        batch.flatMap((rows) => rows[table] ?? []),
+      );
     }
   }
   if (!isSqlite) await sql`vacuum analyze`.execute(db);

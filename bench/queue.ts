@@ -73,8 +73,12 @@ async function prepare(url: string): Promise<void> {
   const upgrade = await timed(async () => (await Store.open(url)).close());
   const store = await Store.open(url);
   const indexing = await timed(store.indexWords);
-  await sql`insert into holdline_reads select number, 'sam' from holdline_cases where number > ${TOTAL * 0.9}`.execute(store.db);
-  await sql`update holdline_cases set claimed_by = 'sam', claimed_at = active_at where number % 5000 = 0`.execute(store.db);
+  await sql`insert into holdline_reads select number, 'sam' from holdline_cases where number > ${TOTAL * 0.9}`.execute(
+    store.db,
+  );
+  await sql`update holdline_cases set claimed_by = 'sam', claimed_at = active_at where number % 5000 = 0`.execute(
+    store.db,
+  );
   // As autovacuum does within a minute or two.
   if (!url.startsWith('sqlite:')) await sql`vacuum analyze`.execute(store.db);
   await store.close();

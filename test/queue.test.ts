@@ -71,7 +71,21 @@ describe.each(KINDS)('the queue on %s', (kind) => {
     for (const [id, queries] of Object.entries(expected)) {
       for (const q of queries) expect([q, await find(q)]).toEqual([q, [id]]);
     }
-    const nothing = ['%', '*', '"', "'", '\\', '\0', '\ud800', '_', 'blue OR iade', 'blue | iade', '退申', 'discarded', '§'];
+    const nothing = [
+      '%',
+      '*',
+      '"',
+      "'",
+      '\\',
+      '\0',
+      '\ud800',
+      '_',
+      'blue OR iade',
+      'blue | iade',
+      '退申',
+      'discarded',
+      '§',
+    ];
     for (const q of [...nothing, 'x'.repeat(1_000), '退'.repeat(1_000)]) expect([q, await find(q)]).toEqual([q, []]);
     expect(await find('ada')).toEqual(['arabic', 'english', 'turkish']);
 
@@ -96,7 +110,11 @@ describe.each(KINDS)('the queue on %s', (kind) => {
     expect(emptied).toMatchObject({ items: [], next: null });
     expect(idsOf(await page({ before: emptied.previous }))).toEqual(['d', 'e', 'f']);
 
-    for (const bad of [{ after: 'a' }, { after: first.next, order: 'waiting' }, { after: first.next, before: first.next }]) {
+    for (const bad of [
+      { after: 'a' },
+      { after: first.next, order: 'waiting' },
+      { after: first.next, before: first.next },
+    ]) {
       await expect(page(bad)).rejects.toThrow(InvalidInputError);
     }
   });
@@ -151,7 +169,12 @@ describe.each(KINDS)('the queue on %s', (kind) => {
     expect((await desk('kim').case('c')).unread).toBe(true);
     expect(await isUnreadAfter(approval('sam'), asked('staff', { steps }))).toBe(false);
     expect(await isUnreadAfter(approval('kim'), asked('staff', { steps }))).toBe(true);
-    for (const news of [asked('staff'), { type: 'handoff', cause: 'agent' }, { type: 'outcome_unknown' }, message('Well?')]) {
+    for (const news of [
+      asked('staff'),
+      { type: 'handoff', cause: 'agent' },
+      { type: 'outcome_unknown' },
+      message('Well?'),
+    ]) {
       expect([news, await isUnreadAfter(news)]).toEqual([news, true]);
     }
 
@@ -195,7 +218,8 @@ describe.each(KINDS)('the queue on %s', (kind) => {
 
   test("takes a principal's tenant attribute as a way in for that tenant, and shuts nobody out for it", async () => {
     const tenants = { text: 'acme', number: 7, object: { tenant: 'acme' }, none: undefined };
-    for (const [id, tenant] of Object.entries(tenants)) await open(id, 'Hi', { id: 'ada', odd: '\0\ud800\\u0000', tenant });
+    for (const [id, tenant] of Object.entries(tenants))
+      await open(id, 'Hi', { id: 'ada', odd: '\0\ud800\\u0000', tenant });
     const seenBy = async (tenant) => idsOf(await client.desk({ staffId: 'sam', tenant }).cases());
 
     expect([await seenBy('acme'), await seenBy('7')]).toEqual([['text'], ['number']]);

@@ -48,7 +48,8 @@ test('no route shows or changes anything of a conversation for a caller of anoth
     for (const [template, methods] of Object.entries(paths)) {
       const path = template.replace('/v1', '').replace('{id}', id).replace(/{\w+}/g, 'call');
       for (const [method, { requestBody, parameters = [] }] of Object.entries(methods)) {
-        const body = method === 'post' && sampleOf(requestBody?.content['application/json'].schema ?? { type: 'object' });
+        const body =
+          method === 'post' && sampleOf(requestBody?.content['application/json'].schema ?? { type: 'object' });
         const values = { q: 'secret', customer: 'ada', after: id, only: 'mine' };
         const queries = parameters.filter(({ name }) => name in values).map(({ name }) => `&${name}=${values[name]}`);
         for (const query of ['', ...queries]) {
@@ -60,7 +61,10 @@ test('no route shows or changes anything of a conversation for a caller of anoth
     return answers;
   }
 
-  for (const [owner, strangers] of [['acme', ['globex', undefined]], [undefined, ['globex']]]) {
+  for (const [owner, strangers] of [
+    ['acme', ['globex', undefined]],
+    [undefined, ['globex']],
+  ]) {
     const callers = strangers.flatMap((tenant) => [ada(tenant), sam(tenant)]);
     const id = `of-${owner}`;
     // Every answer must be what it was before the conversation existed.
@@ -78,7 +82,11 @@ test('no route shows or changes anything of a conversation for a caller of anoth
     for (const path of [`/conversations/${id}`, '/cases?q=secret', '/approvals?customer=ada', '/staff']) {
       expect([path, (await call(sam(owner), path)).text]).toEqual([path, expect.stringContaining('SECRET')]);
     }
-    expect((await call(ada(owner), '/conversations?only=mine')).body.items[0]).toMatchObject({ id, preview: 'SECRET', waiting: 1 });
+    expect((await call(ada(owner), '/conversations?only=mine')).body.items[0]).toMatchObject({
+      id,
+      preview: 'SECRET',
+      waiting: 1,
+    });
   }
 });
 
