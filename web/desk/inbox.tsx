@@ -8,8 +8,6 @@ import { Search } from './search';
 import type { Cases } from './use-cases';
 import { VIEWS } from './views';
 
-export { DOUBTS } from './row-lines';
-
 interface Props {
   address: Address;
   cases: Cases;

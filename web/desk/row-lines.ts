@@ -11,7 +11,7 @@ const CAUSES = {
   staff: 'Taken over',
   check: 'A check stopped its reply',
 };
-export const DOUBTS = { unknown_outcome: 'Did this happen?', late_finish: 'This finished after it was settled' };
+const DOUBTS = { unknown_outcome: 'Did this happen?', late_finish: 'This finished after it was settled' };
 const ANSWERS = {
   approve: 'Approval',
   reject: 'Rejection',
