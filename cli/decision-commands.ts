@@ -66,7 +66,7 @@ function rule(
     const ruling: Ruling = item ? await act(client.conversation(item.conversationId)) : { verdict: 'unknown_call' };
     process.exitCode = { accepted: 0, queued: 3 }[ruling.verdict as string] ?? 1;
     if (json) printJson(ruling);
-    else (process.exitCode === 1 ? printError : print)(explain(ruling));
+    else (process.exitCode === 1 ? printError : print)(explain(ruling, item));
   });
 }
 

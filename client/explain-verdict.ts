@@ -1,3 +1,4 @@
+import type { Pending } from '../contract/status';
 import type { Ruling } from './ask-for-verdict';
 
 const VERDICTS: Record<Ruling['verdict'], string> = {
@@ -13,7 +14,10 @@ const VERDICTS: Record<Ruling['verdict'], string> = {
   too_early: "The tool's timeout has not passed, so the write may still get through.",
 };
 
-export function explain({ verdict, problem }: Ruling): string {
+/** `item` is what the signal was about, where that is known. */
+export function explain({ verdict, problem }: Ruling, item?: Pending): string {
+  if (verdict === 'too_early' && item?.kind === 'unknown_outcome')
+    return `${VERDICTS[verdict]} Try again from ${item.settledAt}.`;
   if (verdict === 'already_decided' && problem) return problem;
   return [VERDICTS[verdict], problem].filter(Boolean).join(' ');
 }

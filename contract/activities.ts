@@ -84,7 +84,7 @@ export type EditReport = { gate?: Gate; steps?: Step[]; changesNothing?: boolean
 export interface ResolveInput extends CallInput {
   happened: boolean;
   /** Null unless the workflow holds the call as unknown. */
-  open: { timeoutPassed: boolean; settledAt?: number } | null;
+  open: { timeoutPassed: boolean } | null;
 }
 
 export interface ResolutionReport {

@@ -53,7 +53,9 @@ export function ruledRoutes(app: FastifyInstance, client: Client) {
           { toolUseId, roles: caller.roles ?? [] },
         );
         const status = STATUS_OF[ruling.verdict];
-        return reply.code(status).send({ verdict: ruling.verdict, ...(status >= 400 && { error: explain(ruling) }) });
+        if (status < 400) return reply.code(status).send({ verdict: ruling.verdict });
+        const [item] = toolUseId ? await client.approvals({ conversationId: id, toolUseId }) : [];
+        return reply.code(status).send({ verdict: ruling.verdict, error: explain(ruling, item) });
       },
     });
   };

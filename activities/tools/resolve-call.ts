@@ -30,12 +30,8 @@ export function resolveCall(services: Services, input: ResolveInput): Promise<Re
     if (row?.outcome)
       return { verdict: row.outcome === outcome ? 'accepted' : 'already_decided', outcome: row.outcome };
 
-    const settledAt = open?.settledAt ?? Date.parse(row?.settled_at ?? '');
-    if (!happened && !(open?.timeoutPassed ?? settledAt <= Date.now()))
-      return {
-        verdict: 'too_early',
-        ...(settledAt && { problem: `Try again from ${new Date(settledAt).toISOString()}.` }),
-      };
+    const timeoutPassed = open?.timeoutPassed ?? Date.parse(row?.settled_at ?? '') <= Date.now();
+    if (!happened && !timeoutPassed) return { verdict: 'too_early' };
     await updateCall(locked, toolUseId, { outcome, content: JSON.stringify(answer.content) });
     if (!doubt) return { verdict: 'accepted', outcome };
     await closeDoubt(locked, notices, doubt, outcome);

@@ -11,7 +11,7 @@ export function judgeResolution(state: State, signal: Resolution, now: number): 
   const stage = findCall(state, signal.payload.toolUseId)?.stage;
   if (stage?.is !== 'unknown') return { of: 'resolution', signal, open: null };
   const { recheck, settledAt } = stage;
-  return { of: 'resolution', signal, open: { timeoutPassed: recheck !== 'later' || now >= settledAt, settledAt } };
+  return { of: 'resolution', signal, open: { timeoutPassed: recheck !== 'later' || now >= settledAt } };
 }
 
 export function acceptResolution(

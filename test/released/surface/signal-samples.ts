@@ -18,6 +18,7 @@ export const SIGNAL_SAMPLES: Record<string, { least: object; others: Record<stri
       note: { note: remark },
       input: { input: { order: { notes: [text(7_900)] } } },
       roles: { roles: ['staff', text(128)] },
+      version: { version: 2 },
       id: { id },
     },
   },

@@ -2,6 +2,7 @@ import { defineTool, ToolError } from 'holdline';
 import { reply, toolUse } from 'holdline/testing';
 import { z } from 'zod';
 import { unknownKeys } from '../agent/schema/unknown-keys';
+import { explain } from '../client/explain-verdict';
 import { days, detailsOf, eventually, latch, ofType, refundTool, useTemporal } from './support/harness';
 
 const { start } = useTemporal();
@@ -65,10 +66,8 @@ describe('an edit', () => {
 
     expect(pending).toMatchObject([{ kind: 'unknown_outcome', ...lowered, originalInput: { amount: 500 } }]);
     expect(told).toContain('amount: 500 → 120');
-    expect(await t.chat.resolve({ toolUseId: 'a', happened: false, by: 'sam' }, { timeout: 60_000 })).toEqual({
-      verdict: 'too_early',
-      problem: `Try again from ${pending[0].settledAt}.`,
-    });
+    const ruling = await t.chat.resolve({ toolUseId: 'a', happened: false, by: 'sam' }, { timeout: 60_000 });
+    expect(explain(ruling, pending[0])).toContain(`Try again from ${pending[0].settledAt}.`);
   });
 });
 
