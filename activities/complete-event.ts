@@ -2,10 +2,10 @@ import type { EventBody } from '../contract/events';
 import type { Draft } from '../contract/journal';
 import { MAX_PRINCIPAL_LENGTH } from '../contract/signal-fields';
 import type { Notices } from '../contract/notices';
-import { mergedPrincipal } from '../store/conversations';
+import { changesTenant, mergedPrincipal } from '../store/conversations';
 import { readMessages } from '../store/event-log';
 import { findCall, readCall, recordOf, toolUseOf, updateCall } from '../store/ledger';
-import type { CallRow, Locked } from '../store/schema';
+import type { CallRow, ConversationRow, Locked } from '../store/schema';
 import { meansNotStarted, outcomeByLedger } from '../workflows/rules/ledger';
 import { correctionOf } from './corrections';
 import { noticeEvent } from './notice';
@@ -52,14 +52,20 @@ export async function completeEvent(locked: Locked, notices: Notices, draft: Dra
       return set?.type === 'follow_up_set' ? { ...draft, text: set.text } : draft;
     }
 
-    case 'principal_updated':
-      return draft.verdict === 'accepted' && mergedPrincipal(locked.row, draft.attributes).length > MAX_PRINCIPAL_LENGTH
-        ? { ...draft, verdict: 'invalid_input', problem: `a principal is at most ${MAX_PRINCIPAL_LENGTH} characters` }
-        : draft;
+    case 'principal_updated': {
+      const problem = draft.verdict === 'accepted' && problemWithPrincipal(locked.row, draft.attributes);
+      return problem ? { ...draft, verdict: 'invalid_input', problem } : draft;
+    }
 
     default:
       return draft;
   }
+}
+
+function problemWithPrincipal(row: ConversationRow, attributes: Record<string, unknown>): string | undefined {
+  if (changesTenant(row, attributes)) return "a principal's tenant cannot change";
+  const isTooLong = mergedPrincipal(row, attributes).length > MAX_PRINCIPAL_LENGTH;
+  return isTooLong ? `a principal is at most ${MAX_PRINCIPAL_LENGTH} characters` : undefined;
 }
 
 /** The call's record, which is that of the same write under another id if the workflow has forgotten one. */

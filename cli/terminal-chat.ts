@@ -19,7 +19,7 @@ export async function openConversation(client: Client, options: ChatOptions): Pr
   const { principalId, conversationId, fresh } = options;
   if (conversationId) return client.conversation(conversationId);
   const agent = await chooseAgent(client, options.agent);
-  const [last] = fresh ? [] : await client.conversations({ agent, principalId, limit: 1 });
+  const [last] = fresh ? [] : await client.conversations({ agent, principalId, tenant: null, limit: 1 });
   return last && last.state !== 'closed'
     ? client.conversation(last.id)
     : client.start({ agent, principal: { id: principalId } });

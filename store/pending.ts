@@ -3,6 +3,7 @@ import type { Pending } from '../contract/status';
 import { toolUseOf } from './ledger';
 import { queuedAnswers, type QueuedAnswer } from './queued-answers';
 import type { CallRow, Db, Locked } from './schema';
+import { ofTenant } from './tenants';
 
 export type InboxItem = Pending & {
   conversationId: string;
@@ -73,7 +74,11 @@ export async function dismissLateFinish({ db, id }: Locked, toolUseId: string): 
 }
 
 /** What waits for a person, oldest first. */
-export async function listPending(db: Db, filter: PendingFilter): Promise<InboxItem[]> {
+export async function listPending(
+  db: Db,
+  filter: PendingFilter & { conversationIds?: string[] },
+): Promise<InboxItem[]> {
+  if (filter.conversationIds?.length === 0) return [];
   let query = db
     .selectFrom('holdline_pending as pending')
     .innerJoin('holdline_conversations as conversation', 'conversation.id', 'pending.conversation_id')
@@ -93,14 +98,14 @@ export async function listPending(db: Db, filter: PendingFilter): Promise<InboxI
       'call.edit',
       'call.outcome',
     ])
+    .where(ofTenant('conversation', filter.tenant))
     .orderBy('pending.since')
     .orderBy('pending.conversation_id')
     .orderBy('pending.tool_use_id');
   if (filter.conversationId) query = query.where('pending.conversation_id', '=', filter.conversationId);
   if (filter.toolUseId) query = query.where('pending.tool_use_id', '=', filter.toolUseId);
   if (filter.principalId !== undefined) query = query.where('conversation.principal_id', '=', filter.principalId);
-  if (filter.tenant !== undefined)
-    query = query.where('conversation.tenant', filter.tenant === null ? 'is' : '=', filter.tenant);
+  if (filter.conversationIds) query = query.where('pending.conversation_id', 'in', filter.conversationIds);
   if (filter.forStaff) query = query.where('pending.waits_for', '=', 'staff');
   if (filter.after) {
     const [since = '', conversation = '', ...call] = filter.after.split('~');

@@ -15,6 +15,7 @@ async function start(agent, fixtures) {
   const { worker, windows } = await serveConsole(temporal, shell, open);
   const t = await temporal.start(agent, fixtures, { worker });
   const [ada, desk] = await windows();
+  await desk.getByRole('link', { name: /^All/ }).click();
   await desk.getByRole('link', { name: /ada/ }).click();
   return { t, ada, desk };
 }

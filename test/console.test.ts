@@ -30,7 +30,7 @@ browserTest(
     await desk.getByRole('link', { name: /Refund 400 TRY of order 1042/ }).click();
     await desk.getByLabel('Amount').fill('240');
     await desk.getByLabel('Reason').fill('Half, as the book can still be read');
-    await desk.getByText('Awaiting approval').nth(1).waitFor();
+    await desk.getByText('Awaiting approval').waitFor();
     await screenshot(desk, 'desk');
     await worker.end('SIGKILL');
     await startWorker();

@@ -1,13 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Services } from '../activities/services';
 import type { Deployment } from '../client/deployment';
+import { indexWords } from '../store/cases/index-words';
 import { AgentListing } from './agent-listing';
 import type { Cleanups } from './cleanups';
 import { repeat } from './repeat';
 import { awaitSearchAttributes } from './search-attributes';
 import { Sweep } from './sweep';
 
-/** Starts what a worker does beside its tasks: the list of agents, the search attributes and the sweep. */
+/** Starts what a worker does beside its tasks: the list of agents, the search attributes, the sweep and the desk's index. */
 export async function startUpkeep(
   services: Services,
   deployment: Deployment,
@@ -30,6 +31,7 @@ export async function startUpkeep(
     repeat('Renewing the list of agents', () => listing.renew(), signal),
     repeat('Unlisting replaced agents', () => listing.unlistReplaced(), signal),
     repeat('The sweep', () => sweep.pass(), signal),
+    repeat('Indexing words', () => indexWords(deployment.store.db, () => signal.aborted), signal),
   ];
   cleanups.add(() => {
     stopping.abort();
