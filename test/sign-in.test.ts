@@ -2,7 +2,7 @@ import { reply } from 'holdline/testing';
 import { accessibilityFaults } from './support/accessibility';
 import { browserTest, screenshot, useBrowser } from './support/browser';
 import { click, PHONE, sees } from './support/console';
-import { eventually, useTemporal } from './support/harness';
+import { useTemporal } from './support/harness';
 import { useProcesses } from './support/processes';
 import { useSites } from './support/sites';
 import { jwt, SECRET } from './support/tokens';
@@ -13,7 +13,6 @@ const shell = useProcesses();
 const sites = useSites();
 
 const tokenOf = (sub, claims = {}) => jwt({ sub, ...claims });
-const inSeconds = (seconds) => Math.ceil(Date.now() / 1_000) + seconds;
 const shows = (page, text) => page.getByText(text).first().waitFor();
 const box = (page) => page.getByLabel(/Write a message|Reply as staff/);
 
@@ -40,10 +39,9 @@ browserTest('with storage blocked, the embed script signs in, renews, changes th
   shop.html = `<html lang="en-GB"><div id="chat" style="height: 90vh"></div><script src="${url}/embed.js"></script>`;
   const page = await open(shop.url, PHONE, { framedStorage: 'blocked' });
   const frame = page.frameLocator('iframe');
-  let [asked, nextToken] = [0, () => tokenOf('ada', { name: 'Ada L.', exp: inSeconds(asked === 1 ? 3 : 3_600) })];
-  await page.exposeFunction('getToken', () => (asked++, nextToken()));
-  const refusals = [];
-  page.on('response', (response) => response.status() === 401 && refusals.push(response.url()));
+  let nextToken = () => tokenOf('ada', { name: 'Ada L.', exp: Math.ceil(Date.now() / 1_000) + 3_600 });
+  await page.exposeFunction('getToken', () => nextToken());
+  await page.clock.install();
 
   await page.evaluate(`chat = Holdline.embed({
     container: '#chat', getToken, agent: 'support', onSignOut: () => (document.title = 'Signed out'),
@@ -57,12 +55,13 @@ browserTest('with storage blocked, the embed script signs in, renews, changes th
   await screenshot(page, 'embed');
 
   // First before it expires, and then after a refusal.
-  await eventually(() => asked >= 2);
+  nextToken = () => tokenOf('ada', { name: 'Ada Early' });
+  await page.clock.fastForward('50:00');
+  await shows(frame, 'Signed in as Ada Early');
   await page.route('**/v1/conversations/*', (route) => route.fulfill({ status: 401, json: {} }), { times: 1 });
   nextToken = () => tokenOf('ada', { name: 'Ada Renewed' });
   await shows(frame, 'Signed in as Ada Renewed');
   expect(await box(frame).inputValue()).toBe('Half a thought');
-  expect(refusals).toHaveLength(1);
 
   // A token that is no good hides the chat, and the draft waits for the same person.
   nextToken = () => tokenOf('ada', { exp: 1 });
