@@ -37,14 +37,14 @@ async function serve(options: ServeOptions): Promise<void> {
   const { port, host, origin: origins, agent: agents, temporalUi: temporalUiUrl, codecRole } = options;
   const stopRequested = untilStopped();
   const words = options.words === undefined ? undefined : readTranslations(options.words);
-  const authentication = await (await import('../http/authentication.js')).authenticationFrom(process.env);
+  const authenticationWith = await (await import('../http/authentication.js')).prepareAuthentication(process.env);
   const { createServer } = await import('../http/server.js');
   const client = await connect();
   const [codec] = resolveSettings({}).payloadCodecs;
   const logger = createLogger();
   const http = await createServer({
     client,
-    ...authentication,
+    ...(await authenticationWith(client)),
     origins,
     agents,
     words,

@@ -5,6 +5,7 @@ import { listAgents } from '../store/agents';
 import { readPreviews } from '../store/cases/previews';
 import { listStaffNames } from '../store/cases/staff';
 import { createConversation, readConversation } from '../store/conversations';
+import { endSession, hasSessionEnded } from '../store/ended-sessions';
 import { isErased } from '../store/erasures';
 import { listConversations, placeOf, type ConversationFilter, type ListedRow } from '../store/list-conversations';
 import { listPending, type InboxItem, type PendingFilter } from '../store/pending';
@@ -128,6 +129,16 @@ export class Client {
   /** Whether any conversation was started in a tenant. */
   hasTenants(): Promise<boolean> {
     return hasTenants(this.#store.db);
+  }
+
+  /** @internal Lets every server know that a member of staff has signed out. */
+  endSession(id: string, expiresAt: Date): Promise<void> {
+    return endSession(this.#store.db, id, expiresAt);
+  }
+
+  /** @internal */
+  hasSessionEnded(id: string): Promise<boolean> {
+    return hasSessionEnded(this.#store.db, id);
   }
 
   /** The names of the agents that workers serve on this store, even while those workers are down. */

@@ -1,11 +1,11 @@
 import type { FastifyPluginAsync } from 'fastify';
-import type { Caller } from './access';
+import type { Client } from '../client';
 import type { ApiOptions } from './api';
 import { HttpError } from './errors';
 import { bearerOf, jwtAuthentication } from './jwt';
 import { discoverProvider } from './oidc/provider';
 import { signInRoutes } from './oidc/routes';
-import { createSeal } from './oidc/seals';
+import { createSessions } from './oidc/sessions';
 import { oidcSettings, takesJwts } from './oidc/settings';
 
 export interface Authentication {
@@ -14,27 +14,37 @@ export interface Authentication {
   staffSignIn?: { url: string; routes: FastifyPluginAsync };
 }
 
-/** Tells callers by their JWTs, by their sign-in at an OpenID provider, or both, as the environment says. */
-export async function authenticationFrom(env: NodeJS.ProcessEnv): Promise<Authentication> {
+/**
+ * Tells callers by their JWTs, by their sign-in at an OpenID provider, or both, as the environment says.
+ * It takes the client in a second step, so that a bad setting shows before the store is opened.
+ */
+export async function prepareAuthentication(
+  env: NodeJS.ProcessEnv,
+): Promise<(client: Client) => Authentication | Promise<Authentication>> {
   const settings = oidcSettings(env);
-  if (!settings) return { authenticate: await jwtAuthentication(env) };
+  if (!settings) {
+    const authenticate = await jwtAuthentication(env);
+    return () => ({ authenticate });
+  }
 
   const { idPrefix, publicUrl } = settings;
   const byJwt = takesJwts(env) ? await jwtAuthentication(env) : undefined;
   const provider = await discoverProvider(settings);
-  const tokens = await createSeal<Caller>(settings, 'token');
-  return {
-    async authenticate(request) {
-      const token = bearerOf(request);
-      if (isEncrypted(token)) return tokens.open(token);
-      const caller = await byJwt?.(request);
-      if (!idPrefix || !caller?.id.startsWith(idPrefix)) return caller;
-      throw new HttpError(401, `A token's subject must not start with "${idPrefix}", which marks signed-in staff.`);
-    },
-    staffSignIn: {
-      url: new URL('auth/sign-in', publicUrl).href,
-      routes: (app) => signInRoutes(app, { settings, provider, tokens }),
-    },
+  return async (client) => {
+    const sessions = await createSessions(settings, client);
+    return {
+      async authenticate(request) {
+        const token = bearerOf(request);
+        if (isEncrypted(token)) return sessions.callerOf(token);
+        const caller = await byJwt?.(request);
+        if (!idPrefix || !caller?.id.startsWith(idPrefix)) return caller;
+        throw new HttpError(401, `A token's subject must not start with "${idPrefix}", which marks signed-in staff.`);
+      },
+      staffSignIn: {
+        url: new URL('auth/sign-in', publicUrl).href,
+        routes: (app) => signInRoutes(app, { settings, provider, sessions }),
+      },
+    };
   };
 }
 

@@ -161,6 +161,8 @@ export interface Tables {
   holdline_reads: { case_number: number; staff_id: string };
   /** `tenant` is empty for staff who have none. */
   holdline_staff: { tenant: string; id: string; name: string };
+  /** Staff who signed out before their session expired. */
+  holdline_ended_sessions: { id: string; expires_at: string };
   holdline_entries: Part<EntryRow>;
   holdline_rounds: Part<{ id: string; report: string }>;
   holdline_calls: Part<CallRow>;

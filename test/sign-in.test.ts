@@ -12,6 +12,8 @@ const temporal = useTemporal({ skipTime: false });
 const shell = useProcesses();
 const sites = useSites();
 
+jest.setTimeout(120_000);
+
 const tokenOf = (sub, claims = {}) => jwt({ sub, ...claims });
 const shows = (page, text) => page.getByText(text).first().waitFor();
 const box = (page) => page.getByLabel(/Write a message|Reply as staff/);
@@ -182,8 +184,10 @@ browserTest('staff sign in at an OpenID provider, through two servers behind a p
   await box(page).fill('Half a reply');
   expect(page.url()).toBe(link);
 
-  const { token } = await page.evaluate(`fetch('auth/token', { method: 'POST' }).then((answer) => answer.json())`);
-  const cookie = (await page.context().cookies()).find(({ name }) => name === 'holdline_session');
+  const getToken = () =>
+    page.evaluate(`fetch('auth/token', { method: 'POST' }).then(async (answer) => (await answer.json()).token)`);
+  const getCookie = async () => (await page.context().cookies()).find(({ name }) => name === 'holdline_session');
+  const [token, cookie] = [await getToken(), await getCookie()];
   const ask = (path, headers, method = 'GET') => fetch(balancer.url + path, { method, headers, redirect: 'manual' });
   const me = (bearer) => ask('v1/me', { authorization: `Bearer ${bearer}` });
   const withCookie = { cookie: `${cookie.name}=${cookie.value}` };
@@ -198,8 +202,10 @@ browserTest('staff sign in at an OpenID provider, through two servers behind a p
   expect((await me(cookie.value)).status).toBe(401);
   expect((await ask('v1/me', withCookie)).status).toBe(401);
   expect((await ask('auth/token', { ...withCookie, origin: issuer }, 'POST')).status).toBe(403);
-  const asSession = { cookie: `${cookie.name}=${tokenOf('ada', { roles: ['staff'] })}`, origin: new URL(link).origin };
-  expect(await (await ask('auth/token', asSession, 'POST')).json()).toEqual({ token: null });
+  const tradeCookie = async (value) =>
+    (await ask('auth/token', { cookie: `${cookie.name}=${value}`, origin: new URL(link).origin }, 'POST')).json();
+  expect(await tradeCookie(cookie.value)).toEqual({ token: expect.any(String) });
+  expect(await tradeCookie(tokenOf('ada', { roles: ['staff'] }))).toEqual({ token: null });
   expect((await ask('auth/callback?code=1&state=2')).headers.get('location')).toBe(`${balancer.url}?sign-in=expired`);
 
   // The session ends. The provider still knows Sam, who comes back to the case and the draft.
@@ -215,8 +221,11 @@ browserTest('staff sign in at an OpenID provider, through two servers behind a p
   await box(otherTab).waitFor();
   balancer.targets.pop();
   expect(await servers[1].end('SIGTERM')).toEqual([0, null]);
+  const [lastToken, lastCookie] = [await getToken(), await getCookie()];
   await click(page, 'Sign out');
   await shows(otherTab, 'You are not signed in');
+  expect((await me(lastToken)).status).toBe(401);
+  expect(await tradeCookie(lastCookie.value)).toEqual({ token: null });
   await click(page, 'Leave the provider');
   await shows(page, 'You are not signed in');
   await goToProvider();

@@ -4,14 +4,14 @@ import type { Caller } from '../access';
 import { HttpError } from '../errors';
 import { cookieJar, MAX_COOKIE_LENGTH } from './cookies';
 import { reasonOf, type Attempt, type Provider } from './provider';
-import { createSeal, type Seal } from './seals';
+import { createSeal } from './seals';
+import type { Sessions } from './sessions';
 import type { OidcSettings } from './settings';
 import { SignInError, staffMember, type Problem } from './staff-member';
 
 const ATTEMPT_SECONDS = 1_800;
 /** Each tab has an attempt of its own. Many more would outgrow a request's headers. */
 const MAX_ATTEMPTS = 4;
-const TOKEN_SECONDS = 300;
 const YEAR_SECONDS = 31_536_000;
 
 /** Only a query and a fragment, so that nobody can be sent on to another site. */
@@ -25,15 +25,14 @@ const signInQuery = z.object({
 interface Options {
   settings: OidcSettings;
   provider: Provider;
-  tokens: Seal<Caller>;
+  sessions: Sessions;
 }
 
-/** The session is a cookie, which buys short-lived bearer tokens. The API takes no cookie, so no site can ride one. */
-export async function signInRoutes(app: FastifyInstance, { settings, provider, tokens }: Options): Promise<void> {
+/** Signs staff in and out. Any server can take any step, since the browser carries the state. */
+export async function signInRoutes(app: FastifyInstance, { settings, provider, sessions }: Options): Promise<void> {
   const { publicUrl, sessionSeconds } = settings;
   const cookies = cookieJar(publicUrl);
   const attempts = await createSeal<Attempt & { to: string }>(settings, 'attempt');
-  const sessions = await createSeal<{ caller: Caller; endsAt: number }>(settings, 'session');
 
   app.addHook('onRequest', async ({ method, headers }, reply) => {
     reply.header('cache-control', 'no-store');
@@ -62,32 +61,31 @@ export async function signInRoutes(app: FastifyInstance, { settings, provider, t
     return reply.redirect(page.href);
   });
 
-  app.post('/token', async (request) => {
-    const session = await sessions.open(cookies.all(request).get('session'));
-    if (!session) return { token: null };
-    const secondsLeft = Math.ceil((session.endsAt - Date.now()) / 1_000);
-    return { token: await tokens.close(session.caller, Math.min(TOKEN_SECONDS, secondsLeft)) };
-  });
+  app.post('/token', async (request) => ({
+    token: (await sessions.tokenFor(cookies.all(request).get('session'))) ?? null,
+  }));
 
-  app.post('/sign-out', (request, reply) => {
-    endSession(reply);
+  app.post('/sign-out', async (request, reply) => {
+    await revokeSession(request);
+    forgetSession(reply);
     return { next: provider.signOutUrl(cookies.all(request).get('id_token')).href };
   });
 
   async function signIn(request: FastifyRequest, reply: FastifyReply, search: string, attempt: Attempt) {
+    await revokeSession(request);
     try {
       const { claims, idToken } = await provider.finish(search, attempt);
       await startSession(reply, staffMember(claims, settings), idToken);
       return undefined;
     } catch (error) {
       request.log.warn({ reason: reasonOf(error) }, 'A sign-in failed');
-      endSession(reply);
+      forgetSession(reply);
       return problemOf(error);
     }
   }
 
   async function startSession(reply: FastifyReply, caller: Caller, idToken: string | undefined): Promise<void> {
-    const sealed = await sessions.close({ caller, endsAt: Date.now() + sessionSeconds * 1_000 }, sessionSeconds);
+    const sealed = await sessions.start(caller);
     if (sealed.length > MAX_COOKIE_LENGTH) {
       const remedy = 'Name those that matter in HOLDLINE_OIDC_ROLE_MAP.';
       throw new SignInError('too_many_roles', `${caller.id} has more roles than a cookie holds. ${remedy}`);
@@ -99,8 +97,15 @@ export async function signInRoutes(app: FastifyInstance, { settings, provider, t
     else cookies.remove(reply, 'id_token');
   }
 
+  /** With the store down, the browser must still be able to sign out. */
+  async function revokeSession(request: FastifyRequest): Promise<void> {
+    await sessions
+      .end(cookies.all(request).get('session'))
+      .catch((error: unknown) => request.log.error({ error }, 'A session could not be revoked'));
+  }
+
   /** The provider may still know the browser, so the next sign-in has it ask who is there. */
-  function endSession(reply: FastifyReply): void {
+  function forgetSession(reply: FastifyReply): void {
     cookies.remove(reply, 'session');
     cookies.remove(reply, 'id_token');
     cookies.set(reply, 'signed_out', '1', YEAR_SECONDS);

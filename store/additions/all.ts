@@ -3,6 +3,7 @@ import { isPostgres } from '../dialect';
 import { addCaseTriggers } from './case-triggers';
 import { addCases } from './cases';
 import { addGuarantees } from './guarantees';
+import { addSessions } from './sessions';
 import { addTenants } from './tenants';
 
 /**
@@ -12,6 +13,7 @@ import { addTenants } from './tenants';
 export const additions: Record<string, Migration> = {
   '0001_guarantees': inSteps(addGuarantees),
   '0002_queue': inSteps(addTenants, addCases, addCaseTriggers),
+  '0003_sessions': inSteps(addSessions),
 };
 
 function inSteps(...steps: ((db: Kysely<unknown>) => Promise<void>)[]): Migration {
