@@ -1,9 +1,9 @@
 import { defineTool, ToolError } from 'holdline';
 import { reply, toolUse } from 'holdline/testing';
 import { z } from 'zod';
-import { createServer } from '../dist/http/server';
 import { accessibilityFaults } from './support/accessibility';
 import { browserTest, screenshot, useBrowser } from './support/browser';
+import { createServer } from './support/built-server';
 import { click, PHONE } from './support/console';
 import { eventually, latch, refundTool, useTemporal } from './support/harness';
 
@@ -40,7 +40,7 @@ const waiting = async (t) => (await t.chat.status()).pending.map(({ toolUseId })
 
 browserTest('no click or key pays a request that was not looked at, and the loser of a race is told', async () => {
   const refund = refundTool();
-  const { t, desk, card } = await openCase(
+  const { t, desk, goTo, card } = await openCase(
     { tools: [refund] },
     [reply(...['a', 'b', 'c', 'd'].map((id) => asks(id, 100)))],
     {
@@ -50,8 +50,14 @@ browserTest('no click or key pays a request that was not looked at, and the lose
   const approve = (index) => button(card(index), 'Approve');
 
   // A card that has just appeared takes no click.
+  await goTo('');
+  await card().waitFor({ state: 'detached' });
+  await desk.evaluate(`new MutationObserver((_, observer) => {
+    const button = document.querySelector('.request .primary:enabled');
+    if (button) observer.disconnect(), button.click();
+  }).observe(document.body, { subtree: true, childList: true, attributes: true })`);
+  await goTo(t.chat.id);
   await card(3).getByLabel('Amount').waitFor();
-  await approve(0).dispatchEvent('click');
 
   // The second card is approved first, so it queues. Its result stays under the pointer.
   await armed(approve(1));
@@ -101,6 +107,12 @@ browserTest('no click or key pays a request that was not looked at, and the lose
   expect(await waiting(t)).toEqual(['d']);
   expect(refund.runs.map(({ amount }) => amount)).toEqual([60, 100]);
   await screenshot(desk, 'case-race');
+
+  // With no schema, the form has the keys that Claude sent.
+  await desk.route('**/schema', (route) => route.fulfill({ json: { schema: null } }));
+  await desk.reload();
+  await card().getByLabel('Amount').fill('1.000');
+  await shows(card(), 'Write 1000 or 1.');
 });
 
 browserTest('the form comes from the schema, and an edit outlives a reload, a refusal and a lost answer', async () => {
@@ -187,7 +199,10 @@ browserTest('the form comes from the schema, and an edit outlives a reload, a re
 browserTest('steps, roles and changed terms are shown, and a draft is not applied to a changed request', async () => {
   let fare = 40;
   const terms = () => ({ fare });
-  const approval = [{ from: 'customer' }, { from: 'staff', count: 2, terms }];
+  const approval = [
+    { from: 'customer' },
+    { from: 'staff', count: 2, terms, escalate: { after: '4 hours', role: 'manager' } },
+  ];
   const refund = refundTool({ approval });
   const { t, desk, card } = await openCase({ tools: [refund] }, [reply(asks('a', 100))]);
 
@@ -197,6 +212,7 @@ browserTest('steps, roles and changed terms are shown, and a draft is not applie
   await card().getByLabel('Amount').fill('70');
   await t.decide('approve', { by: 'kim' });
   await shows(card(), /approved by kim, 1 more needed/i);
+  await shows(card(), 'Passes to the role manager in 4 hours');
 
   await armed(button(card(), 'Approve with changes'));
   await button(card(), 'Approve with changes').focus();
@@ -211,6 +227,9 @@ browserTest('steps, roles and changed terms are shown, and a draft is not applie
   await click(desk, 'Use my draft');
   const [sent] = await Promise.all([desk.waitForRequest('**/approvals/a'), click(desk, 'Approve with changes')]);
   expect(sent.postDataJSON()).toMatchObject({ input: { amount: 70 }, version: expect.any(Number) });
+  await shows(card(), 'Waiting for the customer');
+  await shows(card(), 'Amount: 100 → 70');
+  await t.decide('approve');
   await shows(card(), 'You have approved this');
   expect(await button(card(), 'Approve').isDisabled()).toBe(true);
 });
@@ -254,7 +273,7 @@ browserTest('on a phone: other open requests, claims, a role that is lacking, an
   await t.decide('approve', { by: 'kim', input: { order: 'a', amount: 200 } });
   await desk.reload();
   await shows(card(), 'Amount: 500 → 200');
-  await shows(card(), /you can say that it did not from .*\d:\d\d:\d\d/);
+  await shows(card(), /it did not happen from .*\d:\d\d:\d\d/);
   expect(await button(card(), 'It did not happen').getAttribute('disabled')).not.toBeNull();
   await desk.emulateMedia({ colorScheme: 'dark' });
   expect(await accessibilityFaults(desk)).toEqual([]);

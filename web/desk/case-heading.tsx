@@ -25,10 +25,21 @@ export function CaseHeading() {
   const isMine = claim?.by === me.id;
   return (
     <div class="heading">
-      <h1 tabIndex={-1} dir="auto">
-        {status.principalId}
-      </h1>
-      <span class={`badge ${status.state}`}>{inWords(status.state)}</span>
+      <div class="case-title">
+        <h1 tabIndex={-1} dir="auto">
+          {status.principalId}
+        </h1>
+        <span class={`badge ${status.state}`}>{inWords(status.state)}</span>
+        <p class="muted" role="status">
+          {claim ? (
+            <span class={isMine ? undefined : 'held'}>
+              <bdi>{who(claim.by)}</bdi> claimed this <When at={claim.at} />
+            </span>
+          ) : (
+            listed && 'Not claimed'
+          )}
+        </p>
+      </div>
       <div class="actions">
         {claim && !isMine ? (
           <button key="force" aria-disabled={isBusy} onClick={act(`${casePath}/claim`, { force: true })}>
@@ -45,15 +56,6 @@ export function CaseHeading() {
           </button>
         )}
       </div>
-      <p class="muted" role="status">
-        {claim ? (
-          <span class={isMine ? undefined : 'held'}>
-            <bdi>{who(claim.by)}</bdi> claimed this <When at={claim.at} />
-          </span>
-        ) : (
-          listed && 'Not claimed'
-        )}
-      </p>
       <Feedback error={error} queued={verdict === 'queued'} />
     </div>
   );

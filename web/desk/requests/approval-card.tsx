@@ -7,17 +7,12 @@ import { differences } from '../form/edit';
 import { Differences, Values } from '../form/values';
 import { When } from '../when';
 import { Card } from './card';
-import { DecisionForm, type Decision, type Draft } from './decision-form';
-import { earlierTerms, eventsOf, finalInput, type Approval } from './history';
+import { Change, type Draft } from './changes';
+import { DecisionForm, type Decision } from './decision-form';
+import { eventsOf, finalInput, type Approval } from './history';
 import { Queued, Result } from './result';
 import { isAnsweredInQueue, obstacleFor, questionOf } from './standing';
 import { Steps } from './steps';
-
-const CHANGES = {
-  edited: 'The input was edited, so the approvals before that no longer count.',
-  terms_changed: 'The terms have changed, so it has to be approved again.',
-  escalated: 'Nobody decided in time, so it has been escalated.',
-};
 
 interface Props {
   item: Approval;
@@ -54,7 +49,15 @@ export function ApprovalCard({ item, isOpen, elsewhere }: Props) {
   return (
     <Card label="Decision" stands={stands}>
       <h2 dir="auto">{isSummaryTrue ? item.summary : inWords(item.tool)}</h2>
-      {stands !== 'settled' && <Particulars item={item} />}
+      {stands !== 'settled' && (
+        <>
+          <p class="muted">
+            Asked <When at={item.since} /> · expires <When at={item.expiresAt} />
+            {item.role && ` · needs ${item.role}`}
+          </p>
+          <Steps item={item} />
+        </>
+      )}
       {isSummaryTrue && <Terms terms={item.terms} />}
       {stands === 'mine' ? (
         <DecisionForm
@@ -73,6 +76,7 @@ export function ApprovalCard({ item, isOpen, elsewhere }: Props) {
           />
         </>
       )}
+      {stands === 'waiting' && <Change item={item} />}
       <div class="result" role="status">
         {isOpen ? !sending.isBusy && <Queued item={item} /> : <Result item={item} sending={sending} />}
         {isOpen && mine && <p>Your answer was accepted.</p>}
@@ -86,25 +90,6 @@ export function ApprovalCard({ item, isOpen, elsewhere }: Props) {
         </div>
       )}
     </Card>
-  );
-}
-
-function Particulars({ item }: { item: Approval }) {
-  const before = earlierTerms(useCase().events, item);
-  return (
-    <>
-      <p class="muted">
-        Asked <When at={item.since} /> · expires <When at={item.expiresAt} />
-        {item.role && ` · needs ${item.role}`}
-      </p>
-      <Steps item={item} />
-      {item.change && (
-        <p class="warning" role="alert">
-          {CHANGES[item.change]}
-        </p>
-      )}
-      {before !== undefined && <Differences title="Changed terms" before={before} after={item.terms} />}
-    </>
   );
 }
 

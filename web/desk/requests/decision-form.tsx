@@ -1,22 +1,15 @@
 import { get } from '../../api';
 import { useLoad } from '../../hooks';
 import { useCase } from '../case-context';
-import { LinkButton, TextControl } from '../form/controls';
+import { TextControl } from '../form/controls';
 import { differences, readEdit } from '../form/edit';
 import { InputForm } from '../form/input-form';
 import type { Schema } from '../form/shape';
 import { Differences, Values } from '../form/values';
 import { ArmedButton } from './armed-button';
+import { Change, StaleDraft, type Draft } from './changes';
 import type { Approval } from './history';
 import { questionOf } from './standing';
-
-export interface Draft {
-  /** Which request it was written for. */
-  question: string;
-  edit?: unknown;
-  reason?: string;
-  note?: string;
-}
 
 export interface Decision {
   decision: 'approve' | 'reject';
@@ -53,7 +46,6 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
 
   return (
     <fieldset disabled={isBusy}>
-      {isStale && <StaleDraft {...{ item, draft, setDraft }} />}
       {loaded.data || loaded.error ? (
         <InputForm
           schema={loaded.data?.schema ?? null}
@@ -70,6 +62,9 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
         onInput={(reason) => write({ reason })}
       />
       <TextControl label="Note for staff" text={draft?.note ?? ''} onInput={(note) => write({ note })} />
+      {/* These stand by the buttons, since the top of the card may be out of sight. */}
+      <Change item={item} />
+      {isStale && <StaleDraft {...{ item, draft, setDraft }} />}
       {!problem && (
         <Differences
           title="Changed from what the assistant asked"
@@ -78,6 +73,7 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
         />
       )}
       {input && hasApprovals && <p class="warning">Your change voids the approvals so far.</p>}
+      {input && item.terms !== undefined && <p class="muted">If your change alters the terms, you are asked again.</p>}
       {Boolean(elsewhere) && <p class="warning">This customer has more open in other conversations. See above.</p>}
       {(problem ?? error) && (
         <p class="error" role="alert">
@@ -106,24 +102,5 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
         <kbd>e</kbd> edits. <kbd>a</kbd> goes to Approve and <kbd>x</kbd> to Reject, then <kbd>Enter</kbd>.
       </p>
     </fieldset>
-  );
-}
-
-/** What was typed for an earlier state of the request is offered, and never applied unasked. */
-function StaleDraft({ item, draft, setDraft }: Pick<Props, 'item' | 'setDraft'> & { draft: Draft }) {
-  const question = questionOf(item);
-  const reading = draft.edit === undefined ? undefined : readEdit(draft.edit);
-  return (
-    <div class="warning" role="alert">
-      <p>The request has changed since you began your answer.</p>
-      {reading && <p>Your edit is not applied.</p>}
-      {reading && 'value' in reading && (
-        <Differences title="It would change" before={item.input} after={reading.value} />
-      )}
-      <div class="links">
-        <LinkButton onClick={() => setDraft({ ...draft, question })}>Use my draft</LinkButton>
-        <LinkButton onClick={() => setDraft(undefined)}>Discard my draft</LinkButton>
-      </div>
-    </div>
   );
 }

@@ -66,7 +66,7 @@ export function DoubtCard({ item, isOpen }: { item: Doubt; isOpen: boolean }) {
           <TextControl label="Note for staff" text={note ?? ''} onInput={setNote} />
           {notBefore && (
             <p class="warning">
-              It may still get through, so you can say that it did not from{' '}
+              It may still get through. You can answer that it did not happen from{' '}
               <time dateTime={notBefore}>{toTheSecond(notBefore)}</time>.
             </p>
           )}
