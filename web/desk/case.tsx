@@ -32,7 +32,7 @@ export function Case({ id, me }: { id: string; me: Me }) {
   const who = (person: string, self = 'You') => (person === me.id ? self : nameOf(person));
   return (
     <CaseContext.Provider value={{ path, me, status, events, who }}>
-      <div class="case" ref={root}>
+      <div class="case" ref={root} onClickCapture={dropSecondClick}>
         <CaseHeading />
         <Feedback error={error} />
         <div class="case-body">
@@ -78,6 +78,11 @@ function Unavailable({ title, children }: { title: string; children: ComponentCh
       {children}
     </div>
   );
+}
+
+/** The first click may have opened this case, or put another button under the pointer. */
+function dropSecondClick(event: MouseEvent): void {
+  if (event.detail > 1 && (event.target as Element).closest('.actions > button')) event.stopPropagation();
 }
 
 /** When the button that had the focus has done its work and gone, the focus goes to the heading. */

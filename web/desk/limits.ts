@@ -8,7 +8,7 @@ export interface Limit {
   limit: number | undefined;
 }
 
-export const figure = new Intl.NumberFormat('en', { maximumFractionDigits: 4 }).format;
+export const figure = (value: number) => value.toLocaleString('en', { maximumFractionDigits: 4 });
 
 export function limitsOf({ usage: { turn, conversation }, budget }: Status): Limit[] {
   const spending = [

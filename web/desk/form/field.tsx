@@ -1,34 +1,10 @@
 import { useState } from 'preact/hooks';
-import { ChoiceControl, Group, LinkButton, TextControl, type Labelled } from './controls';
-import { isRecord, isTyped, labelOf, own, readTyped, typed, type Path } from './edit';
-import { blankFor, blankOf, canShow, isMember, resolve, schemaOfValue, shapesOf, tagsOf } from './shape';
+import { ChoiceControl, Group, LinkButton } from './controls';
+import { isRecord, labelOf, own } from './edit';
+import { Choice, Text, type Place, type Props } from './plain-fields';
+import { blankFor, blankOf, canShow, isMember, resolve, schemaOfValue, shapesOf } from './shape';
 import type { Schema, Shape } from './shape';
-import { describeValue } from './values';
-
-interface Place {
-  root: Schema;
-  path: Path;
-  value: unknown;
-  /** `undefined` leaves the key out. */
-  onChange: (value: unknown) => void;
-}
-
-type Props<Is = Shape['is']> = Place & {
-  shape: Shape & { is: Is };
-  hint?: string;
-  /** The ways in which it may have no value: `undefined`, `null`, both or neither. Clearing it gives the first. */
-  empties: (null | undefined)[];
-};
-
-const KINDS = {
-  string: 'Text',
-  number: 'A number',
-  integer: 'A whole number',
-  choice: 'A fixed value',
-  array: 'A list',
-  json: 'JSON',
-  null: 'None',
-};
+import { describeShape, describeValue } from './values';
 
 /** The control for one value, with those for the values within it. */
 export function Field({ schema, isOptional, ...place }: Place & { schema: Schema; isOptional?: boolean }) {
@@ -52,17 +28,7 @@ export function Field({ schema, isOptional, ...place }: Place & { schema: Schema
 function Single({ shape, ...props }: Props) {
   const { root, path, value, onChange, empties, hint } = props;
   const label = labelOf(path);
-  if (shape.is === 'choice') {
-    const options = [...empties, ...shape.options];
-    return (
-      <ChoiceControl
-        {...{ label, hint }}
-        options={options.map(describeValue)}
-        chosen={options.indexOf(value)}
-        onChoose={(index) => onChange(options[index])}
-      />
-    );
-  }
+  if (shape.is === 'choice') return <Choice {...props} shape={shape} />;
 
   const emptiers = empties
     .filter((empty) => empty !== value)
@@ -73,7 +39,7 @@ function Single({ shape, ...props }: Props) {
     ));
   if (shape.is !== 'object' && shape.is !== 'array')
     return (
-      <Text {...props} shape={shape} label={label}>
+      <Text {...props} shape={shape}>
         {empties.length > 1 && emptiers}
       </Text>
     );
@@ -88,25 +54,6 @@ function Single({ shape, ...props }: Props) {
       )}
       {emptiers}
     </Group>
-  );
-}
-
-function Text({ shape: { is }, value, onChange, empties, label, hint, children }: Props & Labelled) {
-  const isNumber = is === 'number' || is === 'integer';
-  const reading = isTyped(value) ? readTyped(value) : undefined;
-  const written = is === 'string' ? (value as string) : JSON.stringify(value, null, 2);
-  function write(text: string): void {
-    if (!text && empties.length > 0) onChange(empties[0]);
-    else onChange(is === 'string' ? text : typed(isNumber ? is : 'json', text));
-  }
-  return (
-    <TextControl
-      {...{ label, hint, isNumber, children }}
-      text={value == null ? '' : isTyped(value) ? value.text : written}
-      placeholder={value == null ? describeValue(value) : undefined}
-      problem={reading && 'problem' in reading ? reading.problem : undefined}
-      onInput={write}
-    />
   );
 }
 
@@ -179,17 +126,11 @@ function Union({ shapes, empties, hint, ...place }: Omit<Props, 'shape'> & { sha
       <ChoiceControl
         label={`Kind of ${labelOf(path).toLowerCase()}`}
         hint={hint}
-        options={[...empties.map(describeValue), ...shapes.map(nameOf)]}
+        options={[...empties.map(describeValue), ...shapes.map(describeShape)]}
         chosen={shape ? empties.length + shapes.indexOf(shape) : empties.indexOf(value as null | undefined)}
         onChoose={choose}
       />
       {shape && <Single {...place} shape={shape} empties={[]} />}
     </>
   );
-}
-
-function nameOf(shape: Shape): string {
-  if (shape.is !== 'object') return KINDS[shape.is];
-  const tags = tagsOf(shape).map(([, tag]) => describeValue(tag));
-  return tags.join(', ') || `With ${Object.keys(shape.properties).join(', ') || 'nothing'}`;
 }

@@ -36,7 +36,11 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
   const question = questionOf(item);
   const isStale = draft !== undefined && draft.question !== question;
   const edit = isStale ? undefined : draft?.edit;
-  const write = (part: Partial<Draft>) => setDraft({ question, ...draft, ...part });
+
+  function write(part: Partial<Draft>): void {
+    const next = { question, ...draft, ...part };
+    setDraft(next.edit !== undefined || next.reason || next.note ? next : undefined);
+  }
 
   const reading = readEdit(edit ?? item.input);
   const input = 'value' in reading && differences(item.input, reading.value).length > 0 ? reading.value : undefined;
