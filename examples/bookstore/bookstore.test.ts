@@ -41,6 +41,19 @@ test("to Alan, Ada's order looks like one that does not exist, and nobody is ask
   expect(adas).toEqual(Array(3).fill(missing.replace('9999', '1042')));
 });
 
+test('a full refund is asked about again if less is left by the time that it is approved', async () => {
+  await chatAs('ada', reply(toolUse('refund_order', { order_id: '1042' })), reply('Refunded.'));
+  expect((await t.say('Refund 1042')).pending).toMatchObject([{ terms: { amount_try: 480 } }]);
+  shop.refund('at the till', '1042', 180);
+
+  const { pending } = await t.decide('approve');
+  expect(pending).toMatchObject([{ summary: expect.stringContaining('300 TRY'), terms: { amount_try: 300 } }]);
+  expect(shop.refunds()).toHaveLength(1);
+
+  await t.decide('approve');
+  expect(shop.refunds()).toMatchObject([{ amount_try: 180 }, { amount_try: 300 }]);
+});
+
 test('Alan confirms a cancellation himself', async () => {
   await chatAs('alan', reply(toolUse('cancel_order', { order_id: '1043' })), reply('Cancelled.'));
 
