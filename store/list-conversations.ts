@@ -54,7 +54,7 @@ export function listConversations(
         .whereRef('conversation_id', '=', 'conversation.id')
         .as('active_at'),
     )
-    .where(ofTenant('conversation', tenant))
+    .where(ofTenant('conversation', tenant, { byIndex: principalId === undefined && !handedOff }))
     .orderBy('created_at', 'desc')
     .orderBy('id', 'desc')
     .limit(limit);

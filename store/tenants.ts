@@ -8,10 +8,12 @@ export type TenantFilter = string | null | undefined;
  * A conversation that was started without a tenant, as all of release 0.1.0 were, may have a principal with a `tenant`
  * attribute. It is then also that tenant's, since the callers who could reach it may carry the same attribute.
  */
-export function ofTenant(table: string, tenant: TenantFilter): RawBuilder<boolean> {
+export function ofTenant(table: string, tenant: TenantFilter, { byIndex = false } = {}): RawBuilder<boolean> {
   if (tenant === undefined) return sql`true`;
   if (tenant === null) return sql`${sql.id(table, 'tenant')} is null`;
-  return sql`${sql.id(table, 'principal_tenant')} = ${tenant}`;
+  const isTheirs = sql<boolean>`${sql.id(table, 'principal_tenant')} = ${tenant}`;
+  // SQLite would prefer the tenant's index to a better one, though one tenant may have most of the store.
+  return byIndex ? isTheirs : sql`(${isTheirs}) is true`;
 }
 
 /** Whether any conversation, or any of this principal's, was started in a tenant. */

@@ -28,6 +28,6 @@ export function copyPrincipalTenant(db: Kysely<unknown>): string {
     : ['principal', `json_type(principal, '$.tenant')`];
   return `
     update holdline_conversations
-    set principal_tenant = nullif(cast(${json} ->> 'tenant' as text), '')
+    set principal_tenant = coalesce(tenant, nullif(cast(${json} ->> 'tenant' as text), ''))
     where principal like '%"tenant":%' and ${type} in ('string', 'text', 'number', 'integer', 'real')`;
 }

@@ -65,7 +65,7 @@ export async function findCases(
 }
 
 export function visibleTo({ staffId, tenant }: Viewer, agent: string | undefined): RawBuilder<boolean> {
-  const visible = sql<boolean>`${ofTenant('cases', tenant)} and principal_id <> ${staffId}`;
+  const visible = sql<boolean>`${ofTenant('cases', tenant, { byIndex: true })} and principal_id <> ${staffId}`;
   return agent === undefined ? visible : sql`${visible} and agent = ${agent}`;
 }
 
@@ -84,5 +84,6 @@ function matches(db: Db, q: string): RawBuilder<boolean> {
   const terms = termsOf(q);
   // A customer's id need not have a letter in it.
   if (terms.length === 0) return sql`principal_id = ${q}`;
-  return sql`number in (${matching(db, terms)})`;
+  // The plus has it walk the cases in their order, and not fetch and sort every match.
+  return sql`+number in (${matching(db, terms)})`;
 }

@@ -7,7 +7,8 @@ import { hasRows, tableOf } from '../table-of';
 import { readWords, saveWords } from './word-table';
 import { wordOfId, wordsOf } from './words';
 
-const CASES_A_BATCH = 50;
+/** Few, since SQLite holds up the whole process for a batch. */
+const CASES_A_BATCH = 20;
 /** In characters, for one case. PostgreSQL takes a megabyte. */
 const MAX_WORDS_LENGTH = 150_000;
 /** What people wrote or were shown, and what tools were given. */

@@ -10,6 +10,9 @@ const MAX_TERMS = 24;
 /** Keeps random ids apart from words: many begin with `ada` or `120`. */
 const ID_MARK = '§';
 const MIN_ID_PREFIX = 6;
+/** A shorter word counts only whole, since it begins too many. The last may still be being typed. */
+const MIN_PREFIX = 4;
+const MIN_LAST_PREFIX = 2;
 
 /** Scripts that put no space after a word. They are indexed as pairs of neighbouring letters. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+/u;
@@ -44,7 +47,7 @@ export function wordOfId(id: string): string {
 
 /** What a case must have, all of it, to match what somebody has typed. */
 export function termsOf(query: string): Term[] {
-  const terms = piecesOf(query).flatMap((parts): Term[] => {
+  const terms = piecesOf(query).flatMap((parts, index, pieces): Term[] => {
     if (isUnspaced(parts)) {
       const pairs = pairsOf(parts.join(''));
       const isOneLetter = pairs.length === 1;
@@ -52,9 +55,10 @@ export function termsOf(query: string): Term[] {
     }
     const word = joined(parts.slice(0, MAX_PARTS)).replace(ARABIC_ARTICLE, '');
     const id = joined(parts);
+    const isLast = index === pieces.length - 1;
     return [
       [
-        { word, isPrefix: word.length > 1 },
+        { word, isPrefix: word.length >= (isLast ? MIN_LAST_PREFIX : MIN_PREFIX) },
         { word: ID_MARK + id, isPrefix: id.length >= MIN_ID_PREFIX },
       ],
     ];
