@@ -12,10 +12,10 @@ export async function describeCases(db: Db, found: FoundCase[]): Promise<Case[]>
   const [conversations, previews, pending] = await Promise.all([
     db.selectFrom('holdline_conversations').selectAll().where('id', 'in', ids).execute(),
     readPreviews(db, found),
-    Promise.all(found.map((row) => pendingOf(db, row))),
+    listPending(db, { conversationIds: ids, forStaff: true }),
   ]);
 
-  return found.flatMap((row, index) => {
+  return found.flatMap((row) => {
     const conversation = conversations.find(({ id }) => id === row.id);
     if (!conversation) return [];
     const { state, handoff } = savedStatus(conversation);
@@ -28,14 +28,10 @@ export async function describeCases(db: Db, found: FoundCase[]): Promise<Case[]>
       createdAt: conversation.created_at,
       activeAt: row.active_at,
       waitingSince: row.waiting_key.startsWith(NOT_WAITING) ? undefined : row.waiting_key,
-      pending: pending[index] ?? [],
+      pending: pending.filter(({ conversationId }) => conversationId === row.id),
       unread: row.unread === 1,
       claim: row.claimed_by && row.claimed_at ? { by: row.claimed_by, at: row.claimed_at } : undefined,
       preview: previews.get(row.id),
     };
   });
-}
-
-async function pendingOf(db: Db, { id, decision_since }: FoundCase) {
-  return decision_since ? listPending(db, { conversationId: id, forStaff: true }) : [];
 }

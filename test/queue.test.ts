@@ -93,6 +93,24 @@ describe.each(KINDS)('the queue on %s', (kind) => {
     expect(await find('replacement kettle')).toEqual(['english']);
   });
 
+  test('finds by its index what is too far down the list to be read case by case', async () => {
+    await open('old', 'Kettle 退款');
+    const row = {
+      agent: 'support',
+      principal_id: 'alan',
+      principal: '{}',
+      last_offset: 0,
+      revision: 0,
+      asking_attempt: 0,
+    };
+    const newer = Array.from({ length: 1_001 }, (_, index) => ({ ...row, id: `new${index}`, created_at: '2099' }));
+    await store.db.insertInto('holdline_conversations').values(newer).execute();
+    await store.indexWords();
+
+    for (const q of ['kett', '"KETTLE" 退款', 'old']) expect([q, await find(q)]).toEqual([q, ['old']]);
+    expect(await find('kettle OR alan')).toEqual([]);
+  });
+
   test('pages both ways, also when the rows at a cursor have gone', async () => {
     for (const id of 'gfedcba') await open(id, 'Hi');
     const page = (cursor = {}) => desk().cases({ limit: 3, ...cursor });

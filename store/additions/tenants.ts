@@ -11,6 +11,8 @@ export async function addTenants(db: Kysely<unknown>): Promise<void> {
     copyPrincipalTenant(db),
     `create index holdline_conversations_by_tenant on holdline_conversations (principal_tenant, created_at)
       where principal_tenant is not null`,
+    // A small tenant's are too few to be found by walking all conversations.
+    `create index holdline_conversations_handed_off on holdline_conversations (created_at) where handoff_since is not null`,
     `create index holdline_conversations_in_tenants on holdline_conversations (principal_id) where tenant is not null`,
   ]);
   await addTrigger(db, 'holdline_tombstone_tenant', {

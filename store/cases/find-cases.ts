@@ -1,7 +1,7 @@
 import { sql, type RawBuilder, type Selectable } from 'kysely';
 import type { CaseRow, Db } from '../schema';
 import { ofTenant, type TenantFilter } from '../tenants';
-import { matching } from './word-table';
+import { hasTerms, isIndexedUnder } from './word-table';
 import { termsOf } from './words';
 
 /** `decisions`: something waits for staff. `mine`: claimed by the one who asks. */
@@ -37,6 +37,9 @@ export type FoundCase = Selectable<CaseRow> & { id: string; key: string; unread:
 /** Begins the `waiting_key` of a case that does not wait, so that it sorts after every time. */
 export const NOT_WAITING = '9';
 
+/** How many cases a search reads before it turns to the index. */
+const NEAREST = 1_000;
+
 /** Up to `limit` cases on one side of `gap`, nearest first. */
 export async function findCases(
   db: Db,
@@ -48,20 +51,32 @@ export async function findCases(
   const isRising = (query.order === 'waiting') === (direction === 'after');
   const way = sql.raw(isRising ? 'asc' : 'desc');
   const beyond = sql.raw((isRising ? '>' : '<') + (gap?.side === direction ? '' : '='));
+  const order = sql`order by ${key} ${way}, conversation_id ${way}`;
+  const q = query.q?.trim() ?? '';
+  const terms = termsOf(q);
 
   const conditions = [visibleTo(viewer, query.agent), inView(viewer, query.view)];
   if (query.id !== undefined) conditions.push(sql`conversation_id = ${query.id}`);
   if (query.principalId !== undefined) conditions.push(sql`principal_id = ${query.principalId}`);
-  if (query.q?.trim()) conditions.push(matches(db, query.q.trim()));
+  // A customer's id need not have a letter in it.
+  if (q && terms.length === 0) conditions.push(sql`principal_id = ${q}`);
   if (gap) conditions.push(sql`(${key}, conversation_id) ${beyond} (${gap.key}, ${gap.id})`);
+  const listed = sql`holdline_cases as cases where ${sql.join(conditions, sql` and `)}`;
 
-  const { rows } = await sql<FoundCase>`
-    select *, conversation_id as id, ${key} as key, cast(${inView(viewer, 'unread')} as integer) as unread
-    from holdline_cases as cases
-    where ${sql.join(conditions, sql` and `)}
-    order by ${key} ${way}, conversation_id ${way}
-    limit ${limit}`.execute(db);
-  return rows;
+  async function pageOf(source: RawBuilder<unknown>): Promise<FoundCase[]> {
+    const { rows } = await sql<FoundCase>`
+      select *, conversation_id as id, ${key} as key, cast(${inView(viewer, 'unread')} as integer) as unread
+      from (select * from ${source} ${order} limit ${limit}) as cases ${order}`.execute(db);
+    return rows;
+  }
+  if (terms.length === 0) return pageOf(listed);
+
+  // Common words fill a page from the nearest cases, and rare ones are quick to look up.
+  const nearest = sql`(select * from ${listed} ${order} limit ${NEAREST}) as cases`;
+  const found = await pageOf(sql`${nearest} where ${hasTerms(db, terms)}`);
+  if (found.length === limit) return found;
+  const { rows: further } = await sql`select 1 from ${listed} limit 1 offset ${NEAREST}`.execute(db);
+  return further.length === 0 ? found : pageOf(sql`${listed} and ${isIndexedUnder(db, terms)}`);
 }
 
 export function visibleTo({ staffId, tenant }: Viewer, agent: string | undefined): RawBuilder<boolean> {
@@ -78,12 +93,4 @@ export function inView({ staffId }: Viewer, view: CaseView): RawBuilder<boolean>
     unread: sql<boolean>`(news_offset > 0 and not ${isRead})`,
     all: sql<boolean>`true`,
   }[view];
-}
-
-function matches(db: Db, q: string): RawBuilder<boolean> {
-  const terms = termsOf(q);
-  // A customer's id need not have a letter in it.
-  if (terms.length === 0) return sql`principal_id = ${q}`;
-  // The plus has it walk the cases in their order, and not fetch and sort every match.
-  return sql`+number in (${matching(db, terms)})`;
 }

@@ -28,13 +28,37 @@ export async function saveWords(db: Db, rows: CaseWords[]): Promise<void> {
   await statement.execute(db);
 }
 
-/** A query for the numbers of the cases that have every term. */
-export function matching(db: Db, terms: Term[]): RawBuilder<{ rowid: number }> {
-  const [quote, prefix, or, and] = isPostgres(db) ? ["'", ':*', ' | ', ' & '] : ['"', '*', ' OR ', ' AND '];
-  const query = terms
+/** A condition on `cases` that reads each one's own words. It is quick for a few cases, however common the terms. */
+export function hasTerms(db: Db, terms: Term[]): RawBuilder<boolean> {
+  const has = ({ word, isPrefix }: Term[number]) =>
+    sql`instr(' ' || words || ' ', ${isPrefix ? ` ${word}` : ` ${word} `})`;
+  const hasAll = isPostgres(db)
+    ? sql`words @@ ${tsquery(terms)}`
+    : sql.join(
+        terms.map((term) => sql`(${sql.join(term.map(has), sql` or `)})`),
+        sql` and `,
+      );
+  return sql`(select ${hasAll} from holdline_words where rowid = cases.number)`;
+}
+
+/** The same condition, by way of the index. It is quick for any number of cases, unless most of them match. */
+export function isIndexedUnder(db: Db, terms: Term[]): RawBuilder<boolean> {
+  if (isPostgres(db)) {
+    // As an array, it is looked up once, whatever the planner guesses of how common the words are.
+    return sql`number = any(array(select rowid from holdline_words where words @@ ${tsquery(terms)}))`;
+  }
+  const query = spell(terms, { quote: '"', prefix: '*', or: ' OR ', and: ' AND ' });
+  // The plus has SQLite walk the cases in their order, and not fetch and sort every match.
+  return sql`+number in (select rowid from holdline_words where holdline_words match ${query})`;
+}
+
+function tsquery(terms: Term[]): RawBuilder<unknown> {
+  return sql`cast(${spell(terms, { quote: "'", prefix: ':*', or: ' | ', and: ' & ' })} as tsquery)`;
+}
+
+function spell(terms: Term[], { quote, prefix, or, and }: Record<'quote' | 'prefix' | 'or' | 'and', string>): string {
+  return terms
     .map((term) => term.map(({ word, isPrefix }) => quote + word + quote + (isPrefix ? prefix : '')))
     .map((choices) => `(${choices.join(or)})`)
     .join(and);
-  const matches = isPostgres(db) ? sql`words @@ cast(${query} as tsquery)` : sql`holdline_words match ${query}`;
-  return sql`select rowid from holdline_words where ${matches}`;
 }
