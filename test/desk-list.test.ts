@@ -78,12 +78,18 @@ browserTest(
     await press(desk, 'j');
     await isOpen(desk, ids[2]);
 
-    // Focus passes from a row that leaves to the next.
+    // Focus passes from a row that leaves to the next, and a tap on the row that takes its place does nothing.
     await press(desk, 'Escape');
     await row(desk, ids[2]).and(desk.locator(':focus')).waitFor();
+    await desk.evaluate(`new MutationObserver((_, observer) => {
+      observer.disconnect();
+      const tap = new PointerEvent('click', { pointerType: 'touch', bubbles: true, cancelable: true });
+      document.querySelectorAll('.row')[1].dispatchEvent(tap);
+    }).observe(document.querySelector('.inbox ul'), { childList: true })`);
     await decide(ids[2]);
     await refresh(desk);
     await row(desk, ids[3]).and(desk.locator(':focus')).waitFor();
+    expect(desk.url()).toBe(`${url}/#/${ids[2]}`);
 
     // A slow answer to an old search is dropped.
     const [asked, answer] = [latch(), latch()];
@@ -112,6 +118,11 @@ browserTest(
     await isOpen(desk, 'c14');
     await desk.goto(`${url}/#/?view=constructor&after=damaged`);
     await desk.waitForURL(`${url}/#/`);
+    await row(desk, ids[0]).waitFor();
+
+    await desk.goto(`${url}/#/?agent=sales`);
+    await desk.getByText('No case of this agent is here.').waitFor();
+    await desk.getByLabel('Agent', { exact: true }).selectOption('Support');
     await row(desk, ids[0]).waitFor();
   },
   120_000,

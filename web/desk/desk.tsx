@@ -16,10 +16,11 @@ export function Desk({ me }: { me: Me }) {
   const address = useWindowValue('hashchange', readAddress);
   const { id } = address;
   const cases = useCases(address);
-  const { step, notice } = useStepping(address, cases.listing);
+  const stepping = useStepping(address, cases.listing);
+  const { step, notice } = stepping;
   const help = useRef<HTMLDialogElement>(null);
   const showHelp = () => help.current?.showModal();
-  const shortcuts = deskShortcuts(step, showHelp);
+  const shortcuts = deskShortcuts(stepping, showHelp);
   const singleKeys = useSingleKeys();
   useShortcuts(shortcuts, singleKeys.areOn);
   useCountInTitle(cases.counts?.waiting);
@@ -30,7 +31,7 @@ export function Desk({ me }: { me: Me }) {
     step('next');
   };
   return (
-    <main class={id ? 'desk has-case' : 'desk'}>
+    <main class={id ? 'desk has-case' : 'desk'} data-single-keys={singleKeys.areOn}>
       <Inbox address={address} cases={cases} me={me} openFirst={openFirst} showHelp={showHelp} />
       {id ? (
         <div class="open-case" data-case={id} key={id}>

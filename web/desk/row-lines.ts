@@ -36,17 +36,24 @@ export interface Reader {
   nameOf: (id: string) => string;
 }
 
+type Handoff = NonNullable<Case['handoff']>;
 type Request = Extract<InboxItem, { kind: 'approval' }>;
 
 const until = (time: string) => Date.parse(time) - Date.now();
 
-export function lineOfHandoff(handoff: NonNullable<Case['handoff']>, { nameOf }: Reader): Line {
+export function lineOfHandoff(handoff: Handoff, { preview, pending, waitingSince }: Case, { nameOf }: Reader): Line {
   const { cause, reason, by, since, remindAt } = handoff;
-  const title = reason ? `${CAUSES[cause]}: ${reason}` : CAUSES[cause];
-  if (by) return { title, facts: [{ text: `With ${nameOf(by)}` }] };
-  const isLong = -until(since) >= LONG_WAIT_MS || (remindAt !== undefined && until(remindAt) <= 0);
-  const text = `Nobody has come for ${lengthOf(-until(since))}`;
-  return { title, facts: [{ text, tone: isLong ? 'urgent' : undefined }] };
+  const facts: Fact[] = [{ text: CAUSES[cause] }];
+  if (by) facts.push({ text: `With ${nameOf(by)}` });
+  if (!by) facts.push(waitFact('Nobody has come', since, remindAt));
+  else if (waitingSince && pending.length === 0) facts.push(waitFact('Unanswered', waitingSince));
+  return { title: reason ?? preview, facts };
+}
+
+function waitFact(what: string, since: string, remindAt?: string): Fact {
+  const waited = -until(since);
+  const isLong = waited >= LONG_WAIT_MS || (remindAt !== undefined && until(remindAt) <= 0);
+  return { text: `${what} for ${lengthOf(waited)}`, tone: isLong ? 'urgent' : undefined };
 }
 
 export function lineOfItem(item: InboxItem, reader: Reader): Line {
@@ -85,9 +92,9 @@ function whoDecides({ from, role = 'staff' }: Request, { roles }: Reader): Fact 
 
 /** Such as "20 minutes". */
 function lengthOf(milliseconds: number): string {
-  const minutes = Math.floor(milliseconds / 60_000);
+  const minutes = milliseconds / 60_000;
   const say = (count: number, unit: string) =>
-    Math.floor(count).toLocaleString('en', { style: 'unit', unit, unitDisplay: 'long' });
+    Math.round(count).toLocaleString('en', { style: 'unit', unit, unitDisplay: 'long' });
   if (minutes < 1) return 'under a minute';
   if (minutes < 120) return say(minutes, 'minute');
   return minutes < 48 * 60 ? say(minutes / 60, 'hour') : say(minutes / (24 * 60), 'day');

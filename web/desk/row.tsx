@@ -16,11 +16,12 @@ interface Props {
   nameOf: (id: string) => string;
 }
 
-function linesOf({ pending, handoff, preview, state }: Case, reader: Reader): Line[] {
+function linesOf(item: Case, reader: Reader): Line[] {
+  const { pending, handoff, preview, state } = item;
   const more = pending.length - MOST_ITEMS;
   const lines = [
-    ...(handoff ? [lineOfHandoff(handoff, reader)] : []),
-    ...pending.slice(0, MOST_ITEMS).map((item) => lineOfItem(item, reader)),
+    ...(handoff ? [lineOfHandoff(handoff, item, reader)] : []),
+    ...pending.slice(0, MOST_ITEMS).map((waiting) => lineOfItem(waiting, reader)),
     ...(more > 0 ? [{ facts: [{ text: `And ${more} more` }] }] : []),
   ];
   return lines.length > 0 ? lines : [{ title: preview, facts: [{ text: inWords(state) }] }];

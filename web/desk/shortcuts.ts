@@ -1,7 +1,7 @@
 import { go, readAddress } from './address';
-import { focusHeading, focusList, focusOn, isListShown, withCaseElement } from './focus';
+import { focusHeading, focusInCase, focusList, isListShown, withCaseElement } from './focus';
 import { isTyping, type Shortcut } from './keys';
-import type { Direction } from './stepping';
+import type { Stepping } from './stepping';
 
 /** Shows the list if a case covers it, and then does `act`. */
 function inList(act: () => void): void {
@@ -23,18 +23,17 @@ function search(): void {
   field?.select();
 }
 
-function claim({ repeat }: KeyboardEvent): void {
-  if (!repeat) withCaseElement('[data-key="claim"]', (button) => button.click());
-}
+const claim = () => withCaseElement('[data-key="claim"]', (button) => button.click());
 
 /** The desk's keys. None of them decides anything. */
-export function deskShortcuts(step: (direction: Direction) => void, showHelp: () => void): Shortcut[] {
+export function deskShortcuts({ step, afterSteps }: Stepping, showHelp: () => void): Shortcut[] {
+  const focus = (selector: string) => () => afterSteps(() => focusInCase(selector));
   return [
     { key: 'j', does: 'Open the next case', run: () => step('next') },
     { key: 'k', does: 'Open the previous case', run: () => step('previous') },
-    { key: 'd', does: 'Go to the first decision', run: () => withCaseElement('[data-focus="decision"]', focusOn) },
-    { key: 'r', does: 'Write a reply', run: () => withCaseElement('.composer textarea', focusOn) },
-    { key: 'c', does: 'Claim or release the case', run: claim },
+    { key: 'd', does: 'Go to the first decision', run: focus('[data-focus="decision"]') },
+    { key: 'r', does: 'Write a reply', run: focus('.composer textarea') },
+    { key: 'c', does: 'Claim or release the case', run: ({ repeat }) => repeat || afterSteps(claim) },
     { key: '/', does: 'Search', run: () => inList(search) },
     { key: 'Escape', does: 'Leave a field, or go back to the list', run: escape },
     { key: '?', does: 'Show these keys', run: showHelp },

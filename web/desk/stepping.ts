@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { FIRST_PAGE, go, readAddress, type Address } from './address';
 import { loadListing, queryOf, type Listing } from './use-cases';
 
-export type Direction = 'next' | 'previous';
+type Direction = 'next' | 'previous';
 
 const idsOf = ({ items }: Listing) => items.map(({ id }) => id);
 
@@ -24,7 +24,7 @@ export function useStepping(address: Address, shown: Listing | undefined) {
   const [notice, setNotice] = useState<string>();
   const latest = useRef(shown);
   const seen = useRef<{ id?: string; listing?: Listing }>({});
-  const steps = useRef(Promise.resolve());
+  const steps = useRef<Promise<unknown>>(Promise.resolve());
 
   /** Notes the order of the rows, once for each case that is opened among them. */
   function remember(id: string | undefined, listing: Listing): void {
@@ -63,9 +63,11 @@ export function useStepping(address: Address, shown: Listing | undefined) {
     go(found.to);
   }
 
-  /** Keys can come faster than pages, so each step waits for the one before. The list reports a server that is away. */
-  function step(direction: Direction): void {
-    steps.current = steps.current.then(() => take(direction)).catch(() => undefined);
+  /** Keys can come faster than pages, so each waits for those before it. The list reports a server that is away. */
+  function afterSteps(act: () => unknown): void {
+    steps.current = steps.current.then(act).catch(() => undefined);
   }
-  return { step, notice };
+  return { step: (direction: Direction) => afterSteps(() => take(direction)), afterSteps, notice };
 }
+
+export type Stepping = ReturnType<typeof useStepping>;
