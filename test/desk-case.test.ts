@@ -222,6 +222,7 @@ browserTest('steps, roles and changed terms are shown, and a draft is not applie
   await shows(card(), 'Your edit is not applied');
   expect(await card().getByLabel('Amount').inputValue()).toBe('100');
   expect(await card().evaluate((element) => element.matches(':focus'))).toBe(true);
+  expect(await button(card(), 'Approve').getAttribute('disabled')).not.toBeNull();
   await screenshot(desk, 'case-terms');
 
   await click(desk, 'Use my draft');

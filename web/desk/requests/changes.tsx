@@ -44,7 +44,7 @@ export function StaleDraft({ item, draft, setDraft }: StaleProps) {
   return (
     <div class="warning" role="alert">
       <p>The request has changed since you began your answer.</p>
-      {reading && <p>Your edit is not applied.</p>}
+      {reading && <p>Your edit is not applied. Use it or discard it before you approve.</p>}
       {reading && 'value' in reading && (
         <Differences title="It would change" before={item.input} after={reading.value} />
       )}

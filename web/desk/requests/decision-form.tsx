@@ -46,6 +46,8 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
   const input = 'value' in reading && differences(item.input, reading.value).length > 0 ? reading.value : undefined;
   const problem = edit !== undefined && 'problem' in reading ? reading.problem : undefined;
   const remarks = { reason: draft?.reason?.trim() || undefined, note: draft?.note?.trim() || undefined };
+  // Someone who lowered the amount must not approve the whole of it because their edit was set aside.
+  const isClear = !problem && edit === draft?.edit && elsewhere !== undefined;
   const hasApprovals = item.steps?.some(({ approvedBy }) => approvedBy.length > 0);
 
   return (
@@ -88,7 +90,7 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
         <ArmedButton
           class="primary"
           shortcut="a"
-          isOff={isBusy || problem !== undefined || elsewhere === undefined}
+          isOff={isBusy || !isClear}
           onPress={() => onDecide({ decision: 'approve', ...remarks, input })}
         >
           {input ? 'Approve with changes' : 'Approve'}
@@ -103,7 +105,7 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
         </ArmedButton>
       </div>
       <p class="shortcuts muted">
-        <kbd>e</kbd> edits. <kbd>a</kbd> goes to Approve and <kbd>x</kbd> to Reject, then <kbd>Enter</kbd>.
+        Go to: <kbd>e</kbd> fields · <kbd>a</kbd> Approve · <kbd>x</kbd> Reject
       </p>
     </fieldset>
   );
