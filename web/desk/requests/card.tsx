@@ -30,6 +30,7 @@ export function Card({ label, stands, children }: Props) {
   function moveFocus(event: KeyboardEvent): void {
     const { key, target, ctrlKey, metaKey, altKey } = event;
     if (ctrlKey || metaKey || altKey || (target as Element).matches('input, textarea, select')) return;
+    if (card.current?.closest('[data-single-keys="false"]')) return;
     const selector = key === 'e' ? '.field > :is(input, textarea, select)' : `[data-shortcut="${CSS.escape(key)}"]`;
     const next = card.current?.querySelector<HTMLElement>(selector);
     if (!next) return;
