@@ -131,14 +131,15 @@ browserTest(
 browserTest(
   'rows say what waits and for whom, keys never decide, and a phone goes from case to case',
   async () => {
-    const role = ({ amount }) => (amount ? 'manager' : 'staff');
-    const refund = refundTool({ approval: { from: 'staff', role, summary: ({ order }) => `Refund ${order}` } });
-    const approval = [{ from: 'customer' }, { from: 'staff', count: 2 }];
-    const transfer = orderTool('transfer', { effect: 'idempotent', approval });
-    const queue = await startQueue(temporal, shell, { tools: [refund, transfer], canHandOver: true });
+    const tools = Object.entries({
+      refund: { from: 'staff', summary: ({ order }) => `Refund ${order}` },
+      goodwill: { from: 'staff', escalate: { after: '1 second', role: 'manager' } },
+      transfer: [{ from: 'customer' }, { from: 'staff', count: 2 }],
+    }).map(([name, approval]) => orderTool(name, { effect: 'idempotent', approval }));
+    const queue = await startQueue(temporal, shell, { tools, canHandOver: true });
     const { url, add, decide } = queue;
     await add('alan', 'refund', { order: '<b>1</b>' });
-    await add('grace', 'refund', { order: '2', amount: 400 });
+    await add('grace', 'goodwill', { order: '2' });
     await add('edsger', 'transfer', { order: '3' });
     await add('barbara', 'hand_over_to_staff', { reason: 'She disputes the delivery' });
     await decide('edsger', 'approve', 'edsger');
@@ -147,6 +148,7 @@ browserTest(
 
     const desk = await open(`${url}/#token=${SAM}`);
     await row(desk, 'grace').getByText('Claimed by Mia Sample').waitFor();
+    await row(desk, 'grace').getByText('Escalated').waitFor();
     expect(await row(desk, 'grace').innerText()).toContain('Needs the role manager, which you lack');
     expect(await row(desk, 'edsger').innerText()).toMatch(/Step 2 of 2\s+1 of 2 approvals \(Mia Sample\)\s+Expires in/);
     expect(await row(desk, 'alan').innerText()).toContain('<b>1</b>');
@@ -200,7 +202,7 @@ browserTest(
     expect(await desk.getByRole('alert').count()).toBe(1);
     await queue.serveAgain();
     await desk.getByRole('alert').waitFor({ state: 'detached' });
-    expect([...refund.runs, ...transfer.runs]).toEqual([]);
+    expect(tools.flatMap(({ runs }) => runs)).toEqual([]);
   },
   120_000,
 );
