@@ -10,7 +10,7 @@ import { holdlineApi } from '../dist/http';
 import { Store } from '../dist/store/store';
 import { freePort } from '../dist/worker/dev-server';
 import { startPostgres } from '../test/support/postgres-servers.cjs';
-import { callOf, customerOf, fillStore, idOf } from './queue-store';
+import { callOf, customerOf, fillStore, idOf, timeAppends } from './queue-store';
 import { median, round, times } from './statistics';
 
 const { values: options } = parseArgs({
@@ -70,7 +70,9 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
 /** Fills the store, upgrades it, and has Sam read the newest tenth and claim a few. */
 async function prepare(url: string): Promise<void> {
   await fillStore(url, TOTAL);
+  const before = await timeAppends(url);
   const upgrade = await timed(async () => (await Store.open(url)).close());
+  const after = await timeAppends(url);
   const store = await Store.open(url);
   const indexing = await timed(store.indexWords);
   await sql`insert into holdline_reads select number, 'sam' from holdline_cases where number > ${TOTAL * 0.9}`.execute(
@@ -83,6 +85,8 @@ async function prepare(url: string): Promise<void> {
   if (!url.startsWith('sqlite:')) await sql`vacuum analyze`.execute(store.db);
   await store.close();
   console.log(`The upgrade took ${round(upgrade / 1_000)} s, and indexing the words ${round(indexing / 1_000)} s.`);
+  console.log('Microseconds to insert an event, without its commit:');
+  console.table({ before, after });
 }
 
 async function measure(url: string): Promise<void> {

@@ -88,7 +88,10 @@ function addPostgresWords(db: Kysely<unknown>): Promise<void> {
     )`,
     // Every search reads the whole list of pending entries.
     'create index holdline_words_index on holdline_words using gin (words) with (gin_pending_list_limit = 512)',
-    'analyze holdline_cases',
+    // Statistics of a table that is still small would have the triggers scan it, and go on so as it grows.
+    `do $$ begin
+      if (select count(*) from holdline_cases) > 1000 then analyze holdline_cases, holdline_conversations; end if;
+    end $$`,
   ]);
 }
 

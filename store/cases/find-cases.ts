@@ -90,7 +90,7 @@ export function inView({ staffId }: Viewer, view: CaseView): RawBuilder<boolean>
     decisions: sql<boolean>`decision_since is not null`,
     handed_off: sql<boolean>`handoff_since is not null`,
     mine: sql<boolean>`claimed_by = ${staffId}`,
-    unread: sql<boolean>`(news_offset > 0 and not ${isRead})`,
+    unread: sql<boolean>`(news_offset > 0 and ${isRead} is false)`,
     all: sql<boolean>`true`,
   }[view];
 }

@@ -95,5 +95,5 @@ const joined = (parts: string[]) =>
 
 /** Each letter with the next, and the last alone. */
 function pairsOf(run: string): string[] {
-  return [...run].map((letter, index, letters) => letter + (letters[index + 1] ?? ''));
+  return Array.from(run).map((letter, index, letters) => letter + (letters[index + 1] ?? ''));
 }
