@@ -106,7 +106,7 @@ test('a conversation stays in its tenant, which tools see, and limits, erasure a
   expect((await begin(ada('a\nb'))).code).toBe(401);
 
   const chat = client.conversation(acme);
-  await chat.updatePrincipal({ tenant: '7' });
+  expect(await chat.updatePrincipal({ tenant: '7' })).toMatchObject({ verdict: 'invalid_input' });
   await chat.send('Whose?');
   await chat.settled();
   expect(JSON.stringify(t.requests.at(-1))).toContain('Of acme');
