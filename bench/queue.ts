@@ -46,6 +46,8 @@ const requestsOf = (sample: number) => ({
   'Four common words': '/cases?q=where+is+my+order',
   'A word of the oldest tenth': '/cases?q=winter',
   'Common words that never meet': '/cases?q=winter+summer',
+  'A common word, far from its cases': `/cases?q=summer&after=${DEEP}`,
+  'Common words and a rare one': `/cases?q=where+is+my+order+A-${sample}`,
   'Two letters': '/cases?q=re',
   'Two Chinese letters': `/cases?q=${encodeURIComponent('退款')}`,
   'An order number': `/cases?q=A-${sample}`,
