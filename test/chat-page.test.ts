@@ -140,7 +140,7 @@ browserTest(
     ];
     const rebook = orderTool('rebook', { effect: 'idempotent', approval });
     const calls = ['A', 'B'].map((order) => toolUse('rebook', { order }, order));
-    const { t, ada } = await serve({ tools: [rebook] }, [reply(...calls)]);
+    const { t, ada } = await serve({ tools: [rebook] }, [reply(...calls), reply('Declined.')]);
     const card = (order) => ada.locator('.card', { hasText: `Rebook ${order}` });
     const button = (order, name) => card(order).getByRole('button', { name });
 
@@ -172,7 +172,10 @@ browserTest(
     expect(await accessibilityFaults(ada)).toEqual([]);
     await click(ada, 'Conversations');
     await click(ada, 'Go back to “Rebook both”');
-    await card('B').waitFor();
+    await button('B', 'Decline').click();
+    await ada.locator('.call', { hasText: 'rejected Rebook B' }).waitFor();
+    await sees(ada, 'Declined.');
+    expect(await hasFocus(box(ada))).toBe(true);
     expect(rebook.runs).toEqual([]);
   },
 );
@@ -180,7 +183,7 @@ browserTest(
 browserTest('a saved answer, an approved call and an edited one read as what they are', async () => {
   const [checked, paid] = [latch(), latch()];
   const refund = refundTool({
-    approval: { from: 'staff', customerSummary: ({ order }) => `Refund of ${order}` },
+    approval: { from: 'customer', summary: ({ order }) => `Refund of ${order}` },
     check: ({ amount }) => (amount === 200 ? checked.opened : undefined),
     run: () => paid.opened.then(() => 'Paid'),
   });
@@ -189,21 +192,22 @@ browserTest('a saved answer, an approved call and an edited one read as what the
   await t.say('Refund both');
   await t.chat.takeOver({ by: 'staff-7' });
 
-  // The check of this edit holds up what is sent after it.
+  // The check of this edit holds up a confirmation that is sent after it.
   const edit = { toolUseId: 'A', decision: 'approve', by: 'staff-7', input: { order: 'A', amount: 200 } };
   await t.chat.decide(edit, { timeout: 0 });
-  await ada.locator('.card', { hasText: 'Refund of B' }).getByRole('button').click();
-  await sees(ada, 'Your answer (Withdraw request) is saved');
+  await ada.locator('.card', { hasText: 'Refund of A' }).getByRole('button', { name: 'Confirm' }).click();
+  await sees(ada, 'Your answer (Confirm) is saved');
   expect(await hasFocus(box(ada))).toBe(true);
   checked.open();
 
-  await ada.locator('.call').getByText('approved').waitFor();
+  await t.chat.decide({ toolUseId: 'B', decision: 'approve', by: 'staff-7' });
+  await ada.locator('.call').getByText('approved').nth(1).waitFor();
   const desk = await openCase();
   await desk.locator('.call', { hasText: /approved.*"amount":200/ }).waitFor();
-  await sees(desk, 'Sam Sample approved');
+  await sees(desk, 'Sam Sample confirmed');
   paid.open();
-  await ada.locator('.call', { hasText: 'withdrawn Refund of B' }).waitFor();
-  await sees(desk, 'The customer withdrew the request');
+  await ada.locator('.call').getByText('done').nth(1).waitFor();
+  await sees(desk, 'ada tried to approve');
   for (const page of [ada, desk])
     expect(await page.locator('.for-staff > :not(:has(time)), .call:not(:has(time))').count()).toBe(0);
 });

@@ -7,6 +7,7 @@ import { createBookstore } from '../examples/bookstore/bookstore';
 import { Shop } from '../examples/bookstore/shop';
 import { standIn } from '../examples/bookstore/stand-in';
 import { readTranslations } from '../http/translations';
+import { timelineOf } from '../web/timeline/timeline';
 import { ar } from '../web/words/ar';
 import { tr } from '../web/words/tr';
 
@@ -24,6 +25,37 @@ test('the translations that ship are whole, and a mistake in a site’s own is n
   expect(() => read({ de: { sned: 'Senden' } })).toThrow('"sned"');
   expect(() => read({ de: { joined: 'Jemand ist da' } })).toThrow('{name} has joined');
   expect(() => read({ German: {} })).toThrow('such as "de"');
+});
+
+test('staff read an escalation, a late finish with its correction, and why they were asked for', () => {
+  const call = { toolUseId: 'a', tool: 'refund' };
+  const resolution = { type: 'resolution', ...call, by: 's1', verdict: 'accepted' };
+  const events = [
+    { type: 'tool_called', ...call, input: { amount: 500 } },
+    { type: 'approval_requested', ...call, from: 'staff', role: 'manager', change: 'escalated' },
+    { type: 'decision', ...call, by: 's1', decision: 'approve', verdict: 'accepted', input: { amount: 200 } },
+    { type: 'decision', ...call, by: 's2', decision: 'approve', verdict: 'already_decided', input: { amount: 9 } },
+    { ...resolution, happened: false },
+    { type: 'tool_finished', ...call, outcome: 'failed' },
+    { type: 'late_finish', ...call, outcome: 'done' },
+    { type: 'tool_finished', ...call, outcome: 'done' },
+    { ...resolution, happened: true },
+    { type: 'handoff', cause: 'agent', reason: 'She is upset.' },
+  ].map((event, index) => ({ ...event, offset: index + 1 }));
+
+  const [first, ...lines] = timelineOf(events, 'staff', (id) => (id === 's1' ? 'Sam' : id)).values();
+
+  expect(first).toMatchObject({ progress: 'done', input: { amount: 200 }, originalInput: { amount: 500 } });
+  expect(lines.map(({ text }) => text)).toEqual([
+    'Refund · Escalated · waits for the role manager',
+    'Refund · Sam approved · edited to {"amount":200}',
+    'Refund · s2 tried to approve · not taken: it was already decided',
+    'Refund · Sam: it did not happen',
+    'Refund · The tool answered late, and reported success',
+    'Refund · Corrected: it happened',
+    'Refund · Sam has seen the late finish',
+    'Passed to the team: the assistant asked for a person · She is upset.',
+  ]);
 });
 
 test('the stand-in takes a request back, and tells the customer nothing that was written for the model', async () => {

@@ -46,11 +46,9 @@ export function RequestCard({ item, isLocked, onAnswer }: Props) {
       </p>
       <Terms terms={terms} />
       <Progress item={item} />
-      <p class="muted">
-        {line(
-          say('askedAt', { time: shortTimeOf(since) }),
-          expiresAt && say('openUntil', { time: shortTimeOf(expiresAt) }),
-        )}
+      <p class="muted dates">
+        <span>{say('askedAt', { time: shortTimeOf(since) })}</span>
+        {expiresAt && <span>{say('openUntil', { time: shortTimeOf(expiresAt) })}</span>}
       </p>
       {!isOwn && <p class="muted">{say('keepWriting')}</p>}
       {saved ? (

@@ -50,7 +50,7 @@ function whatHappened(event: ShownEvent, call: Call | undefined, nameOf: NameOf)
       if (call?.lateOutcome === 'done') return line(`${nameOf(event.by)} has seen the late finish`, event.note);
       return line(`${nameOf(event.by)}: it ${event.happened ? 'happened' : 'did not happen'}`, event.note);
     case 'late_finish':
-      return `After it was settled, the tool ${event.outcome === 'done' ? 'reported success' : 'refused'}`;
+      return `The tool answered late, and ${event.outcome === 'done' ? 'reported success' : 'refused'}`;
     case 'tool_finished': {
       const isCorrection =
         (call?.progress === 'done' || call?.progress === 'failed') && call.progress !== event.outcome;

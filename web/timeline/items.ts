@@ -24,7 +24,7 @@ export interface Call {
   progress: EventOf<'tool_finished'>['outcome'] | 'running' | 'waiting' | 'approved' | 'unknown';
   /** What people were last asked about it. */
   request?: EventOf<'approval_requested'>;
-  /** How it really ended, after it had been settled. */
+  /** How it really ended, after it had been given up as unknown. */
   lateOutcome?: EventOf<'late_finish'>['outcome'];
 }
 
