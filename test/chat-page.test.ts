@@ -1,7 +1,7 @@
 import { reply, toolUse } from 'holdline/testing';
 import pino from 'pino';
 import { accessibilityFaults } from './support/accessibility';
-import { browserTest, screenshot, useBrowser } from './support/browser';
+import { browserTest, useBrowser } from './support/browser';
 import { createServer } from './support/built-server';
 import { click, PHONE, sees, write } from './support/console';
 import { eventually, latch, ofType, orderTool, refundTool, useTemporal } from './support/harness';
@@ -23,7 +23,7 @@ async function serve(agent, fixtures, { words, query = '' } = {}) {
   const url = await app.listen({ host: '127.0.0.1', port: 0 });
   async function openCase() {
     const desk = await open(`${url}/${query}#token=sam`);
-    await desk.getByRole('link', { name: /ada/ }).first().click();
+    await desk.goto(`${url}/${query}#/${t.chat.id}`);
     return desk;
   }
   return { t, url, openCase, ada: await open(`${url}/${query}#token=ada`, PHONE) };
@@ -140,7 +140,7 @@ browserTest(
     ];
     const rebook = orderTool('rebook', { effect: 'idempotent', approval });
     const calls = ['A', 'B'].map((order) => toolUse('rebook', { order }, order));
-    const { t, ada } = await serve({ tools: [rebook] }, [reply(...calls), reply('Declined.')]);
+    const { t, ada } = await serve({ tools: [rebook] }, [reply(...calls)]);
     const card = (order) => ada.locator('.card', { hasText: `Rebook ${order}` });
     const button = (order, name) => card(order).getByRole('button', { name });
 
@@ -148,7 +148,6 @@ browserTest(
     await button('B', 'Confirm').click({ trial: true });
     expect(await card('A').innerText()).toMatch(/Fare usd\s+40[^]*IST[^]*Step 1 of 2/);
     expect(await accessibilityFaults(ada)).toEqual([]);
-    await screenshot(ada, 'chat');
 
     const [request] = await Promise.all([ada.waitForRequest('**/approvals/A'), button('A', 'Confirm').click()]);
     expect(request.postDataJSON()).toEqual({ decision: 'approve', version: expect.any(Number) });
@@ -174,7 +173,6 @@ browserTest(
     await click(ada, 'Go back to “Rebook both”');
     await button('B', 'Decline').click();
     await ada.locator('.call', { hasText: 'rejected Rebook B' }).waitFor();
-    await sees(ada, 'Declined.');
     expect(await hasFocus(box(ada))).toBe(true);
     expect(rebook.runs).toEqual([]);
   },

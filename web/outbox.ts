@@ -99,7 +99,7 @@ export class Outbox {
     const files = filesOf(message);
     if (files.length < message.fileIds.length) return this.#giveBack(message, say('filesLost'));
 
-    const slow = setTimeout(() => this.#delay(message, say('slowToSend')), SLOW_MS);
+    const slow = setTimeout(() => this.#delay(message, this.read().delay ?? say('slowToSend')), SLOW_MS);
     try {
       const result = await this.send(message.text, message.key, files).finally(() => clearTimeout(slow));
       for (const id of message.fileIds) filesById.delete(id);
