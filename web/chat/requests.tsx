@@ -28,7 +28,8 @@ export function Requests({ path, pending }: { path: string; pending: CustomerPen
     return () => removeEventListener('sent', action.reset);
   }, []);
 
-  function answer({ toolUseId, version }: CustomerPending, given: Answer): void {
+  // A plain request counts as version 1, so that a card from before a deploy cannot confirm new terms.
+  function answer({ toolUseId, version = 1 }: CustomerPending, given: Answer): void {
     if (isLocked) return;
     const send = () =>
       given === 'withdraw'
