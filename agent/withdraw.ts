@@ -9,7 +9,12 @@ export function withdrawTool(): Tool {
     name: 'withdraw_request',
     description:
       'Takes back a call of yours that still waits for a person, so that it is never carried out. Use it when the customer no longer wants it. If they want something else in its place, such as another amount, withdraw the old call first and then make the new one, or both could be carried out.',
-    input: z.object({ call_id: z.string().max(128).describe('The id of the tool_use that waits') }),
+    input: z.object({
+      call_id: z
+        .string()
+        .regex(/^[ -~]{1,128}$/)
+        .describe('The id of the tool_use that waits'),
+    }),
     effect: 'read',
     strict: false,
     run: ({ call_id }) => directed({ do: 'withdraw', toolUseId: call_id }, 'Not withdrawn. The request still stands.'),

@@ -31,12 +31,14 @@ export function addDecisionCommands(program: Command): void {
       rule(toolUseId, json, (chat) => chat.decide({ toolUseId, decision, version: ifVersion, ...rest }));
 
   command('approve', 'let a waiting call run')
-    .option('--reason <text>', 'Claude reads it')
+    .option('--reason <text>', 'Claude reads it, and the customer may be told it')
     .option('--input <json>', 'run it with this input instead', parseJson)
     .option('--if-version <number>', 'only if the request is still the version that you were shown', Number)
     .action(decide('approve'));
 
-  command('reject', 'turn a waiting call down').option('--reason <text>', 'Claude reads it').action(decide('reject'));
+  command('reject', 'turn a waiting call down')
+    .option('--reason <text>', 'Claude reads it, and the customer may be told it')
+    .action(decide('reject'));
 
   command('resolve', 'say whether a write with an unknown outcome happened')
     .addOption(new Option('--happened <answer>').choices(['yes', 'no']).makeOptionMandatory())

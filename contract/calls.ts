@@ -67,7 +67,8 @@ export interface ClosedWrite extends Write {
 /** An instruction from a tool to the workflow. */
 export type Directive =
   | { do: 'hand_over'; reason?: string }
-  | { do: 'withdraw'; toolUseId: string }
+  /** `hasStarted`: the ledger knows that call as started, whatever the workflow believes. */
+  | { do: 'withdraw'; toolUseId: string; hasStarted?: boolean }
   /** `due` is a time, or a delay from the workflow's own clock. */
   | { do: 'set_follow_up'; due: { at: number } | { after: number }; note: string; limits: FollowUpLimits }
   | { do: 'cancel_follow_up'; followUpId: string };

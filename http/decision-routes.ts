@@ -13,7 +13,7 @@ export function addDecisionRoutes(app: FastifyInstance, client: Client): void {
   const ruled = ruledRoutes(app, client);
   const decision = z.strictObject({
     decision: z.enum(['approve', 'reject']),
-    reason: text.describe('Claude reads it'),
+    reason: text.describe('Claude reads it, and the customer may be told it'),
     note: text.describe('For staff only'),
     input: z.record(z.string(), z.unknown()).optional().describe('Runs in place of the input that Claude gave'),
     version: z.int().optional().describe('Of the request that was shown. If it has changed since, the answer is 409'),

@@ -102,11 +102,22 @@ test('steps that a deploy adds while a plain request waits are all asked for', a
   const stricter = refundTool({ approval: { from: 'staff', count: 2 } });
   await t.deploy(agentWith({ tools: [stricter] }));
 
-  await t.decide('approve', staff('sam'));
+  await t.decide('approve', { ...staff('sam'), version: 1 });
+  expect((await t.decide('approve', { ...staff('kim'), version: 1 })).verdict).toBe('changed');
   await t.decide('approve', staff('sam'));
   expect(stricter.runs).toEqual([]);
   await t.decide('approve', staff('kim'));
   expect(stricter.runs).toHaveLength(1);
+});
+
+test("an operator's edit does not fill the customer's step that a deploy has put first", async () => {
+  const t = await start({ tools: [refundTool()] }, [reply(asks())]);
+  await t.say('Refund');
+  await t.deploy(agentWith({ tools: [refundTool({ approval: CUSTOMER_THEN_TWO })] }));
+
+  const { pending } = await t.decide('approve', { input: { order: '1042', amount: 500 } });
+
+  expect(pending).toMatchObject([{ from: 'customer', summary: 'Refund 500' }]);
 });
 
 describe('terms', () => {
@@ -141,6 +152,18 @@ describe('terms', () => {
 
     expect((await t.decide('approve')).reply).toBe('Rebooked.');
     expect(charged).toEqual([{ usd: 900 }]);
+  });
+
+  test('that change after an escalation are put to the new role', async () => {
+    const escalate = { after: days(1), role: 'manager' };
+    const { fares, starting } = rebooking(({ terms }) => ({ from: 'staff', terms, escalate, expiresAfter: days(30) }));
+    const t = await starting;
+    await t.say('Rebook');
+    await t.skip(days(2));
+
+    fares.economy = 900;
+    expect((await t.decide('approve')).pending).toMatchObject([{ role: 'manager', terms: { usd: 900 } }]);
+    await t.decide('approve');
   });
 
   test('that an edit brings are shown before they count, and the edit stands', async () => {

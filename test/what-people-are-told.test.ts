@@ -1,8 +1,10 @@
 import { defineTool, ToolError } from 'holdline';
 import { reply, toolUse } from 'holdline/testing';
 import { z } from 'zod';
+import { noticeEvent } from '../activities/notice';
 import { unknownKeys } from '../agent/schema/unknown-keys';
 import { explain } from '../client/explain-verdict';
+import { DEFAULT_NOTICES } from '../contract/notices';
 import { days, detailsOf, eventually, latch, ofType, refundTool, useTemporal } from './support/harness';
 
 const { start } = useTemporal();
@@ -90,6 +92,16 @@ describe('during a takeover', () => {
     );
     expect((await t.decide('reject', { reason: 'Past 30 days' })).reply).toBe(
       'Your request (refund) was declined. The reason given: Past 30 days',
+    );
+  });
+
+  test('free text that staff have changed is only named', () => {
+    const input = { lines: [{ amount: 500 }], memo: 'damaged', cabin: 'economy' };
+    const edit = { lines: [{ amount: 120 }], memo: 'suspected fraud', cabin: 'business' };
+    const call = { block: JSON.stringify({ input }), edit: JSON.stringify(edit) };
+
+    expect(noticeEvent(DEFAULT_NOTICES, { kind: 'done', tool: 'refund' }, call).text).toContain(
+      '(lines 0 amount: 500 → 120, memo, cabin: economy → business)',
     );
   });
 

@@ -68,7 +68,13 @@ export async function askAgain(call: AboutToRun, context: ToolContext): Promise<
   // A plain gate cannot hold an edit, so the next approver has to be shown Claude's own input.
   const own = await stepsOf(tool, await tool.parse(call.claudesInput), context);
   const bare = { ...step, summary: `Run ${tool.name}`, customerSummary: undefined, terms: undefined };
-  return askFor(tool, { steps: own.length > 0 ? own : [bare], version: 1 });
+  return askFor(tool, { steps: own.length > 0 ? own : [bare], version: isPlain(tool.approval) ? 1 : 2 });
+}
+
+/** What the customer is told has run. An edit may have taken the call below every gate. */
+export async function summaryOfRun({ tool, steps, approval }: AboutToRun, input: unknown, context: ToolContext) {
+  const describe = approval && tool.approval?.findLast((step) => step.customerSummary)?.customerSummary;
+  return steps.at(-1)?.customerSummary ?? sentence(await describe?.(input, context));
 }
 
 /** A function that gives no role throws here, and does not fall back to any member of staff. */

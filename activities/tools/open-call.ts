@@ -79,6 +79,8 @@ export async function settle(
   const earlier = reportOf(row);
   if (earlier?.kind === 'closed') return earlier;
   const { directive, result } = directedIn(value) ?? { directive: null, result: value };
+  if (directive?.do === 'withdraw')
+    directive.hasStarted = Boolean((await findCall(locked, directive.toolUseId))?.started_at);
   if (directive?.do === 'finish_later') {
     const job = JSON.stringify({ expiresAfter: directive.expiresAfter });
     await updateCall(locked, call.block.id, { job });

@@ -2,7 +2,6 @@ import { log } from '@temporalio/activity';
 import type { Tool } from '../../agent/tool';
 import { isRefusedAttempt, isToolError } from '../../agent/tool-error';
 import type { RunInput } from '../../contract/activities';
-import type { Step } from '../../contract/approvals';
 import type { CallReport } from '../../contract/calls';
 import { storedSnapshot } from '../../store/conversations';
 import { readCall, updateCall } from '../../store/ledger';
@@ -17,7 +16,7 @@ import { retryElsewhere } from '../missing';
 import { save } from '../save';
 import type { Services } from '../services';
 import { inheritForgottenWrite } from './forgotten-write';
-import { askAgain, stepsOf } from './gates';
+import { askAgain, stepsOf, summaryOfRun } from './gates';
 import { lookUpCall, refuse, reportOf, settle, withRoomToRun, type OpenCall } from './open-call';
 import { recordRun } from './record-run';
 import { recover } from './recover-call';
@@ -51,15 +50,17 @@ async function attemptCall(call: OpenCall, input: RunInput): Promise<CallReport>
   if (!tool || !mayRun(row, tool)) return recover(call, false);
 
   let parsed: unknown;
-  let steps: Step[] = [];
+  let summary: string | undefined;
   try {
     const request = await withinTimeout(call, tool, async (context) => {
       parsed = await tool.parse(approval?.input ?? call.block.input);
       // Once the call has started, a check would mistake its own success for a reason to refuse.
       if (row.started_at) return undefined;
       await tool.check?.(parsed, context);
-      steps = await stepsOf(tool, parsed, context, approval?.progress?.steps);
-      return askAgain({ tool, steps, approval, claudesInput: call.block.input }, context);
+      const steps = await stepsOf(tool, parsed, context, approval?.progress?.steps);
+      const aboutToRun = { tool, steps, approval, claudesInput: call.block.input };
+      summary = await summaryOfRun(aboutToRun, parsed, context);
+      return askAgain(aboutToRun, context);
     });
     if (request) return request;
   } catch (error) {
@@ -67,7 +68,7 @@ async function attemptCall(call: OpenCall, input: RunInput): Promise<CallReport>
     return row.started_at ? recover(call, false) : refuse(call, why);
   }
 
-  const claimed = await claim(call, tool, { parsed, steps }, input);
+  const claimed = await claim(call, tool, { parsed, summary }, input);
   if (claimed === 'taken') return recover(call, false);
   if (!('before' in claimed)) return claimed;
   return runAndRecord({ ...call, row: claimed.before }, tool, parsed, termsOf(approval?.progress?.steps ?? []));
@@ -77,7 +78,7 @@ async function attemptCall(call: OpenCall, input: RunInput): Promise<CallReport>
 function claim(
   call: OpenCall,
   tool: Tool,
-  { parsed, steps }: { parsed: unknown; steps: Step[] },
+  { parsed, summary }: { parsed: unknown; summary?: string },
   { approval, asked }: RunInput,
 ): Promise<{ before: CallRow } | 'taken' | CallReport> {
   const { store, scope, block } = call;
@@ -92,7 +93,7 @@ function claim(
       return settle(locked, call, 'failed', INTERRUPTED);
     await updateCall(locked, block.id, {
       edit: approval?.input ? JSON.stringify(approval.input) : null,
-      ...(!row.started_at && { customer_summary: steps.at(-1)?.customerSummary ?? null }),
+      ...(!row.started_at && { customer_summary: summary ?? null }),
       ...(write && {
         fingerprint: write.fingerprint,
         asked_fingerprint: asked,

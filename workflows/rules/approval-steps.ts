@@ -23,15 +23,23 @@ export function gateOf(step: Step): Gate {
  * the first step at which people would now read something else.
  */
 export function carryOver(approved: Step[], current: Step[]): Step[] {
-  const earlier = (step: Step) => approved.find((one) => isSameGate(one, step) && one.terms === step.terms);
-  const steps = current.map((step) => ({ ...step, approvedBy: earlier(step)?.approvedBy ?? [] }));
-  const open = openStep(steps);
-  if (!open) return steps;
-  const first = steps.findIndex((step) => step === open || earlier(step)?.summary !== step.summary);
-  return current.map((step, index) => (index < first ? (steps[index] ?? step) : step));
+  const seen = (step: Step) => approved.find((one) => isSameGate(one, step) && one.terms === step.terms);
+  const isMet = (step: Step) => (seen(step)?.approvedBy.length ?? 0) >= step.count;
+  const first = current.every(isMet)
+    ? Infinity
+    : current.findIndex((step) => !isMet(step) || seen(step)?.summary !== step.summary);
+  return keepEscalations(approved, current).map((step, index) =>
+    index < first ? { ...step, approvedBy: seen(step)?.approvedBy ?? [] } : step,
+  );
 }
 
-export function isSameGate(a: Step, b: Step): boolean {
+/** A step that has passed to another role stays there when it is asked again. */
+export function keepEscalations(before: Step[], current: Step[]): Step[] {
+  const wasEscalated = (step: Step) => step.escalate && before.some((one) => one.isEscalated && isSameGate(one, step));
+  return current.map((step) => (wasEscalated(step) ? { ...step, isEscalated: true } : step));
+}
+
+function isSameGate(a: Step, b: Step): boolean {
   return a.position === b.position && a.from === b.from && a.role === b.role;
 }
 

@@ -2,7 +2,7 @@ import type { EditReport } from '../../contract/activities';
 import type { Gate, Progress, Step } from '../../contract/approvals';
 import type { Call } from '../../contract/calls';
 import type { Payload, ValidSignal } from '../../contract/signals';
-import { approvalProgress, gateOf, isSameGate, openStep, type Waiting } from './approval-steps';
+import { approvalProgress, gateOf, keepEscalations, openStep, type Waiting } from './approval-steps';
 import { beginWait, closeCall, findCall } from './calls';
 import { accept, type Judgement } from './judgement';
 import type { CheckRequest, State } from './state';
@@ -35,9 +35,14 @@ export function judgeDecision(
 
   if (decision.input && !edit) return { of: 'edit', signal, tool: call.tool, before: progress.edit };
   if (edit && 'problem' in edit) return { verdict: 'invalid_input', problem: edit.problem };
-  return edit && !edit.changesNothing
-    ? judgeEdit(state, { call, stage, decision, now }, edit)
-    : judgeApproval(state, { call, stage, decision, now });
+  const approving = {
+    call,
+    stage,
+    decision,
+    now,
+    isPlain: !stage.progress && (!edit?.steps || edit.changesNothing === true),
+  };
+  return edit && !edit.changesNothing ? judgeEdit(state, approving, edit) : judgeApproval(state, approving);
 }
 
 interface Approving {
@@ -45,6 +50,8 @@ interface Approving {
   stage: Waiting;
   decision: Decision;
   now: number;
+  /** Whether it is one gate for one person, whose approval needs no record of steps. */
+  isPlain: boolean;
 }
 
 function judgeApproval(state: State, approving: Approving): Judgement {
@@ -67,12 +74,12 @@ function judgeEdit(state: State, approving: Approving, edit: CheckedEdit): Judge
   const { call, stage, decision } = approving;
   const { version, steps: before } = approvalProgress(stage);
   const shown = openStep(before);
-  const needed = edit.steps ?? (edit.gate ? approvalProgress({ gate: edit.gate }).steps : []);
-  const fresh = needed.map((step) =>
-    shown?.isEscalated && isSameGate(step, shown) ? { ...step, isEscalated: true as const } : step,
-  );
+  const fresh = keepEscalations(before, edit.steps ?? (edit.gate ? approvalProgress({ gate: edit.gate }).steps : []));
 
-  const own = fresh.find(({ position }) => position === shown?.position);
+  // A deploy may have moved the steps about. A plain gate has only one.
+  const own = edit.steps
+    ? fresh.find(({ position, from }) => position === shown?.position && from === shown.from)
+    : fresh[0];
   const gate = own ? gateOf(own) : stage.gate;
   const refusal = refusalAt(gate, decision, state.principalId);
   if (refusal) return refusal;
@@ -82,21 +89,19 @@ function judgeEdit(state: State, approving: Approving, edit: CheckedEdit): Judge
   const change = hasSeenTerms ? 'edited' : 'terms_changed';
   return accept(() => {
     if (call.write) call.write.edited = edit.write?.fingerprint;
-    // A deploy may have given the tool steps while a plain gate waited.
-    if (edit.steps) stage.progress ??= approvalProgress(stage);
     moveOn(state, approving, { steps, version, change, edit: decision.input, reason: reasonOf(state, decision) }, gate);
   });
 }
 
 /** Asks at the first open step, or lets the call run. */
-function moveOn(state: State, { call, stage, now }: Approving, progress: Progress, { from, role }: Gate): void {
+function moveOn(state: State, { call, now, isPlain }: Approving, progress: Progress, { from, role }: Gate): void {
   const { steps, version, edit, reason } = progress;
   const open = openStep(steps);
   if (open) {
     const next = { ...progress, version: version + 1 };
     return beginWait(state, call, { is: 'waiting', gate: gateOf(open), since: now, progress: next });
   }
-  call.approval = { from, role, reason, input: edit, progress: stage.progress && { steps, version } };
+  call.approval = { from, role, reason, input: edit, progress: isPlain ? undefined : { steps, version } };
   if (!edit) delete call.write?.edited;
   call.stage = { is: 'ready' };
 }

@@ -33,22 +33,22 @@ export function respondTo(directive: Directive, state: State, call: Call, now: n
 }
 
 /** If the request no longer waits it may have been paid, so what the same reply asks for in its place is dropped. */
-function withdraw({ toolUseId }: Of<'withdraw'>, state: State, call: Call): Response {
+function withdraw({ toolUseId, hasStarted }: Of<'withdraw'>, state: State, call: Call): Response {
   const waiting = state.calls.filter(({ stage }) => stage.is === 'waiting');
   const target = waiting.find((one) => one.toolUseId === toolUseId);
-  if (target) {
+  if (target && !hasStarted) {
     return {
-      result: { outcome: 'done', answer: `Call ${toolUseId} no longer waits. Its own result says how it ended.` },
+      result: { outcome: 'done', answer: `Call ${toolUseId} is withdrawn.` },
       effect: () => closeCall(state, target, { outcome: 'withdrawn' }),
     };
   }
   const beside = state.calls.filter(({ round, tool }) => round === call.round && tool !== call.tool);
-  const others = waiting.filter((one) => !beside.includes(one)).map((one) => one.toolUseId);
+  const others = waiting.filter((one) => one !== target && !beside.includes(one)).map((one) => one.toolUseId);
   return {
     ...refuse(
       `Not withdrawn: that call does not wait for a person, and may have been carried out. Go by its own result. The other calls of this reply were stopped. Waiting now: ${others.join(', ') || 'none'}.`,
     ),
-    effect: () => dropCalls(state, beside),
+    effect: () => dropCalls(state, target && !beside.includes(target) ? [target, ...beside] : beside),
   };
 }
 

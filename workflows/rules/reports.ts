@@ -32,6 +32,8 @@ function moveOn(state: State, call: Call, report: CallReport | undefined, now: n
       return;
     case 'needs_approval':
       delete call.approval;
+      // Nobody can answer in a closed conversation.
+      if (state.closed && report.progress) return closeCall(state, call, { outcome: 'interrupted' });
       return beginWait(state, call, { is: 'waiting', gate: report.gate, since: now, progress: report.progress });
     case 'unknown':
       if (call.stage.is === 'unknown') call.stage.recheck = 'done';
