@@ -27,6 +27,12 @@ export function savedStatus(row: ConversationRow): Status {
   };
 }
 
+/** A reply's writes run in the order that Claude made them, so that is the order in which to decide them. */
+export function inClaudesOrder(items: InboxItem[], { pending }: Status): InboxItem[] {
+  const placeOf = (item: InboxItem) => pending.findIndex(({ toolUseId }) => toolUseId === item.toolUseId);
+  return items.toSorted((a, b) => Date.parse(a.since) - Date.parse(b.since) || placeOf(a) - placeOf(b));
+}
+
 /** The saved status, with the signals that no worker has judged yet. */
 export async function readStatus(deployment: Deployment, id: string): Promise<ConversationStatus> {
   const scope = deployment.store.scope(id);
@@ -49,7 +55,7 @@ async function readFromStore(scope: Scope): Promise<ConversationStatus> {
       ...status,
       state: unjudged.length > 0 ? 'working' : status.state,
       queued: status.queued + unjudged.filter(({ signal }) => signal === 'message').length,
-      pending,
+      pending: inClaudesOrder(pending, status),
       agent: row.agent,
       principalId: row.principal_id,
       ...(row.tenant !== null && { tenant: row.tenant }),

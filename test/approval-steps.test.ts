@@ -96,6 +96,18 @@ test('a request passes to another role after a time, keeps its deadline, and is 
   expect(ofType(heard, 'approval_requested').map(({ role }) => role)).toContain('manager');
 });
 
+test('once it is due to escalate, the old role is refused though no worker has passed it on', async () => {
+  const approval = { from: 'staff', escalate: { after: '1 hour', role: 'manager' } };
+  const t = await start({ tools: [refundTool({ approval })] }, [reply(asks())]);
+  const [{ escalation }] = (await t.say('Refund')).pending;
+
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.parse(escalation.at));
+  const ruling = await t.chat.decide({ toolUseId: 'a', decision: 'approve', ...staff('sam') });
+  clock.mockRestore();
+
+  expect(ruling).toEqual({ verdict: 'not_allowed', problem: 'It needs the role "manager".' });
+});
+
 test('steps that a deploy adds while a plain request waits are all asked for', async () => {
   const t = await start({ tools: [refundTool()] }, [reply(asks()), reply('Done.')]);
   await t.say('Refund');

@@ -35,6 +35,16 @@ test.each([
   expect(refund.runs).toHaveLength(1);
 });
 
+test('Claude cannot withdraw a refund that was paid before a reset, nor ask for another in its place', async () => {
+  const refund = refundTool();
+  const instead = [toolUse('withdraw_request', { call_id: 'a' }), toolUse('refund', { order: '1042', amount: 200 })];
+  const t = await resetAfterPaying(refund, [reply(...instead), reply('It was paid.')], { canWithdraw: true });
+
+  expect((await t.say('Make it 200')).pending).toEqual([]);
+
+  expect(resultsIn(t.requests.at(-1)).find((one) => one.tool_use_id === 'a').is_error).toBeUndefined();
+});
+
 test('a paid refund that expires after a reset is reported as paid', async () => {
   const refund = refundTool({ approval: { from: 'staff', expiresAfter: '4 seconds' } });
   const t = await resetAfterPaying(refund, [reply('It was refunded.')]);

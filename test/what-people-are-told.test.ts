@@ -75,7 +75,8 @@ describe('an edit', () => {
 
 describe('during a takeover', () => {
   async function takenOver(approval) {
-    const t = await start({ tools: [refundTool({ approval })] }, [reply(asks(500), asks(300, 'b'))]);
+    // The ids sort against Claude's order, which is the one that counts.
+    const t = await start({ tools: [refundTool({ approval })] }, [reply(asks(500, 'c'), asks(300, 'b'))]);
     await t.say('Refund');
     await t.chat.takeOver({ by: 'sam' }, { timeout: 60_000 });
     await t.settled();
@@ -109,7 +110,7 @@ describe('during a takeover', () => {
     const t = await takenOver({ from: 'staff', customerSummary: ({ amount }) => `Refund ${amount} TRY` });
 
     expect(await t.decide('approve', { toolUseId: 'b', ...lowered })).toMatchObject({
-      pending: [{ toolUseId: 'a' }],
+      pending: [{ toolUseId: 'c' }],
       approved: [{ toolUseId: 'b' }],
     });
     expect((await t.decide('reject')).reply.split('\n')).toEqual([

@@ -27,6 +27,7 @@ export function Cards() {
   return (
     <>
       {error && !data && <p class="warning">This customer's other requests could not be loaded.</p>}
+      {seen.size > 0 && <LastWords />}
       <Elsewhere items={elsewhere ?? []} />
       {[...seen].map(([key, item]) =>
         item.kind === 'approval' ? (
@@ -42,6 +43,16 @@ export function Cards() {
       )}
     </>
   );
+}
+
+/** For a narrow screen, where the conversation comes after the cards. */
+function LastWords() {
+  const last = useCase().events.findLast((event) => event.type === 'message');
+  return last?.text ? (
+    <q class="last-words" dir="auto">
+      {last.text}
+    </q>
+  ) : null;
 }
 
 /** A customer who asks again in a new conversation could be paid twice. */

@@ -31,7 +31,7 @@ export function Handoff({
   }
 
   return (
-    <section class="handoff" aria-label="Handover">
+    <section class="handoff" aria-label="Handover" tabIndex={-1} data-focus="decision">
       <h2>{CAUSES[cause]}</h2>
       {reason && <q dir="auto">{reason}</q>}
       <p class={by ? 'muted' : 'warning'}>

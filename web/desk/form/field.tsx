@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
 import { ChoiceControl, Group, LinkButton } from './controls';
 import { isRecord, labelOf, own } from './edit';
+import { hintOf } from './hint';
 import { Choice, Text, type Place, type Props } from './plain-fields';
 import { blankFor, blankOf, canShow, isMember, resolve, schemaOfValue, shapesOf } from './shape';
 import type { Schema, Shape } from './shape';
@@ -13,7 +14,7 @@ export function Field({ schema, isOptional, ...place }: Place & { schema: Schema
   const mayBeNull = value === null || allowed.some(({ is }) => is === 'null');
   const empties = [...(isOptional || value === undefined ? [undefined] : []), ...(mayBeNull ? [null] : [])];
   const shapes = allowed.filter(({ is }) => is !== 'null');
-  const props = { ...place, empties, hint: resolve(schema, root).description };
+  const props = { ...place, empties, hint: hintOf(resolve(schema, root)) };
 
   // What Claude sent is shown even where the schema has no place for it.
   if (value != null && !shapes.some((shape) => canShow(shape, value))) {

@@ -31,7 +31,7 @@ export function ApprovalCard({ item, isOpen, elsewhere }: Props) {
   const subject = questionOf(item) + JSON.stringify([item.role, item.steps]);
 
   async function decide(decision: Decision): Promise<void> {
-    const { verdict } = await send(`${path}/approvals/${item.toolUseId}`, { ...decision, version: item.version });
+    const { verdict } = await send(`${path}/approvals/${item.toolUseId}`, { ...decision, version: item.version ?? 1 });
     if (verdict !== 'accepted') return;
     setAccepted({ subject, input: decision.input });
     setDraft(undefined);
@@ -53,7 +53,7 @@ export function ApprovalCard({ item, isOpen, elsewhere }: Props) {
         <>
           <p class="muted">
             Asked <When at={item.since} /> · expires <When at={item.expiresAt} />
-            {item.role && ` · needs ${item.role}`}
+            {item.role && item.role !== 'staff' && ` · needs ${item.role}`}
           </p>
           <Steps item={item} />
         </>
@@ -98,6 +98,6 @@ function refusalOf(item: Approval, events: ConversationEvent[], me: string): str
   const last = eventsOf(events, item.toolUseId)
     .filter((event) => event.type === 'decision')
     .findLast(({ by }) => by === me);
-  if (!last || last.verdict === 'accepted' || last.version !== item.version) return undefined;
+  if (!last || last.verdict === 'accepted' || (last.version ?? 1) !== (item.version ?? 1)) return undefined;
   return `Your last answer was not accepted. ${last.problem ?? ''}`;
 }
