@@ -3,7 +3,7 @@ import { readPreviews } from '../store/cases/previews';
 import { listPending } from '../store/pending';
 import type { Db } from '../store/schema';
 import type { Case } from './cases';
-import { savedStatus } from './status';
+import { inClaudesOrder, savedStatus } from './status';
 
 /** Leaves out a case that has been erased since it was found. */
 export async function describeCases(db: Db, found: FoundCase[]): Promise<Case[]> {
@@ -18,17 +18,20 @@ export async function describeCases(db: Db, found: FoundCase[]): Promise<Case[]>
   return found.flatMap((row) => {
     const conversation = conversations.find(({ id }) => id === row.id);
     if (!conversation) return [];
-    const { state, handoff } = savedStatus(conversation);
+    const status = savedStatus(conversation);
     return {
       id: row.id,
       agent: row.agent,
       principalId: row.principal_id,
-      state,
-      handoff,
+      state: status.state,
+      handoff: status.handoff,
       createdAt: conversation.created_at,
       activeAt: row.active_at,
       waitingSince: row.waiting_key.startsWith(NOT_WAITING) ? undefined : row.waiting_key,
-      pending: pending.filter(({ conversationId }) => conversationId === row.id),
+      pending: inClaudesOrder(
+        pending.filter(({ conversationId }) => conversationId === row.id),
+        status,
+      ),
       unread: row.unread === 1,
       claim: row.claimed_by && row.claimed_at ? { by: row.claimed_by, at: row.claimed_at } : undefined,
       preview: previews.get(row.id),

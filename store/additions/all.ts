@@ -11,17 +11,11 @@ import { addTenants } from './tenants';
  * recorded apart from the others, so that those releases still open the store. A released one is never edited: add another.
  */
 export const additions: Record<string, Migration> = {
-  '0001_guarantees': inSteps(addGuarantees),
-  '0002_queue': inSteps(addTenants, addCases, addCaseTriggers),
-  '0003_sessions': inSteps(addSessions),
-};
-
-function inSteps(...steps: ((db: Kysely<unknown>) => Promise<void>)[]): Migration {
-  return {
+  '0001_guarantees': {
     async up(db: Kysely<unknown>) {
       // Every writer locks this table first. Locking another before it could deadlock with a running worker.
       if (isPostgres(db)) await sql`lock table holdline_conversations`.execute(db);
-      for (const step of steps) await step(db);
+      for (const add of [addGuarantees, addTenants, addCases, addCaseTriggers, addSessions]) await add(db);
     },
-  };
-}
+  },
+};

@@ -36,7 +36,9 @@ export function Card({ label, stands, children }: Props) {
     if (!next) return;
     event.preventDefault();
     event.stopPropagation();
-    next.focus();
+    // A browser would centre it, and so scroll what is being approved out of sight.
+    next.focus({ preventScroll: true });
+    next.scrollIntoView({ block: 'nearest' });
   }
 
   return (
