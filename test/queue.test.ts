@@ -3,12 +3,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect, InvalidInputError, UnknownConversationError } from 'holdline/client';
 import { sql } from 'kysely';
+import { Client } from 'pg';
 import { createConversation } from '../store/conversations';
 import { appendEvent } from '../store/event-log';
 import { replacePending } from '../store/pending';
 import { Store } from '../store/store';
 import { copyStore, savedReadings } from './released/support/store-file';
-import { newDatabase } from './support/databases';
+import { newDatabase, query } from './support/databases';
 import { eventually } from './support/harness';
 
 const KINDS = ['sqlite', ...(process.env.TEST_POSTGRES ? [process.env.TEST_PGBOUNCER ? 'pgbouncer' : 'postgres'] : [])];
@@ -54,7 +55,7 @@ describe.each(KINDS)('the queue on %s', (kind) => {
     await open('turkish', 'İADE istiyorum, ışık yanmıyor. Straße');
     await open('arabic', 'أَيْنَ الطلب رقم ٤٥٦؟');
     await open('chinese', '我想申请退款order77。カード 환불해주세요', { id: '***' });
-    await open('ada12345-6789', 'Hello', { id: 'alan' });
+    await open('ada12345-6789', 'Hello, red/tan for 480.00 TRY', { id: 'alan' });
     await happen(
       'ada12345-6789',
       { type: 'text_delta', replyId: 'r', text: 'discarded' },
@@ -66,7 +67,7 @@ describe.each(KINDS)('the queue on %s', (kind) => {
       turkish: ['iade', 'İade', 'IŞIK', 'isik', 'STRASSE'],
       arabic: ['اين', 'طلب', 'الطلب', '456'],
       chinese: ['退款', '款', '申请退款', 'order77', 'ｶｰﾄﾞ', '환불', '***'],
-      'ada12345-6789': ['ada12345-6789', 'ada12345', 'toolu_01XyZ987', 'a-1001', '1001', 'alan hello'],
+      'ada12345-6789': ['ada12345-6789', 'ada12345', 'toolu_01XyZ987', 'a-1001', '1001', 'alan hello', '480 red try'],
     };
     for (const [id, queries] of Object.entries(expected)) {
       for (const q of queries) expect([q, await find(q)]).toEqual([q, [id]]);
@@ -262,3 +263,33 @@ describe.each(KINDS)('the queue on %s', (kind) => {
     ]);
   });
 });
+
+(process.env.TEST_POSTGRES ? test : test.skip)(
+  'upgrading a store on PostgreSQL fails neither a writer nor a reader of release 0.1.0',
+  async () => {
+    const databaseUrl = await copyStore('21b2274', 'postgres', '');
+    const blocked = async () =>
+      (
+        await query(
+          databaseUrl,
+          "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'",
+        )
+      ).length;
+    const writer = new Client(databaseUrl);
+    await writer.connect();
+    await writer.query('begin; select from holdline_conversations for update');
+    const upgrade = Store.open(databaseUrl).then((store) => store.close());
+    await eventually(async () => (await blocked()) === 1);
+
+    // In the order in which it lists what waits.
+    let hasRead = false;
+    const read = query(
+      databaseUrl,
+      'select from holdline_pending, holdline_conversations, holdline_calls limit 1',
+    ).then(() => (hasRead = true));
+    await eventually(async () => hasRead || (await blocked()) === 2);
+    const write = writer.query('delete from holdline_pending; commit').finally(() => writer.end());
+
+    await expect(Promise.all([upgrade, read, write])).resolves.toHaveLength(3);
+  },
+);

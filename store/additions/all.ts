@@ -1,10 +1,19 @@
-import { sql, type Kysely, type Migration } from 'kysely';
+import type { Kysely, Migration } from 'kysely';
 import { isPostgres } from '../dialect';
+import { runAll } from './add-trigger';
 import { addCaseTriggers } from './case-triggers';
 import { addCases } from './cases';
 import { addGuarantees } from './guarantees';
 import { addSessions } from './sessions';
 import { addTenants } from './tenants';
+
+/** Any other order could deadlock with a process that is running. */
+const LOCKS = [
+  // Every writer begins with this table. Readers go on, while the writes under way end.
+  'lock table holdline_conversations in exclusive mode',
+  // As readers take them, to list what waits.
+  'lock table holdline_pending, holdline_conversations, holdline_calls',
+];
 
 /**
  * Migrations that only add what older releases can ignore: nullable columns, tables, indexes and triggers. They are
@@ -13,8 +22,7 @@ import { addTenants } from './tenants';
 export const additions: Record<string, Migration> = {
   '0001_guarantees': {
     async up(db: Kysely<unknown>) {
-      // Every writer locks this table first. Locking another before it could deadlock with a running worker.
-      if (isPostgres(db)) await sql`lock table holdline_conversations`.execute(db);
+      if (isPostgres(db)) await runAll(db, LOCKS);
       for (const add of [addGuarantees, addTenants, addCases, addCaseTriggers, addSessions]) await add(db);
     },
   },

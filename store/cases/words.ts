@@ -31,9 +31,11 @@ export function wordsOf(text: string): string[] {
       for (const pair of pairsOf(parts.join(''))) words.push(pair);
       continue;
     }
-    for (const from of parts.keys()) {
+    for (const [from, part] of parts.entries()) {
       const word = joined(parts.slice(from, from + MAX_PARTS));
       words.push(word);
+      // Such as the `480` of `480.00`, which is too short to be found as the start of a word.
+      if (part.length < MIN_PREFIX) words.push(part);
       if (ARABIC_ARTICLE.test(word)) words.push(word.replace(ARABIC_ARTICLE, ''));
     }
   }
