@@ -94,7 +94,7 @@ browserTest('with storage blocked, the embed script signs in, renews, changes th
   expect(senders).toEqual([`Bearer ${tokenOf('ada')}`]);
 });
 
-browserTest('a frame made by hand takes its token from the address or at load, and keeps nothing', async () => {
+browserTest('a frame made by hand takes its token, and neither it nor a tab keeps the last person', async () => {
   const { shop, url } = await startShop();
   const page = await open(shop.url, undefined, { framedStorage: 'allowed' });
   const frame = page.frameLocator('iframe');
@@ -126,8 +126,28 @@ browserTest('a frame made by hand takes its token from the address or at load, a
   await page.evaluate(post(tokenOf('alan')));
   await shows(frame, 'How can we help?');
   expect(await box(frame).inputValue()).toBe('');
+
+  // With tenants, a token for "alan" that cannot be checked may be another Alan's.
+  const inTenant = { id: 'alan', name: 'Alan North', tenant: 'north', roles: [], agents: ['support'] };
+  await page.route('**/v1/me', (route) => route.abort());
+  await page.route('**/v1/me', (route) => route.fulfill({ json: inTenant }), { times: 1 });
+  await page.evaluate(post(tokenOf('alan', { shop: 'north' })));
+  await shows(frame, 'Signed in as Alan North');
+  await page.evaluate(post(tokenOf('alan', { shop: 'south' })));
+  await frame.getByText('Alan North').waitFor({ state: 'detached' });
   await page.evaluate(post(''));
   await shows(frame, 'You are not signed in');
+
+  // Playwright has the back/forward cache off. While Ada's page is in it, Alan signs in on a later page of the tab.
+  const transition = (type) => page.evaluate(`dispatchEvent(new PageTransitionEvent('${type}', { persisted: true }))`);
+  for (const pattern of ['**/console.json', '**/v1/me']) await page.unroute(pattern);
+  await page.goto(`${url}/#token=${tokenOf('ada')}`);
+  await sees(page, 'My address is private');
+  await transition('pagehide');
+  await page.getByText('My address is private').first().waitFor({ state: 'detached' });
+  await page.evaluate(`sessionStorage.setItem('token', '${tokenOf('alan')}')`);
+  await transition('pageshow');
+  await shows(page, 'Signed in as alan');
 });
 
 browserTest('staff sign in at an OpenID provider, through two servers behind a proxy', async () => {

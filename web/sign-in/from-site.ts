@@ -1,6 +1,6 @@
 import { isFramed } from '../storage';
 import { loadedConfig } from './config';
-import { endSession, signIn, signOut } from './session';
+import { signIn, signOut } from './session';
 
 /** The embed script says in the frame's address that it is there, and whether the site signs people out on request. */
 export const embedding = isFramed ? new URLSearchParams(location.search).get('embed') : null;
@@ -40,9 +40,4 @@ export function listenToSite(): void {
       onAnswer?.();
     });
   });
-  if (!isFramed) return;
-
-  // The Back button can bring a whole page back to life, in front of someone else.
-  addEventListener('pagehide', ({ persisted }) => persisted && endSession());
-  addEventListener('pageshow', ({ persisted }) => persisted && tellSite('token-wanted'));
 }

@@ -63,7 +63,8 @@ export async function signIn(token: string, source: TokenSource): Promise<void> 
     if (turn !== latest) return;
     if (me === 'nobody') return endSession();
     if (me !== 'unreachable') return admit({ key: turn, me, token, source });
-    if (!session.visit) become({ state: 'unreachable' });
+    // The same subject may be someone else in another tenant, which only the server can tell.
+    if (!session.visit || session.visit.me.tenant) become({ state: 'unreachable' });
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
@@ -74,6 +75,12 @@ export function signOut(): void {
   emptyStorage();
   if (lastPerson) forgetAddress();
   become({ state: 'signed_out' });
+}
+
+/** Hides the person, and drops a sign-in that is under way. What the tab keeps for its next page stays. */
+export function putAside(state: 'waiting' | 'ended'): void {
+  latest++;
+  become({ state });
 }
 
 /** Stops waiting for a first token. One may still come. */
@@ -90,7 +97,7 @@ export async function replaceToken(visit: Visit, refused: string): Promise<boole
 }
 
 /** Their drafts stay, unseen, in case the same person signs in again. */
-export function endSession(): void {
+function endSession(): void {
   storage.removeItem('token');
   become({ state: 'ended' });
 }

@@ -1,12 +1,13 @@
 import { isFramed, storage } from '../storage';
 import { loadedConfig } from './config';
 import { fromProvider } from './from-provider';
-import { askSite, listenToSite, takeFromSite } from './from-site';
-import { stopWaiting } from './session';
+import { askSite, listenToSite, takeFromSite, tellSite } from './from-site';
+import { putAside, stopWaiting } from './session';
 
 /** Finds out who is here: from the address, the tab's storage, the site around the frame, or a staff session. */
 export async function startSession(): Promise<void> {
   listenToSite();
+  askAgainAfterBack();
   addEventListener('hashchange', () => {
     const given = takeTokenFromAddress();
     if (given !== null) void takeFromSite(given);
@@ -17,6 +18,15 @@ export async function startSession(): Promise<void> {
   if (isFramed) await askSite();
   else if ((await loadedConfig).signInUrl) await fromProvider.renew?.().catch(() => undefined);
   stopWaiting();
+}
+
+/** The Back button can bring a whole page back to life, after its person has signed out or someone else has come. */
+function askAgainAfterBack(): void {
+  addEventListener('pagehide', ({ persisted }) => persisted && putAside(isFramed ? 'ended' : 'waiting'));
+  addEventListener('pageshow', ({ persisted }) => {
+    if (persisted && isFramed) tellSite('token-wanted');
+    else if (persisted) location.reload();
+  });
 }
 
 // A fragment reaches neither the server's log nor a referrer.
