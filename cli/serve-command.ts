@@ -42,6 +42,10 @@ async function serve(options: ServeOptions): Promise<void> {
   const client = await connect();
   const [codec] = resolveSettings({}).payloadCodecs;
   const logger = createLogger();
+  const served = await client.agents();
+  for (const agent of agents?.filter((name) => !served.includes(name)) ?? []) {
+    logger.warn({ agent, served }, 'No worker has this agent, so it is not offered until one does');
+  }
   const http = await createServer({
     client,
     ...(await authenticationWith(client)),

@@ -24,7 +24,7 @@ import { resolveRedactors, type RedactOption, type Redactor } from './redaction/
 import { resolveSettings, type Settings } from './settings';
 import { startRun } from './start-run';
 import { savedStatus } from './status';
-import { principalIn } from './tenant';
+import { principalIn, tenantOf } from './tenant';
 import { Workflows } from './workflows';
 
 export interface ConnectOptions extends Settings {
@@ -84,7 +84,11 @@ export class Client {
     if (row.agent !== agent || row.principal_id !== principal.id) {
       throw new InvalidInputError(`Conversation ${id} belongs to another agent or principal. Choose another id.`);
     }
-    if (tenant === undefined ? row.tenant !== null : row.principal_tenant !== tenant) {
+    const isInTenant =
+      tenant === undefined
+        ? row.tenant === null || row.tenant === tenantOf(principal)
+        : row.principal_tenant === tenant;
+    if (!isInTenant) {
       throw new InvalidInputError(`Conversation ${id} belongs to another tenant. Choose another id.`);
     }
     await startRun(this.#deployment, row);

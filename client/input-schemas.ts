@@ -58,13 +58,16 @@ export const pendingFilter = z.object({
 
 export const deskOptions = z.object({ staffId: principalId, tenant: tenantFilter });
 
+export const caseView = z.enum(['decisions', 'handed_off', 'mine', 'unread', 'all']).default('all');
+export const caseOrder = z.enum(['activity', 'waiting']).default('activity');
+
 export const caseFilter = z
   .object({
-    view: z.enum(['decisions', 'handed_off', 'mine', 'unread', 'all']).default('all'),
+    view: caseView,
     q: optional(text),
     agent: optional(storable),
     principalId: optional(storable),
-    order: z.enum(['activity', 'waiting']).default('activity'),
+    order: caseOrder,
     limit: z.int().min(1).max(200).default(50),
     after: optional(text),
     before: optional(text),
@@ -74,10 +77,7 @@ export const caseFilter = z
 export const countFilter = z.object({ agent: optional(storable) });
 export const claimOptions = z.object({ force: optional(z.boolean()) });
 export const offset = count.max(2 ** 31 - 1);
-export const staffName = z
-  .string()
-  .trim()
-  .regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'use 1 to 256 printable characters');
+export const staffName = z.string().trim().pipe(principalId);
 export const staffFilter = z.object({ tenant: tenantFilter, ids: optional(z.array(z.string())) });
 
 export const erasure = z.object({

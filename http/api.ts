@@ -11,9 +11,9 @@ import { addDeskRoutes } from './desk-routes';
 import { sendError } from './errors';
 import { LIMITS, rateLimit, type Limits } from './limits';
 import { messageRoutes } from './message-routes';
-import { nameRecorder } from './record-names';
 import { route } from './route';
 import * as schemas from './schemas';
+import { nameRecorder } from './staff-names';
 
 export interface ApiOptions {
   client: Client;

@@ -8,6 +8,7 @@ import { EventStreams } from './event-stream';
 import { rateLimit, type Limits } from './limits';
 import { route } from './route';
 import * as schemas from './schemas';
+import { staffName } from './staff-names';
 
 const offset = z
   .string()
@@ -72,8 +73,7 @@ export function addConversationRoutes(
     responses: { 200: z.string().describe('Server-sent events: each id is an offset, and each data an event as JSON') },
     async handle({ caller, params, query, request, reply }) {
       const after = Number(request.headers['last-event-id'] ?? query.after ?? 0);
-      const nameOf = async (id: string) =>
-        Object.values(await client.staffNames({ tenant: caller.tenant, ids: [id] }))[0];
+      const nameOf = (id: string) => staffName(client, caller, id);
       const reader = await access(client, caller, params.id);
       return streams.send(reply, caller.key, reader, after, { follow: query.follow !== 'false', nameOf });
     },

@@ -1,19 +1,21 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Client, Desk } from '../client';
+import { caseOrder, caseView } from '../client/input-schemas';
 import { isStaff, type SignedIn } from './access';
 import { HttpError } from './errors';
 import { route } from './route';
 import * as schemas from './schemas';
+import { staffName } from './staff-names';
 
 const agent = z.string().max(128).optional();
 const customer = z.string().min(1).max(512).optional().describe("A principal's id");
 const caseQuery = schemas.page.extend({
-  view: z.enum(['decisions', 'handed_off', 'mine', 'unread', 'all']).default('all'),
+  view: caseView,
   q: z.string().max(1_000).optional().describe('Words to find, or the id of a customer, a conversation or a call'),
   agent,
   customer,
-  order: z.enum(['activity', 'waiting']).default('activity'),
+  order: caseOrder,
   before: schemas.token(400).optional().describe('`previous` of the page after'),
 });
 const nothing = z.object({});
@@ -67,7 +69,7 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
     async handle({ caller, params, body, reply }) {
       const claim = await deskOf(caller).claim(params.id, body);
       if (claim.by === caller.id) return { claim };
-      const [holder = claim.by] = Object.values(await client.staffNames({ tenant: caller.tenant, ids: [claim.by] }));
+      const holder = (await staffName(client, caller, claim.by)) ?? claim.by;
       return reply.code(409).send({ claim, error: `${holder} has claimed this case.` });
     },
   });
@@ -76,20 +78,20 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
     summary: "Give up the caller's claim",
     body: z.strictObject({}),
     responses: { 200: nothing },
-    handle: ({ caller, params }) =>
-      deskOf(caller)
-        .release(params.id)
-        .then(() => ({})),
+    async handle({ caller, params }) {
+      await deskOf(caller).release(params.id);
+      return {};
+    },
   });
 
   route(app, 'POST /cases/:id/read', {
     summary: 'Note how far the caller has read',
     body: z.strictObject({ offset: z.int().min(0).describe('Of the newest event that was shown') }),
     responses: { 200: nothing },
-    handle: ({ caller, params, body }) =>
-      deskOf(caller)
-        .markRead(params.id, body.offset)
-        .then(() => ({})),
+    async handle({ caller, params, body }) {
+      await deskOf(caller).markRead(params.id, body.offset);
+      return {};
+    },
   });
 
   route(app, 'GET /staff', {

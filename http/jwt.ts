@@ -1,12 +1,13 @@
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { principalId } from '../client/input-schemas';
 import type { Caller } from './access';
 import type { ApiOptions } from './api';
 import { claimAt, nameFrom, tenantFrom, type Claims } from './claims';
 import { HttpError } from './errors';
 
 const MIN_SECRET_BYTES = 32;
-const claimsSchema = z.object({ sub: z.string().regex(/^\P{Cc}{1,256}$/u), roles: z.array(z.string()).optional() });
+const claimsSchema = z.object({ sub: principalId, roles: z.array(z.string()).optional() });
 
 export function bearerOf({ headers }: FastifyRequest): string | undefined {
   return /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];

@@ -11,8 +11,8 @@ import { jwt, SECRET } from './support/tokens';
 
 const shell = useProcesses();
 
-async function serve(env) {
-  const running = await shell.start(['serve', '--port', '0'], /Serving at \S+\n/, {
+async function serve(env, ...flags) {
+  const running = await shell.start(['serve', '--port', '0', ...flags], /Serving at \S+\n/, {
     ...env,
     TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}`,
   });
@@ -35,11 +35,12 @@ test('a token needs the secret, a subject, the issuer, the audience, a tenant an
     HOLDLINE_JWT_AUDIENCE: 'holdline',
     HOLDLINE_JWT_TENANT_CLAIM: 'org.id',
   };
-  const [{ statusWith, ask }, made, refused] = await Promise.all([
-    serve(),
+  const [{ statusWith, ask, output }, made, refused] = await Promise.all([
+    serve({}, '--agent', 'suport'),
     shell.run(['token', 'sam', '--role', 'staff,manager', '--name', 'Sam', '--tenant', 'north', '--expires-in', '5m']),
     shell.run(['token', 'sam']),
   ]);
+  expect(output).toMatch(/suport.*No worker has this agent/);
   const sam = { id: 'sam', roles: ['staff', 'manager'], name: 'Sam', tenant: 'north' };
   expect(await (await ask(made.stdout.trim())).json()).toMatchObject(sam);
   expect(refused).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('needs --tenant') });

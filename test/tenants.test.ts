@@ -113,6 +113,8 @@ test('a conversation stays in its tenant, which tools see, and limits, erasure a
   const again = (options) => client.start({ agent: 'support', principal: { id: 'ada' }, id: acme, ...options });
   await expect(again({ tenant: '7' })).rejects.toThrow('another tenant');
   await expect(again({})).rejects.toThrow('another tenant');
+  await expect(again({ principal: ada('7') })).rejects.toThrow('another tenant');
+  expect((await again({ principal: ada('acme') })).id).toBe(acme);
   await expect(again({ tenant: 'acme', principal: ada('7') })).rejects.toThrow("principal's tenant");
 
   expect([await decodes('staff', sam()), await decodes('backend', sam('acme'))]).toEqual([403, 403]);

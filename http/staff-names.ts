@@ -14,3 +14,8 @@ export function nameRecorder(client: Client): (caller: SignedIn) => Promise<void
     recorded.set(key, name);
   };
 }
+
+/** The name of a member of staff in the caller's tenant. */
+export async function staffName(client: Client, { tenant }: SignedIn, id: string): Promise<string | undefined> {
+  return Object.values(await client.staffNames({ tenant, ids: [id] }))[0];
+}
