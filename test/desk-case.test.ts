@@ -135,7 +135,7 @@ browserTest('the form comes from the schema, and an edit outlives a reload, a re
       ]),
     }),
     effect: 'idempotent',
-    approval: { from: 'staff', summary: () => 'Pay Ada' },
+    approval: { from: 'staff', summary: () => 'Pay Ada', terms: ({ amount = 500 }) => ({ pays: amount }) },
     async check({ amount }) {
       if (amount > 500) throw new ToolError('At most 500 is left.');
       if (amount) await checked.opened;
@@ -187,8 +187,18 @@ browserTest('the form comes from the schema, and an edit outlives a reload, a re
   expect(await button(card(), /Approve/).count()).toBe(0);
   checked.open();
 
+  // The edit alters the terms, so Sam is asked again. The draft that is left does not stand in the way.
+  await shows(card(), 'Pays: 500 → 200');
+  expect(await card().innerText()).not.toContain('not applied');
+  await field('Amount').fill('500');
+  await shows(card(), 'Amount: 200 → 500');
+  await click(desk, 'Undo my changes');
+  expect(await field('Amount').inputValue()).toBe('200');
+  await click(desk, 'Approve');
+  await shows(card(), 'It has been carried out.');
+
   const { events } = await t.settled();
-  expect(keys).toEqual([expect.any(String), keys[0]]);
+  expect(keys.slice(0, 2)).toEqual([expect.any(String), keys[0]]);
   expect(events.findLast(({ type }) => type === 'decision')).toMatchObject({ note: 'Rang her' });
   const to = { by: 'bank', iban: 'TR00' };
   expect(runs).toEqual([
@@ -204,7 +214,7 @@ browserTest('steps, roles and changed terms are shown, and a draft is not applie
     { from: 'staff', count: 2, terms, escalate: { after: '4 hours', role: 'manager' } },
   ];
   const refund = refundTool({ approval });
-  const { t, desk, card } = await openCase({ tools: [refund] }, [reply(asks('a', 100))]);
+  const { t, desk, card } = await openCase({ tools: [refund] }, [reply(asks('a', 100)), reply('Paid.')]);
 
   await shows(card(), 'Waiting for the customer');
   expect(await button(card(), 'Approve').isDisabled()).toBe(true);
@@ -233,6 +243,12 @@ browserTest('steps, roles and changed terms are shown, and a draft is not applie
   await t.decide('approve');
   await shows(card(), 'You have approved this');
   expect(await button(card(), 'Approve').isDisabled()).toBe(true);
+
+  // Those who approved another amount or other terms are not said to have approved this.
+  await t.decide('approve', { by: 'max' });
+  await shows(card(), 'It has been carried out.');
+  await shows(card(), 'max approved this');
+  expect(await card().locator('.result bdi').allInnerTexts()).toEqual(['You', 'ada', 'max']);
 });
 
 browserTest('on a phone: other open requests, claims, a role that is lacking, and what was really sent', async () => {
@@ -287,23 +303,40 @@ browserTest('on a phone: other open requests, claims, a role that is lacking, an
   expect(await (await api('sam', `cases/${t.chat.id}`)).json()).toMatchObject({ unread: false });
 });
 
-browserTest('a write that failed after it was settled as done asks whether it happened', async () => {
-  const frozen = latch();
-  const run = () => frozen.opened.then(() => Promise.reject(new ToolError('No funds')));
+browserTest('a write that ends otherwise than it was settled is corrected, in either direction', async () => {
+  const frozen = { a: latch(), b: latch() };
+  async function run({ order }) {
+    await frozen[order].opened;
+    if (order === 'a') throw new ToolError('No funds');
+    return 'Paid';
+  }
   const refund = refundTool({ effect: 'at-most-once', approval: 'none', timeout: 50, run });
   async function prepare(t) {
     await t.say('Refund');
     await t.chat.resolve({ toolUseId: 'a', happened: true, by: 'kim' }, { timeout: 60_000 });
     await t.settled();
-    frozen.open();
+    frozen.a.open();
     await t.until(({ type }) => type === 'late_finish');
   }
-  const { desk, card } = await openCase({ tools: [refund] }, [reply(asks('a')), reply('Paid.')], { prepare });
+  const fixtures = [reply(asks('a')), reply('Paid.'), reply(asks('b')), reply('Not paid.')];
+  const { t, desk, card } = await openCase({ tools: [refund] }, fixtures, { prepare });
 
   await shows(card(), 'Did this really happen?');
   await click(desk, 'It did not happen');
   await shows(card(), 'You said that it did not happen');
   await shows(card(), 'It failed.');
+  expect(await card().innerText()).not.toMatch(/kim/i);
+
+  await t.say('Again');
+  await click(desk, 'It did not happen');
+  await shows(desk.getByRole('log'), 'Not paid.');
+  frozen.b.open();
+  await shows(card(2), 'This happened after all');
+  await shows(card(2), 'The record and the customer have been corrected.');
+  await click(desk, 'I have checked');
+  await shows(card(2), 'You checked this');
+  await shows(card(2), 'It has been carried out.');
+  expect(await card(1).innerText()).not.toContain('said that it happened');
 });
 
 browserTest('a spent budget is raised above what was spent before the case goes back, with a note', async () => {

@@ -1,11 +1,12 @@
 import { accessibilityFaults } from './support/accessibility';
 import { browserTest, useBrowser } from './support/browser';
 import { click, PHONE } from './support/console';
-import { SAM, startQueue } from './support/desk-queue';
+import { SAM, startQueue, stopQueue } from './support/desk-queue';
 import { eventually, latch, orderTool, refundTool, useTemporal } from './support/harness';
 import { useProcesses } from './support/processes';
 
 const open = useBrowser();
+afterEach(stopQueue);
 const shell = useProcesses();
 const temporal = useTemporal({ skipTime: false });
 
@@ -129,7 +130,7 @@ browserTest(
 );
 
 browserTest(
-  'rows say what waits and for whom, keys never decide, and a phone goes from case to case',
+  'rows say what waits and for whom, keys never decide, a phone goes from case to case, and outages lose nothing',
   async () => {
     const tools = Object.entries({
       refund: { from: 'staff', summary: ({ order }) => `Refund ${order}` },
@@ -203,6 +204,18 @@ browserTest(
     await queue.serveAgain();
     await desk.getByRole('alert').waitFor({ state: 'detached' });
     expect(tools.flatMap(({ runs }) => runs)).toEqual([]);
+
+    // With no worker a decision is saved, and reads so after a reload.
+    await queue.stopWorker();
+    await desk.goto(`${url}/#/alan`);
+    await click(desk, 'Approve');
+    await row(desk, 'alan').getByText('Approval by you is saved, not yet in effect').waitFor();
+    await desk.reload();
+    await desk.getByText('You approved this. Saved.').waitFor();
+    expect(await desk.getByRole('button', { name: 'Approve' }).count()).toBe(0);
+    await queue.work();
+    await desk.getByText('It has been carried out.').waitFor();
+    expect(tools.flatMap(({ runs }) => runs)).toHaveLength(1);
   },
   120_000,
 );

@@ -1,23 +1,5 @@
 import { language, translatedName } from './words';
 
-const relative = new Intl.RelativeTimeFormat('en');
-const UNITS = [
-  ['day', 86_400_000],
-  ['hour', 3_600_000],
-  ['minute', 60_000],
-] as const;
-
-/** For the desk, and so in English: "5 minutes ago" or "in 3 days". */
-export function fromNow(time: string): string {
-  const distance = Date.parse(time) - Date.now();
-  const unit = UNITS.find(([, length]) => Math.abs(distance) >= length);
-  return unit
-    ? relative.format(Math.round(distance / unit[1]), unit[0])
-    : distance > 5_000
-      ? 'in a moment'
-      : 'just now';
-}
-
 export function timeOf(time: string): string {
   return new Date(time).toLocaleString(language(), { dateStyle: 'medium', timeStyle: 'short' });
 }

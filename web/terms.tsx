@@ -1,13 +1,17 @@
 import { inWords } from './format';
-import './styles/terms.css';
+import './styles/values.css';
 import { say } from './words';
 
-/** Any JSON, to be read by people. Numbers are shown digit for digit, since they may be ids or money. */
+/** What an approval is bound to, if anything. */
 export function Terms({ terms }: { terms: unknown }) {
-  if (terms === undefined) return null;
+  return terms === undefined ? null : <Values of={terms} class="values terms" />;
+}
+
+/** Any JSON, to be read by people. Numbers are shown digit for digit, since they may be ids or money. */
+export function Values({ of: value, class: look = 'values' }: { of: unknown; class?: string }) {
   return (
-    <div class="terms">
-      <Value value={terms} />
+    <div class={look}>
+      <Value value={value} />
     </div>
   );
 }

@@ -2,10 +2,9 @@ import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { ConversationEvent } from '../client';
 import type { Status } from './api';
-import { useNames } from './names';
 import { Entry } from './timeline/entry';
-import type { Item } from './timeline/items';
-import { timelineOf } from './timeline/timeline';
+import type { Item, NameOf } from './timeline/items';
+import { timelineOf } from './timeline';
 import { say } from './words';
 
 const NEAR_THE_END_PX = 80;
@@ -17,12 +16,13 @@ interface Props {
   /** No event says that a call has all its approvals. */
   status?: Pick<Status, 'approved'>;
   viewer: 'customer' | 'staff';
+  /** For staff, whose events have ids where a customer's have names. */
+  nameOf?: NameOf;
   children?: ComponentChildren;
 }
 
-export function Transcript({ path, events, status, viewer, children }: Props) {
+export function Transcript({ path, events, status, viewer, nameOf = String, children }: Props) {
   const { log, onScroll } = useFollowing();
-  const nameOf = useNames(viewer);
   const items = useMemo(() => [...timelineOf(events, viewer, nameOf)], [events, nameOf]);
   const withApproval = (key: string, item: Item): Item =>
     item.kind === 'call' && item.progress === 'waiting' && status?.approved.some(({ toolUseId }) => toolUseId === key)

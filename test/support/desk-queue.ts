@@ -1,5 +1,7 @@
-import { reply, toolUse } from 'holdline/testing';
-import { eventually } from './harness';
+import { connect } from 'holdline/client';
+import { reply, startFakeClaude, toolUse } from 'holdline/testing';
+import { startWorker } from 'holdline/worker';
+import { agentWith, eventually } from './harness';
 import { jwt, SECRET } from './tokens';
 
 export const SAM = jwt({ sub: 'sam', name: 'Sam Sample', roles: ['staff'] });
@@ -12,12 +14,27 @@ function respond({ messages }) {
   return tool ? reply(toolUse(tool, JSON.parse(input))) : reply('Noted.');
 }
 
+const stops = [];
+
+export async function stopQueue() {
+  for (const stop of stops.splice(0).reverse()) await stop();
+}
+
 /** A worker and the console, with ways to fill and empty their queue. */
 export async function startQueue(temporal, shell, agent) {
-  const worker = await shell.pointAt(temporal.server);
+  const settings = await shell.pointAt(temporal.server);
   shell.env.HOLDLINE_JWT_SECRET = SECRET;
+  const [claude, client] = await Promise.all([startFakeClaude({ respond }), connect(settings)]);
+  stops.push(claude.close, () => client.close());
+
+  /** Starts a worker, and gives a way to stop it. */
+  async function work() {
+    const worker = await startWorker({ ...settings, agents: [agentWith({ ...agent, client: claude.client })] });
+    stops.push(worker.stop);
+    return () => stops.pop()();
+  }
   const serve = (port) => shell.start(['serve', '--port', port], /Serving at \S+\n/);
-  const [server, { client }] = await Promise.all([serve('0'), temporal.start(agent, [], { respond, worker })]);
+  const [server, stopWorker] = await Promise.all([serve('0'), work()]);
   const [, url] = /Serving at (\S+)/.exec(server.output);
 
   /** A case whose id is its customer's. */
@@ -39,5 +56,5 @@ export async function startQueue(temporal, shell, agent) {
       headers: { authorization: `Bearer ${MIA}`, 'content-type': 'application/json' },
       body: '{}',
     });
-  return { client, url, add, decide, claimAsMia, server, serveAgain: () => serve(new URL(url).port) };
+  return { client, url, add, decide, claimAsMia, stopWorker, work, server, serveAgain: () => serve(new URL(url).port) };
 }

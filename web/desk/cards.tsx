@@ -8,7 +8,7 @@ import { useCase } from './case-context';
 import { ApprovalCard } from './requests/approval-card';
 import { DoubtCard } from './requests/doubt-card';
 import { approvedRequests } from './requests/history';
-import { When } from './when';
+import { When } from './time';
 
 const keyOf = ({ kind, toolUseId }: InboxItem) => `${kind} ${toolUseId}`;
 
@@ -65,7 +65,7 @@ function Elsewhere({ items }: { items: InboxItem[] }) {
         {items.map((item) => (
           <li key={item.conversationId + keyOf(item)}>
             <a href={linkTo({ id: item.conversationId })} dir="auto">
-              {item.kind === 'approval' ? item.summary : `${inWords(item.tool)}, whose outcome is in doubt`}
+              {item.kind === 'approval' ? item.summary : `${inWords(item.tool)}, whose outcome has to be checked`}
             </a>{' '}
             · <When at={item.since} />
             {item.kind === 'approval' && item.from === 'customer' && ' · waits for the customer'}

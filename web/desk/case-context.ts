@@ -71,13 +71,3 @@ export function useDraft<Draft>(name: string): [Draft | undefined, (draft: Draft
   }
   return [draft, keep];
 }
-
-/** Renders again now and then, so that "5 minutes ago" stays true. */
-export function useNow(everyMs: number): number {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), everyMs);
-    return () => clearInterval(timer);
-  }, [everyMs]);
-  return now;
-}

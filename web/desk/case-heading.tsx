@@ -5,7 +5,7 @@ import { inWords } from '../format';
 import { useLoad } from '../hooks';
 import { Feedback } from '../parts';
 import { tellTheList, useCase, useSend } from './case-context';
-import { When } from './when';
+import { When } from './time';
 
 /** Whose case it is, and who works on it. */
 export function CaseHeading() {

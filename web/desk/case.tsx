@@ -3,9 +3,9 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { post, type Me } from '../api';
 import { Composer } from '../composer';
 import { useConversation } from '../hooks';
-import { useNames } from '../names';
+import { useNames } from './names';
 import { Feedback, Placeholder } from '../parts';
-import '../styles/case.css';
+import '../styles/desk-case.css';
 import { Transcript } from '../transcript';
 import { Budget } from './budget';
 import { Cards } from './cards';
@@ -17,7 +17,7 @@ import { Upcoming } from './upcoming';
 export function Case({ id, me }: { id: string; me: Me }) {
   const { events, status, error } = useConversation(id);
   const nameOf = useNames();
-  const root = useKeptFocus();
+  const root = useFocusOnHeading();
   const path = `conversations/${id}`;
   if (!status && !error) return <Placeholder />;
   if (!status)
@@ -55,7 +55,7 @@ export function Case({ id, me }: { id: string; me: Me }) {
             </section>
           </div>
           <div class="pane">
-            <Transcript path={path} events={events} status={status} viewer="staff" />
+            <Transcript path={path} events={events} status={status} viewer="staff" nameOf={nameOf} />
             {status.state !== 'closed' && (
               <Composer
                 name={`staff:${id}`}
@@ -86,7 +86,7 @@ function dropSecondClick(event: MouseEvent): void {
 }
 
 /** When the button that had the focus has done its work and gone, the focus goes to the heading. */
-function useKeptFocus() {
+function useFocusOnHeading() {
   const root = useRef<HTMLDivElement>(null);
   const hadFocus = root.current?.contains(document.activeElement);
   useLayoutEffect(() => {

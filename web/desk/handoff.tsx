@@ -1,16 +1,11 @@
 import type { Status } from '../api';
+import { inWords } from '../format';
 import { Feedback } from '../parts';
+import { HANDOFF_CAUSES } from '../timeline/staff-lines';
 import { useCase, useDraft, useSend } from './case-context';
 import { TextControl } from './form/controls';
 import { figure, isSpent, limitsOf, raiseFor } from './limits';
-import { When } from './when';
-
-const CAUSES = {
-  agent: 'The assistant asked for a person',
-  budget: 'The assistant ran out of budget',
-  staff: 'Taken over by staff',
-  check: 'A check stopped the assistant’s reply',
-};
+import { When } from './time';
 
 /** Why the case is with people, and the way to give it back. */
 export function Handoff({
@@ -32,7 +27,7 @@ export function Handoff({
 
   return (
     <section class="handoff" aria-label="Handover" tabIndex={-1} data-focus="decision">
-      <h2>{CAUSES[cause]}</h2>
+      <h2>{inWords(HANDOFF_CAUSES[cause])}</h2>
       {reason && <q dir="auto">{reason}</q>}
       <p class={by ? 'muted' : 'warning'}>
         Handed over <When at={since} />. {by ? <bdi>Taken by {who(by, 'you')}.</bdi> : 'Nobody has come yet.'}

@@ -1,16 +1,12 @@
 import type { Case, InboxItem } from '../../client';
-import { fromNow, inWords } from '../format';
+import { inWords } from '../format';
+import { HANDOFF_CAUSES } from '../timeline/staff-lines';
+import { fromNow, lengthOf, until } from './time';
 
 /** How long a customer waits for a person before the row is marked, unless the agent's reminder comes sooner. */
 const LONG_WAIT_MS = 15 * 60_000;
 const SOON_MS = 60 * 60_000;
 
-const CAUSES = {
-  agent: 'The assistant asked for a person',
-  budget: 'Its budget is spent',
-  staff: 'Taken over',
-  check: 'A check stopped its reply',
-};
 const DOUBTS = { unknown_outcome: 'Did this happen?', late_finish: 'This finished after it was settled' };
 const ANSWERS = {
   approve: 'Approval',
@@ -39,11 +35,9 @@ export interface Reader {
 type Handoff = NonNullable<Case['handoff']>;
 type Request = Extract<InboxItem, { kind: 'approval' }>;
 
-const until = (time: string) => Date.parse(time) - Date.now();
-
 export function lineOfHandoff(handoff: Handoff, { preview, pending, waitingSince }: Case, { nameOf }: Reader): Line {
   const { cause, reason, by, since, remindAt } = handoff;
-  const facts: Fact[] = [{ text: CAUSES[cause] }];
+  const facts: Fact[] = [{ text: inWords(HANDOFF_CAUSES[cause]) }];
   if (by) facts.push({ text: `With ${nameOf(by)}` });
   if (!by) facts.push(waitFact('Nobody has come', since, remindAt));
   else if (waitingSince && pending.length === 0) facts.push(waitFact('Unanswered', waitingSince));
@@ -88,14 +82,4 @@ function whoDecides({ from, role = 'staff' }: Request, { roles }: Reader): Fact 
   if (from === 'customer') return { text: 'Waits for the customer' };
   if (!roles.includes(role)) return { text: `Needs the role ${role}, which you lack`, tone: 'warning' };
   return role !== 'staff' && { text: `Needs the role ${role}`, tone: 'calm' };
-}
-
-/** Such as "20 minutes". */
-function lengthOf(milliseconds: number): string {
-  const minutes = milliseconds / 60_000;
-  const say = (count: number, unit: string) =>
-    Math.round(count).toLocaleString('en', { style: 'unit', unit, unitDisplay: 'long' });
-  if (minutes < 1) return 'under a minute';
-  if (minutes < 120) return say(minutes, 'minute');
-  return minutes < 48 * 60 ? say(minutes / 60, 'hour') : say(minutes / (24 * 60), 'day');
 }

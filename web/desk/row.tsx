@@ -1,9 +1,10 @@
 import type { Case } from '../../client';
 import type { Me } from '../api';
-import { fromNow, inWords, timeOf } from '../format';
-import '../styles/row.css';
+import { inWords } from '../format';
+import '../styles/desk-row.css';
 import { linkTo, type Address } from './address';
 import { lineOfHandoff, lineOfItem, type Line, type Reader } from './row-lines';
+import { When } from './time';
 
 const MOST_ITEMS = 3;
 
@@ -38,13 +39,7 @@ export function Row({ item, hasLeft, address, me, nameOf }: Props) {
         {unread && !isOpen && <span class="row-unread" role="img" aria-label="Unread" />}
         <strong dir="auto">{principalId}</strong>
         {me.agents.length > 1 && !address.agent && <span class="row-agent">{inWords(agent)}</span>}
-        {hasLeft ? (
-          <span class="row-end">No longer here</span>
-        ) : (
-          <time class="row-end" dateTime={time} title={timeOf(time)}>
-            {fromNow(time)}
-          </time>
-        )}
+        {hasLeft ? <span class="row-end">No longer here</span> : <When class="row-end" at={time} />}
       </span>
       {linesOf(item, reader).map((line, index) => (
         <RowLine key={index} {...line} />

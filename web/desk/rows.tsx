@@ -1,9 +1,9 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Me } from '../api';
-import { useNames } from '../names';
+import { useNames } from './names';
 import type { Address } from './address';
 import { Row } from './row';
-import { useKeptFocus, useSteadyRows, useTapGuard } from './steady';
+import { useFocusOnNeighbour, useSteadyRows, useTapGuard } from './steady';
 import type { Listing } from './use-cases';
 
 export function Rows({ listing, address, me }: { listing: Listing; address: Address; me: Me }) {
@@ -11,7 +11,7 @@ export function Rows({ listing, address, me }: { listing: Listing; address: Addr
   const rows = useSteadyRows(list, listing);
   const guardTap = useTapGuard(list, listing.query);
   const nameOf = useNames();
-  useKeptFocus(list);
+  useFocusOnNeighbour(list);
   useEffect(() => list.current?.parentElement?.scrollTo(0, 0), [listing.query]);
   useEffect(
     () => list.current?.querySelector('[aria-current=true]')?.scrollIntoView({ block: 'nearest' }),

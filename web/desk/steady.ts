@@ -64,7 +64,7 @@ export function useTapGuard(list: List, query: string): (event: MouseEvent) => v
 }
 
 /** Focus stays with a row that moves, and passes from one that leaves to the one in its place. */
-export function useKeptFocus(list: List): void {
+export function useFocusOnNeighbour(list: List): void {
   const before = rowsIn(list);
   const place = before.findIndex((row) => row === document.activeElement);
   useLayoutEffect(() => {

@@ -1,5 +1,6 @@
 import type { Status } from '../api';
-import { fromNow, inWords, timeOf } from '../format';
+import { inWords, timeOf } from '../format';
+import { fromNow } from './time';
 
 const SETTERS = { agent: 'the assistant', backend: 'the backend' };
 

@@ -1,5 +1,5 @@
 import { inWords, timeOf } from '../format';
-import { unlessAccepted } from './call-lines';
+import { unlessAccepted } from './staff-call-lines';
 import { line, type NameOf, type Note, type ShownEvent } from './items';
 
 const STOPS = {
@@ -7,9 +7,9 @@ const STOPS = {
   replace: 'Reply stopped and replaced',
   hand_over: 'Reply stopped, and passed to the team',
 };
-const CAUSES = {
+export const HANDOFF_CAUSES = {
   agent: 'the assistant asked for a person',
-  budget: 'the budget is spent',
+  budget: 'the assistant ran out of budget',
   check: 'a check stopped a reply',
   staff: 'staff took over',
 };
@@ -28,7 +28,7 @@ export function staffLine(event: ShownEvent, all: ShownEvent[], nameOf: NameOf):
     case 'handoff':
       return event.by
         ? `${nameOf(event.by)} took over`
-        : line(`Passed to the team: ${CAUSES[event.cause]}`, event.reason);
+        : line(`Passed to the team: ${HANDOFF_CAUSES[event.cause]}`, event.reason);
     case 'handoff_reminder':
       return `Reminder: nobody has come since ${timeOf(event.since)}`;
     case 'handback':

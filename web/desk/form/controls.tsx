@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useId } from 'preact/hooks';
-import '../../styles/form.css';
+import '../../styles/desk-form.css';
 
 export interface Labelled {
   label: string;

@@ -71,3 +71,9 @@ export function differences(before: unknown, after: unknown, path: Path = []): D
     return before.flatMap((item, index) => differences(item, after[index], [...path, index]));
   return JSON.stringify(before) === JSON.stringify(after) ? [] : [{ path, before, after }];
 }
+
+/** Whether the edit stands for that very input. */
+export function isSameInput(edit: unknown, input: unknown): boolean {
+  const reading = readEdit(edit);
+  return 'value' in reading && differences(input, reading.value).length === 0;
+}

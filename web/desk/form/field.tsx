@@ -1,11 +1,10 @@
 import { useState } from 'preact/hooks';
 import { ChoiceControl, Group, LinkButton } from './controls';
+import { describeShape, describeValue, hintOf } from './describe';
 import { isRecord, labelOf, own } from './edit';
-import { hintOf } from './hint';
 import { Choice, Text, type Place, type Props } from './plain-fields';
 import { blankFor, blankOf, canShow, isMember, resolve, schemaOfValue, shapesOf } from './shape';
 import type { Schema, Shape } from './shape';
-import { describeShape, describeValue } from './values';
 
 /** The control for one value, with those for the values within it. */
 export function Field({ schema, isOptional, ...place }: Place & { schema: Schema; isOptional?: boolean }) {

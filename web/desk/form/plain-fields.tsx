@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { ChoiceControl, TextControl } from './controls';
+import { describeValue } from './describe';
 import { isTyped, labelOf, readTyped, typed, type Path } from './edit';
 import type { Schema, Shape } from './shape';
-import { describeValue } from './values';
 
 /** A value within the input that is being edited. */
 export interface Place {

@@ -1,11 +1,11 @@
 import { useState } from 'preact/hooks';
 import type { ConversationEvent } from '../../../client';
 import { inWords } from '../../format';
-import { Terms } from '../../terms';
+import { Terms, Values } from '../../terms';
 import { useCase, useDraft, useSend } from '../case-context';
 import { differences } from '../form/edit';
-import { Differences, Values } from '../form/values';
-import { When } from '../when';
+import { Differences } from '../form/differences';
+import { When } from '../time';
 import { Card } from './card';
 import { Change, type Draft } from './changes';
 import { DecisionForm, type Decision } from './decision-form';

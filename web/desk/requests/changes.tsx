@@ -1,7 +1,7 @@
 import { useCase } from '../case-context';
 import { LinkButton } from '../form/controls';
 import { readEdit } from '../form/edit';
-import { Differences } from '../form/values';
+import { Differences } from '../form/differences';
 import { earlierTerms, type Approval } from './history';
 import { questionOf } from './standing';
 

@@ -1,11 +1,12 @@
 import { get } from '../../api';
 import { useLoad } from '../../hooks';
+import { Values } from '../../terms';
 import { useCase } from '../case-context';
 import { TextControl } from '../form/controls';
-import { differences, readEdit } from '../form/edit';
+import { isSameInput, readEdit } from '../form/edit';
 import { InputForm } from '../form/input-form';
 import type { Schema } from '../form/shape';
-import { Differences, Values } from '../form/values';
+import { Differences } from '../form/differences';
 import { ArmedButton } from './armed-button';
 import { Change, StaleDraft, type Draft } from './changes';
 import type { Approval } from './history';
@@ -34,8 +35,11 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
   const { path } = useCase();
   const loaded = useLoad(() => get<{ schema: Schema | null }>(`${path}/calls/${item.toolUseId}/schema`), null);
   const question = questionOf(item);
-  const isStale = draft !== undefined && draft.question !== question;
-  const edit = isStale ? undefined : draft?.edit;
+  const isCurrent = draft?.question === question;
+  const edit = isCurrent ? draft.edit : undefined;
+  // An answer that was saved, or whose verdict was lost, leaves its draft behind.
+  const isApplied = draft?.edit !== undefined && isSameInput(draft.edit, item.input);
+  const isStale = draft !== undefined && !isCurrent && !isApplied;
 
   function write(part: Partial<Draft>): void {
     const next = { question, ...draft, ...part };
@@ -43,11 +47,11 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
   }
 
   const reading = readEdit(edit ?? item.input);
-  const input = 'value' in reading && differences(item.input, reading.value).length > 0 ? reading.value : undefined;
+  const input = 'value' in reading && !isSameInput(reading.value, item.input) ? reading.value : undefined;
   const problem = edit !== undefined && 'problem' in reading ? reading.problem : undefined;
   const remarks = { reason: draft?.reason?.trim() || undefined, note: draft?.note?.trim() || undefined };
   // Someone who lowered the amount must not approve the whole of it because their edit was set aside.
-  const isClear = !problem && edit === draft?.edit && elsewhere !== undefined;
+  const isClear = !problem && !(isStale && draft.edit !== undefined) && elsewhere !== undefined;
   const hasApprovals = item.steps?.some(({ approvedBy }) => approvedBy.length > 0);
 
   return (
@@ -77,6 +81,9 @@ export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy
           before={item.originalInput ?? item.input}
           after={input ?? item.input}
         />
+      )}
+      {input && item.originalInput !== undefined && (
+        <Differences title="Changed from the last edit" before={item.input} after={input} />
       )}
       {input && hasApprovals && <p class="warning">Your change voids the approvals so far.</p>}
       {input && item.terms !== undefined && <p class="muted">If your change alters the terms, you are asked again.</p>}

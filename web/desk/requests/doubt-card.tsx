@@ -1,11 +1,12 @@
 import { inWords } from '../../format';
-import { useCase, useDraft, useNow, useSend } from '../case-context';
+import { Values } from '../../terms';
+import { useCase, useDraft, useSend } from '../case-context';
 import { TextControl } from '../form/controls';
-import { Differences, Values } from '../form/values';
-import { When } from '../when';
+import { Differences } from '../form/differences';
+import { toTheSecond, useNow, When } from '../time';
 import { ArmedButton } from './armed-button';
 import { Card } from './card';
-import type { Doubt } from './history';
+import { outcomeOf, type Doubt } from './history';
 import { Queued, Result } from './result';
 
 const QUESTIONS = {
@@ -16,28 +17,25 @@ const QUESTIONS = {
   done: {
     title: 'This happened after all',
     advice:
-      'It was settled as not having happened, and then it went through. The record and the customer have been corrected. Check that it was not done a second time meanwhile.',
+      'It was settled as not having happened, and then it went through. Check that it was not done a second time meanwhile.',
   },
   failed: {
     title: 'Did this really happen?',
     advice:
       'It was settled as having happened, and then the tool refused it. Look in your own system. If it did not happen, the record and the customer are corrected.',
   },
-  // A worker of release 0.1.0 does not say how it finished.
-  late: {
-    title: 'This finished after it was settled',
-    advice: 'Look in your own system, and tell the customer if they have been told otherwise.',
-  },
 };
 
 /** A write whose outcome a person has to settle, or to know of. */
 export function DoubtCard({ item, isOpen }: { item: Doubt; isOpen: boolean }) {
-  const { path } = useCase();
+  const { path, events } = useCase();
   const { send, ...sending } = useSend();
   const [note, setNote] = useDraft<string>(`resolutions/${item.toolUseId}`);
   const now = useNow(1_000);
-  const question = item.kind === 'unknown_outcome' ? 'unknown' : (item.outcome ?? 'late');
+  const question = item.kind === 'unknown_outcome' ? 'unknown' : (item.outcome ?? 'done');
   const notBefore = item.kind === 'unknown_outcome' && now < Date.parse(item.settledAt) ? item.settledAt : undefined;
+  // A worker of release 0.1.0 corrects nothing.
+  const isCorrected = outcomeOf(events, item.toolUseId) === 'done';
   const isQueued = !sending.isBusy && Boolean(item.queued?.length);
   const isMine = isOpen && !isQueued && sending.verdict !== 'accepted';
 
@@ -63,6 +61,13 @@ export function DoubtCard({ item, isOpen }: { item: Doubt; isOpen: boolean }) {
       {isMine && (
         <fieldset disabled={sending.isBusy}>
           <p>{QUESTIONS[question].advice}</p>
+          {question === 'done' && (
+            <p>
+              {isCorrected
+                ? 'The record and the customer have been corrected.'
+                : 'The record still says that it did not. See that the customer is told.'}
+            </p>
+          )}
           <TextControl label="Note for staff" text={note ?? ''} onInput={setNote} />
           {notBefore && (
             <p class="warning">
@@ -76,7 +81,7 @@ export function DoubtCard({ item, isOpen }: { item: Doubt; isOpen: boolean }) {
             </p>
           )}
           <div class="actions" key={JSON.stringify([question, item.input])}>
-            {question === 'done' || question === 'late' ? (
+            {question === 'done' ? (
               button('I have checked', true)
             ) : (
               <>
@@ -93,5 +98,3 @@ export function DoubtCard({ item, isOpen }: { item: Doubt; isOpen: boolean }) {
     </Card>
   );
 }
-
-const toTheSecond = (time: string) => new Date(time).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'medium' });

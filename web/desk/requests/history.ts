@@ -3,9 +3,40 @@ import type { Status } from '../../api';
 
 export type Approval = Extract<InboxItem, { kind: 'approval' }>;
 export type Doubt = Exclude<InboxItem, Approval>;
+export type Answer = Extract<ConversationEvent, { type: 'decision' | 'resolution' }>;
 
 export const eventsOf = (events: ConversationEvent[], toolUseId: string) =>
   events.filter((event) => 'toolUseId' in event && event.toolUseId === toolUseId);
+
+/** How a call ended, after any correction. */
+export const outcomeOf = (events: ConversationEvent[], toolUseId: string) =>
+  eventsOf(events, toolUseId).findLast((event) => event.type === 'tool_finished')?.outcome;
+
+/** The accepted answers to this request. One call can be approved, settled, and then asked about as a late finish. */
+export function answersTo(events: ConversationEvent[], { kind, toolUseId }: InboxItem): Answer[] {
+  const history = eventsOf(events, toolUseId);
+  if (kind === 'approval') return standingDecisions(history);
+  const first = (type: string) => history.find((event) => event.type === type)?.offset ?? Infinity;
+  const lateFrom = Math.max(first('tool_finished'), first('late_finish'));
+  return history
+    .filter((event) => event.type === 'resolution')
+    .filter(
+      ({ verdict, offset }) =>
+        verdict === 'accepted' && (kind === 'late_finish' ? offset > lateFrom : offset < lateFrom),
+    );
+}
+
+/** An edit or new terms void approvals. The last asking lists those that still stood. */
+function standingDecisions(history: ConversationEvent[]): Answer[] {
+  const decisions = history
+    .filter((event) => event.type === 'decision')
+    .filter(({ verdict }) => verdict === 'accepted');
+  const asked = history.findLast((event) => event.type === 'approval_requested');
+  const earlier = decisions.filter(({ offset }) => offset < (asked?.offset ?? 0));
+  const approvers = asked?.steps?.flatMap(({ approvedBy }) => approvedBy) ?? [];
+  const standing = approvers.map((id) => earlier.findLast(({ by }) => by === id));
+  return decisions.filter((one) => !earlier.includes(one) || standing.includes(one));
+}
 
 /** What a call that no longer waits runs with: the last edit that was accepted, or else what was last shown. */
 export function finalInput(events: ConversationEvent[], item: InboxItem): unknown {

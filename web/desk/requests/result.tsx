@@ -1,8 +1,8 @@
 import type { ConversationEvent, InboxItem } from '../../../client';
 import type { Status } from '../../api';
 import { useCase, type Sending } from '../case-context';
-import { When } from '../when';
-import { eventsOf } from './history';
+import { When } from '../time';
+import { answersTo, outcomeOf, type Answer } from './history';
 
 const ANSWERS = {
   approve: 'approved this',
@@ -22,41 +22,40 @@ const OUTCOMES = {
   interrupted: 'It was called off.',
 };
 
+function wordsFor(item: InboxItem, answer: keyof typeof ANSWERS, edit?: unknown): string {
+  if (item.kind === 'late_finish' && item.outcome !== 'failed') return 'checked this';
+  return `${ANSWERS[answer]}${answer === 'approve' && edit ? ' with changes' : ''}`;
+}
+
 /** Who answered a request that no longer waits, and what came of it. */
 export function Result({ item, sending }: { item: InboxItem; sending: Sending }) {
   const { events, status, who } = useCase();
-  const history = eventsOf(events, item.toolUseId);
-  const answers = history
-    .filter((event) => event.type === 'decision' || event.type === 'resolution')
-    .filter(({ type, verdict }) => verdict === 'accepted' && (type === 'decision') === (item.kind === 'approval'));
-
-  function wordsFor(answer: (typeof answers)[number]): string {
-    if (answer.type === 'decision') return `${ANSWERS[answer.decision]}${answer.input ? ' with changes' : ''}`;
-    if (item.kind === 'late_finish' && item.outcome !== 'failed') return 'checked this';
-    return ANSWERS[answer.happened ? 'happened' : 'did_not_happen'];
-  }
+  const wordsOfEvent = (answer: Answer) =>
+    answer.type === 'decision'
+      ? wordsFor(item, answer.decision, answer.input)
+      : wordsFor(item, answer.happened ? 'happened' : 'did_not_happen');
 
   return (
     <>
       {sending.error && sending.verdict && <p class="error">Your answer did not count.</p>}
-      {(item.kind === 'late_finish' ? answers.slice(-1) : answers).map((answer) => (
+      {answersTo(events, item).map((answer) => (
         <p key={answer.offset}>
           <strong>
-            <bdi>{who(answer.by)}</bdi> {wordsFor(answer)}
+            <bdi>{who(answer.by)}</bdi> {wordsOfEvent(answer)}
           </strong>{' '}
           <When at={answer.at} />
           {'reason' in answer && <q dir="auto">{answer.reason}</q>}
         </p>
       ))}
-      <p>{progressOf(item, history, status)}</p>
+      <p>{progressOf(item, events, status)}</p>
     </>
   );
 }
 
-function progressOf({ toolUseId }: InboxItem, history: ConversationEvent[], status: Status): string {
+function progressOf({ toolUseId }: InboxItem, events: ConversationEvent[], status: Status): string {
   const isIn = (calls: { toolUseId: string }[]) => calls.some((call) => call.toolUseId === toolUseId);
-  const finished = history.findLast((event) => event.type === 'tool_finished');
-  if (finished) return OUTCOMES[finished.outcome];
+  const outcome = outcomeOf(events, toolUseId);
+  if (outcome) return OUTCOMES[outcome];
   if (isIn(status.pending)) return 'It was sent, and nobody knows yet whether it happened.';
   if (isIn(status.jobs)) return 'It is under way.';
   if (!isIn(status.approved)) return 'It no longer waits for an answer.';
@@ -66,12 +65,12 @@ function progressOf({ toolUseId }: InboxItem, history: ConversationEvent[], stat
 }
 
 /** Answers that are saved, and that no worker has judged. */
-export function Queued({ item: { queued = [] } }: { item: InboxItem }) {
+export function Queued({ item }: { item: InboxItem }) {
   const { who } = useCase();
-  return queued.map(({ answer, by }, index) => (
+  return (item.queued ?? []).map(({ answer, by }, index) => (
     <p key={index}>
       <strong>
-        <bdi>{who(by)}</bdi> {ANSWERS[answer]}.
+        <bdi>{who(by)}</bdi> {wordsFor(item, answer)}.
       </strong>{' '}
       Saved. It takes effect as soon as the service gets to it.
     </p>

@@ -1,5 +1,5 @@
 import { useCase } from '../case-context';
-import { When } from '../when';
+import { When } from '../time';
 import type { Approval } from './history';
 
 type Step = NonNullable<Approval['steps']>[number];

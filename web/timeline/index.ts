@@ -1,6 +1,6 @@
 import { say } from '../words';
-import { callLine } from './call-lines';
-import { advanceCall } from './calls';
+import { callLine } from './staff-call-lines';
+import { advanceCall } from './advance-call';
 import { customerLine } from './customer-lines';
 import type { Calls, Item, NameOf, ShownEvent } from './items';
 import { staffLine, staffNote } from './staff-lines';

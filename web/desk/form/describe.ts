@@ -1,4 +1,28 @@
-import type { Schema } from './shape';
+import { tagsOf, type Schema, type Shape } from './shape';
+
+const KINDS = {
+  string: 'Text',
+  number: 'A number',
+  integer: 'A whole number',
+  choice: 'A fixed value',
+  array: 'A list',
+  json: 'JSON',
+  null: 'None',
+};
+
+export function describeValue(value: unknown): string {
+  if (value === undefined) return 'Left out';
+  if (value === null) return 'None';
+  if (typeof value === 'boolean') return value ? 'Yes' : 'No';
+  return typeof value === 'string' && value.trim() ? value : JSON.stringify(value);
+}
+
+/** Names a member of a union. */
+export function describeShape(shape: Shape): string {
+  if (shape.is !== 'object') return KINDS[shape.is];
+  const tags = tagsOf(shape).map(([, tag]) => describeValue(tag));
+  return tags.join(', ') || `With ${Object.keys(shape.properties).join(', ') || 'nothing'}`;
+}
 
 /** JSON Schema's keywords, as strict mode moves them into a description. */
 const LIMITS: Record<string, (value: string) => string> = {
