@@ -4,7 +4,7 @@ import { accessibilityFaults } from './support/accessibility';
 import { browserTest, useBrowser } from './support/browser';
 import { createServer } from './support/built-server';
 import { click, PHONE, sees, write } from './support/console';
-import { eventually, latch, ofType, orderTool, refundTool, useTemporal } from './support/harness';
+import { eventually, latch, ofType, orderTool, refundTool, useTemporal, workflowOf } from './support/harness';
 
 const open = useBrowser();
 const { start } = useTemporal({ skipTime: false });
@@ -82,12 +82,26 @@ browserTest(
     await ada.getByRole('alert').waitFor();
     expect(await box(ada).inputValue()).toBe(tooLong);
 
-    await t.chat.reply({ by: 'staff-7', text: 'Thank you.' });
+    // A reply that has not gone yet is sent after a reload, even if its case is no longer open.
+    await desk.route('**/replies', (route) => route.abort());
+    await write(desk, 'Thank you.');
+    await desk.getByText('Not sent yet').waitFor();
+    await desk.evaluate("location.hash = '#/'");
+    await desk.reload();
+    await desk.unroute('**/replies');
+    await sees(ada, 'Thank you.');
+    await desk.goBack();
     await t.chat.handBack({ by: 'staff-7', note: 'STAFF-ONLY be brief' });
     await sees(desk, 'Handed back to the assistant · Sam Sample');
     await sees(desk, 'STAFF-ONLY be brief');
     await sees(ada, 'Handed back');
     expect(await ada.content()).not.toMatch(/staff-7|STAFF-ONLY/);
+
+    await box(ada).fill('One more thing');
+    await workflowOf(t).cancel();
+    await ada.getByText('This conversation is closed').waitFor();
+    expect(await box(ada).inputValue()).toBe('One more thing');
+    await box(desk).waitFor({ state: 'detached' });
   },
 );
 

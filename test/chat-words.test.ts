@@ -7,7 +7,7 @@ import { createBookstore } from '../examples/bookstore/bookstore';
 import { Shop } from '../examples/bookstore/shop';
 import { standIn } from '../examples/bookstore/stand-in';
 import { readTranslations } from '../http/translations';
-import { timelineOf } from '../web/timeline/timeline';
+import { timelineOf } from '../web/timeline';
 import { ar } from '../web/words/ar';
 import { tr } from '../web/words/tr';
 

@@ -1,9 +1,5 @@
-import { useEffect, useState } from 'preact/hooks';
-import type { ConversationEvent } from '../client';
-import { get, type Status } from './api';
-import { followEvents } from './follow-events';
-import { isUnanswered, problemOf } from './problems';
-import { say } from './words';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { isUnanswered, problemOf, verdictOf } from './problems';
 
 const RETRY_MS = 2_000;
 const TIME_TO_READ_MS = 4_000;
@@ -38,33 +34,36 @@ export function useLoad<T>(
   return state;
 }
 
-/** A conversation's events and status, as they change. */
-export function useConversation(id: string) {
-  const [events, setEvents] = useState<ConversationEvent[]>([]);
-  const [isOffline, onOffline] = useState(false);
-  useEffect(() => {
-    const left = new AbortController();
-    const onEvent = (event: ConversationEvent) => setEvents((before) => [...before, event]);
-    void followEvents(id, { signal: left.signal, onEvent, onOffline });
-    return () => left.abort();
-  }, [id]);
-
-  const version = events.findLast(({ type }) => type !== 'text_delta')?.offset;
-  const { data: status, error } = useLoad(() => get<Status>(`conversations/${id}`), version, true);
-  return { events, status, error: error ?? (isOffline && status ? say('unreachable') : undefined) };
+/** What has come of pressing a button. */
+export interface Attempt {
+  isBusy?: boolean;
+  /** What the server made of it, whether it took it or not. */
+  verdict?: string;
+  error?: string;
+  /** The error is a lost connection, and goes when that is back. */
+  wasCutOff?: boolean;
 }
 
-/** Runs what a button does, and keeps what the person needs to hear of it. */
+/** Runs what a button does, one press at a time, and keeps what the person needs to hear of it. */
 export function useAction() {
-  const [state, setState] = useState<{ busy?: boolean; error?: string; queued?: boolean; wasCutOff?: boolean }>({});
-  const reset = () => setState((now) => (now.busy ? now : {}));
-  const run = (action: () => Promise<unknown>) => {
-    setState({ busy: true });
-    action().then(
-      (result) => setState({ queued: (result as { verdict?: string } | undefined)?.verdict === 'queued' }),
-      (error: unknown) => setState({ error: problemOf(error), wasCutOff: isUnanswered(error) }),
+  const [state, setState] = useState<Attempt>({});
+  // The state lags a render behind.
+  const isRunning = useRef(false);
+  const reset = () => setState((now) => (now.isBusy ? now : {}));
+
+  async function run(action: () => Promise<unknown>): Promise<Attempt> {
+    if (isRunning.current) return { isBusy: true };
+    isRunning.current = true;
+    setState({ isBusy: true });
+    const attempt = await action().then(
+      (answer) => ({ verdict: verdictOf(answer) }),
+      (error: unknown) => ({ verdict: verdictOf(error), error: problemOf(error), wasCutOff: isUnanswered(error) }),
     );
-  };
+    isRunning.current = false;
+    setState(attempt);
+    return attempt;
+  }
+
   useEffect(() => {
     if (!state.wasCutOff) return;
     const timer = setTimeout(() => addEventListener('reachable', reset), TIME_TO_READ_MS);

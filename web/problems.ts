@@ -7,3 +7,6 @@ export const isUnanswered = (error: unknown) =>
 
 /** Every way of not getting through reads the same, so that the page can say it once. */
 export const problemOf = (error: unknown) => (isUnanswered(error) ? say('unreachable') : (error as Error).message);
+
+/** Of an answer, or of a refusal. */
+export const verdictOf = (result: unknown) => (result as { verdict?: string } | undefined)?.verdict;

@@ -1,11 +1,12 @@
 import { useEffect } from 'preact/hooks';
 import type { CustomerPending } from '../../http/customer-view';
-import { post, postMessage, type Status } from '../api';
-import { Composer } from '../composer';
-import { useAction, useConversation } from '../hooks';
+import { post, type Status } from '../api';
+import { Composer } from '../conversation/composer';
+import { Transcript } from '../conversation/transcript';
+import { useConversation } from '../conversation/use-conversation';
+import { useAction } from '../hooks';
 import { Feedback, Placeholder } from '../parts';
 import type { ShownEvent } from '../timeline/items';
-import { Transcript } from '../transcript';
 import { say } from '../words';
 import { focusComposer } from './focus';
 import { Requests } from './requests';
@@ -21,9 +22,10 @@ export function Conversation({ id, takesFocus }: { id: string; takesFocus: boole
   if (!status) return <Placeholder error={error} />;
 
   const teamTurn = turnWithTeam(status, events);
+  const isClosed = status.state === 'closed';
   const isWorking = status.state === 'working' && !teamTurn;
   const interrupt = () => {
-    stop.run(() => post(`${path}/interrupt`));
+    void stop.run(() => post(`${path}/interrupt`));
     focusComposer();
   };
   return (
@@ -38,23 +40,20 @@ export function Conversation({ id, takesFocus }: { id: string; takesFocus: boole
         {teamTurn && <p class="aside turn">{teamTurn}</p>}
       </Transcript>
       <Feedback error={error ?? stop.error} />
-      {status.state === 'closed' ? (
-        <p class="aside">{say('closed')}</p>
-      ) : (
-        <Composer
-          name={id}
-          label={say('write')}
-          takesFiles={status.takesFiles}
-          events={events}
-          send={(text, key, files) => postMessage(`${path}/messages`, text, files, key)}
-        >
-          {isWorking && (
-            <button type="button" onClick={interrupt}>
-              {say('stop')}
-            </button>
-          )}
-        </Composer>
-      )}
+      {isClosed && <p class="aside">{say('closed')}</p>}
+      <Composer
+        path={`${path}/messages`}
+        label={say('write')}
+        takesFiles={status.takesFiles}
+        isClosed={isClosed}
+        events={events}
+      >
+        {isWorking && (
+          <button type="button" onClick={interrupt}>
+            {say('stop')}
+          </button>
+        )}
+      </Composer>
     </>
   );
 }

@@ -1,7 +1,8 @@
 import type { CustomerPending } from '../../http/customer-view';
+import { ArmedButton } from '../armed-button';
 import { inWords, shortTimeOf } from '../format';
-import { Terms } from '../terms';
 import { line } from '../timeline/items';
+import { Terms } from '../values';
 import { say } from '../words';
 
 const ANSWERS = { approve: 'confirm', reject: 'decline', withdraw: 'withdraw' } as const;
@@ -11,11 +12,13 @@ export type Answer = keyof typeof ANSWERS;
 
 interface Props {
   item: CustomerPending;
-  isLocked: boolean;
+  /** All that waits. The buttons rest when any of it changes. */
+  subject: string;
+  isBusy?: boolean;
   onAnswer: (item: CustomerPending, answer: Answer) => void;
 }
 
-export function RequestCard({ item, isLocked, onAnswer }: Props) {
+export function RequestCard({ item, subject, isBusy, onAnswer }: Props) {
   const { kind, toolUseId, tool, from, summary, terms, change, since, expiresAt, queued } = item;
   if (kind !== 'approval')
     return (
@@ -28,19 +31,20 @@ export function RequestCard({ item, isLocked, onAnswer }: Props) {
   const isOwn = from === 'customer';
   const saved = queued?.[0]?.answer as Answer | undefined;
   const button = (answer: Answer, look?: string) => (
-    <button
+    <ArmedButton
       class={look}
-      aria-disabled={isLocked}
+      subject={subject}
+      isOff={isBusy}
       aria-describedby={`summary-${toolUseId}`}
-      onClick={() => onAnswer(item, answer)}
+      onPress={() => onAnswer(item, answer)}
     >
       {say(ANSWERS[answer])}
-    </button>
+    </ArmedButton>
   );
   return (
     <section class="card">
       <h2>{say(isOwn ? 'pleaseConfirm' : 'reviewing')}</h2>
-      {change && <p class="changed">{say(CHANGES[change])}</p>}
+      {change && <p class="warning">{say(CHANGES[change])}</p>}
       <p id={`summary-${toolUseId}`}>
         <bdi>{summary ?? inWords(tool)}</bdi>
       </p>

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect } from 'preact/hooks';
 import type { CustomerPending } from '../../http/customer-view';
 import { ApiError, post } from '../api';
 import { useAction } from '../hooks';
@@ -7,21 +7,11 @@ import { say } from '../words';
 import { focusComposer } from './focus';
 import { RequestCard, type Answer } from './request-card';
 
-/** Longer than a slow double click. */
-const SETTLING_MS = 1_000;
-
 /** What waits in the conversation. A refusal is shown here, since its card may have gone. */
 export function Requests({ path, pending }: { path: string; pending: CustomerPending[] }) {
   const action = useAction();
   // A click that was meant for what stood here a moment ago must not answer what stands here now.
-  const shown = JSON.stringify([pending, action.busy]);
-  const [settled, setSettled] = useState<string>();
-  useEffect(() => {
-    setSettled(undefined);
-    const timer = setTimeout(() => setSettled(shown), SETTLING_MS);
-    return () => clearTimeout(timer);
-  }, [shown]);
-  const isLocked = Boolean(action.busy) || settled !== shown;
+  const subject = JSON.stringify(pending);
 
   useEffect(() => {
     addEventListener('sent', action.reset);
@@ -30,19 +20,24 @@ export function Requests({ path, pending }: { path: string; pending: CustomerPen
 
   // A plain request counts as version 1, so that a card from before a deploy cannot confirm new terms.
   function answer({ toolUseId, version = 1 }: CustomerPending, given: Answer): void {
-    if (isLocked) return;
     const send = () =>
       given === 'withdraw'
         ? post(`${path}/withdrawals/${toolUseId}`)
         : post(`${path}/approvals/${toolUseId}`, { decision: given, version });
-    action.run(() => send().catch(rewordRefusal));
+    void action.run(() => send().catch(rewordRefusal));
     focusComposer();
   }
 
   return (
     <>
       {pending.map((item) => (
-        <RequestCard key={item.toolUseId + item.kind} item={item} isLocked={isLocked} onAnswer={answer} />
+        <RequestCard
+          key={item.toolUseId + item.kind}
+          item={item}
+          subject={subject}
+          isBusy={action.isBusy}
+          onAnswer={answer}
+        />
       ))}
       <Feedback error={action.error} />
     </>

@@ -1,5 +1,5 @@
 import type { CaseOrder, CaseView } from '../../client';
-import { ORDERS, VIEWS } from './views';
+import { ORDERS, VIEWS } from './inbox/views';
 
 /** Where the desk is, kept in the fragment as `#/<open case>?view=all&q=torn`. */
 export interface Address {

@@ -1,16 +1,17 @@
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { Me } from '../api';
+import { resumeSending } from '../conversation/outbox';
 import { useWindowValue } from '../hooks';
 import { Feedback, Placeholder } from '../parts';
 import { go, linkTo, readAddress } from './address';
-import { Case } from './case';
-import { focusHeading, focusList } from './focus';
-import { Help } from './help';
-import { Inbox } from './inbox';
-import { useShortcuts, useSingleKeys } from './keys';
-import { deskShortcuts } from './shortcuts';
-import { useStepping } from './stepping';
-import { useCases } from './use-cases';
+import { Case } from './case/case';
+import { Inbox } from './inbox/inbox';
+import { useStepping } from './inbox/stepping';
+import { useCases } from './inbox/use-cases';
+import { focusHeading, focusList } from './keyboard/focus';
+import { Help } from './keyboard/help';
+import { useShortcuts, useSingleKeys } from './keyboard/listen';
+import { deskShortcuts } from './keyboard/shortcuts';
 
 export function Desk({ me }: { me: Me }) {
   const address = useWindowValue('hashchange', readAddress);
@@ -25,6 +26,7 @@ export function Desk({ me }: { me: Me }) {
   useShortcuts(shortcuts, singleKeys.areOn);
   useCountInTitle(cases.counts?.waiting);
   useFocusOnOpenCase(id);
+  useEffect(resumeSending, []);
 
   const openFirst = () => {
     go({ id: undefined }, { replace: true });

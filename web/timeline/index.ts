@@ -1,8 +1,8 @@
 import { say } from '../words';
-import { callLine } from './staff-call-lines';
 import { advanceCall } from './advance-call';
 import { customerLine } from './customer-lines';
 import type { Calls, Item, NameOf, ShownEvent } from './items';
+import { callLine } from './staff-call-lines';
 import { staffLine, staffNote } from './staff-lines';
 
 /** Folds events into what is on the screen: deltas into replies, and each call's events into one line. */

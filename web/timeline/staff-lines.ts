@@ -1,6 +1,6 @@
 import { inWords, timeOf } from '../format';
-import { unlessAccepted } from './staff-call-lines';
 import { line, type NameOf, type Note, type ShownEvent } from './items';
+import { unlessAccepted } from './staff-call-lines';
 
 const STOPS = {
   retry: 'Reply stopped, to be written again',

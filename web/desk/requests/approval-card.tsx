@@ -1,18 +1,18 @@
 import { useState } from 'preact/hooks';
 import type { ConversationEvent } from '../../../client';
 import { inWords } from '../../format';
-import { Terms, Values } from '../../terms';
-import { useCase, useDraft, useSend } from '../case-context';
-import { differences } from '../form/edit';
+import { Terms, Values } from '../../values';
+import { useCase, useDraft, useSend } from '../case/context';
 import { Differences } from '../form/differences';
+import { differences } from '../form/edit';
 import { When } from '../time';
 import { Card } from './card';
 import { Change, type Draft } from './changes';
 import { DecisionForm, type Decision } from './decision-form';
 import { eventsOf, finalInput, type Approval } from './history';
 import { Queued, Result } from './result';
-import { isAnsweredInQueue, obstacleFor, questionOf } from './standing';
 import { Steps } from './steps';
+import { isAnsweredInQueue, obstacleFor, questionOf } from './who-can-answer';
 
 interface Props {
   item: Approval;

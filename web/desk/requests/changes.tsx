@@ -1,9 +1,9 @@
-import { useCase } from '../case-context';
+import { useCase } from '../case/context';
 import { LinkButton } from '../form/controls';
-import { readEdit } from '../form/edit';
 import { Differences } from '../form/differences';
+import { readEdit } from '../form/edit';
 import { earlierTerms, type Approval } from './history';
-import { questionOf } from './standing';
+import { questionOf } from './who-can-answer';
 
 const CHANGES = {
   edited: 'Someone has edited the input. Any approvals from before that no longer count.',

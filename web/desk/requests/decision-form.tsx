@@ -1,16 +1,16 @@
 import { get } from '../../api';
+import { ArmedButton } from '../../armed-button';
 import { useLoad } from '../../hooks';
-import { Values } from '../../terms';
-import { useCase } from '../case-context';
+import { Values } from '../../values';
+import { useCase } from '../case/context';
 import { TextControl } from '../form/controls';
+import { Differences } from '../form/differences';
 import { isSameInput, readEdit } from '../form/edit';
 import { InputForm } from '../form/input-form';
 import type { Schema } from '../form/shape';
-import { Differences } from '../form/differences';
-import { ArmedButton } from './armed-button';
 import { Change, StaleDraft, type Draft } from './changes';
 import type { Approval } from './history';
-import { questionOf } from './standing';
+import { questionOf } from './who-can-answer';
 
 export interface Decision {
   decision: 'approve' | 'reject';

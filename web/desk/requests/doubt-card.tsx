@@ -1,10 +1,10 @@
+import { ArmedButton } from '../../armed-button';
 import { inWords } from '../../format';
-import { Values } from '../../terms';
-import { useCase, useDraft, useSend } from '../case-context';
+import { Values } from '../../values';
+import { useCase, useDraft, useSend } from '../case/context';
 import { TextControl } from '../form/controls';
 import { Differences } from '../form/differences';
 import { toTheSecond, useNow, When } from '../time';
-import { ArmedButton } from './armed-button';
 import { Card } from './card';
 import { outcomeOf, type Doubt } from './history';
 import { Queued, Result } from './result';

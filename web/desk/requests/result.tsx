@@ -1,6 +1,7 @@
 import type { ConversationEvent, InboxItem } from '../../../client';
 import type { Status } from '../../api';
-import { useCase, type Sending } from '../case-context';
+import type { Attempt } from '../../hooks';
+import { useCase } from '../case/context';
 import { When } from '../time';
 import { answersTo, outcomeOf, type Answer } from './history';
 
@@ -28,7 +29,7 @@ function wordsFor(item: InboxItem, answer: keyof typeof ANSWERS, edit?: unknown)
 }
 
 /** Who answered a request that no longer waits, and what came of it. */
-export function Result({ item, sending }: { item: InboxItem; sending: Sending }) {
+export function Result({ item, sending }: { item: InboxItem; sending: Attempt }) {
   const { events, status, who } = useCase();
   const wordsOfEvent = (answer: Answer) =>
     answer.type === 'decision'

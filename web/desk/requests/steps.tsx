@@ -1,4 +1,4 @@
-import { useCase } from '../case-context';
+import { useCase } from '../case/context';
 import { When } from '../time';
 import type { Approval } from './history';
 

@@ -1,0 +1,94 @@
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Me } from '../../api';
+import { Composer } from '../../conversation/composer';
+import { Transcript } from '../../conversation/transcript';
+import { useConversation } from '../../conversation/use-conversation';
+import { Feedback, Placeholder } from '../../parts';
+import '../../styles/desk-case.css';
+import { useNames } from '../names';
+import { Cards } from '../requests/cards';
+import { Budget } from './budget';
+import { CaseContext } from './context';
+import { Handoff } from './handoff';
+import { CaseHeading } from './heading';
+import { Upcoming } from './upcoming';
+
+export function Case({ id, me }: { id: string; me: Me }) {
+  const { events, status, error } = useConversation(id);
+  const nameOf = useNames();
+  const root = useFocusOnHeading();
+  const path = `conversations/${id}`;
+  if (!status && !error) return <Placeholder />;
+  if (!status)
+    return (
+      <Unavailable title="This case cannot be opened">
+        <Feedback error={error} />
+      </Unavailable>
+    );
+  if (!status.workflowId)
+    return <Unavailable title="This is your own conversation">A colleague has to handle it.</Unavailable>;
+
+  const who = (person: string, self = 'You') => (person === me.id ? self : nameOf(person));
+  return (
+    <CaseContext.Provider value={{ path, me, status, events, who }}>
+      <div class="case" ref={root} onClickCapture={dropSecondClick}>
+        <CaseHeading />
+        <Feedback error={error} />
+        <div class="case-body">
+          <div class="case-side">
+            <section class="case-work" aria-label="What waits for people">
+              <Cards />
+              {status.handoff && <Handoff handoff={status.handoff} />}
+            </section>
+            <section class="case-facts" aria-label="About this case">
+              <Upcoming status={status} />
+              <Budget />
+              <p class="muted">
+                Agent {status.agent} · conversation <code>{id}</code>
+              </p>
+              {me.temporalUiUrl && (
+                <a href={`${me.temporalUiUrl}/workflows/${status.workflowId}`} target="_blank" rel="noreferrer">
+                  Open in Temporal UI
+                </a>
+              )}
+            </section>
+          </div>
+          <div class="pane">
+            <Transcript path={path} events={events} status={status} viewer="staff" nameOf={nameOf} />
+            <Composer
+              path={`${path}/replies`}
+              label="Reply as staff"
+              isClosed={status.state === 'closed'}
+              events={events}
+            />
+          </div>
+        </div>
+      </div>
+    </CaseContext.Provider>
+  );
+}
+
+function Unavailable({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <div class="placeholder">
+      <h1 tabIndex={-1}>{title}</h1>
+      {children}
+    </div>
+  );
+}
+
+/** The first click may have opened this case, or put another button under the pointer. */
+function dropSecondClick(event: MouseEvent): void {
+  if (event.detail > 1 && (event.target as Element).closest('.actions > button')) event.stopPropagation();
+}
+
+/** When the button that had the focus has done its work and gone, the focus goes to the heading. */
+function useFocusOnHeading() {
+  const root = useRef<HTMLDivElement>(null);
+  const hadFocus = root.current?.contains(document.activeElement);
+  useLayoutEffect(() => {
+    if (hadFocus && document.activeElement === document.body) root.current?.querySelector('h1')?.focus();
+  });
+  return root;
+}

@@ -1,0 +1,76 @@
+import type { Status } from '../../api';
+import { inWords } from '../../format';
+import type { Attempt } from '../../hooks';
+import { Feedback } from '../../parts';
+import { HANDOFF_CAUSES } from '../../timeline/staff-lines';
+import { TextControl } from '../form/controls';
+import { When } from '../time';
+import { useCase, useDraft, useSend } from './context';
+import { figure, isSpent, limitsOf, raiseFor } from './limits';
+
+const isTaken = ({ verdict }: Attempt) => verdict === 'accepted' || verdict === 'queued';
+
+/** Why the case is with people, and the way to give it back. */
+export function Handoff({
+  handoff: { cause, reason, since, by, agentGoesOn },
+}: {
+  handoff: NonNullable<Status['handoff']>;
+}) {
+  const { path, status, who } = useCase();
+  const { send, isBusy, error, verdict } = useSend();
+  const [note, setNote] = useDraft<string>('handback');
+  // A new turn starts its own count, so a turn's limit matters only if it is why the assistant stopped.
+  const spent = limitsOf(status).filter((limit) => isSpent(limit) && (limit.per !== 'turn' || cause === 'budget'));
+  const wouldBounce = spent.some(({ per }) => per === 'conversation');
+
+  async function handBack(raise?: object): Promise<void> {
+    if (raise && !isTaken(await send(`${path}/budget`, raise))) return;
+    if (isTaken(await send(`${path}/handback`, { note: note?.trim() || undefined }))) setNote(undefined);
+  }
+
+  return (
+    <section class="handoff" aria-label="Handover" tabIndex={-1} data-focus="decision">
+      <h2>{inWords(HANDOFF_CAUSES[cause])}</h2>
+      {reason && <q dir="auto">{reason}</q>}
+      <p class={by ? 'muted' : 'warning'}>
+        Handed over <When at={since} />. {by ? <bdi>Taken by {who(by, 'you')}.</bdi> : 'Nobody has come yet.'}
+        {agentGoesOn && ' The assistant will answer the next message, unless you do.'}
+      </p>
+      <TextControl
+        label="Hand-back note"
+        hint="The assistant reads it. The customer does not."
+        text={note ?? ''}
+        onInput={setNote}
+      />
+      {spent.length > 0 && (
+        <div class="warning">
+          {spent.map((one) => (
+            <p key={one.name}>
+              {one.label}: {figure(one.used)} of {figure(one.limit ?? 0)}. A raise makes it {figure(raiseFor(one))}.
+            </p>
+          ))}
+          <p>
+            {wouldBounce
+              ? 'Without a raise the assistant cannot answer, and the case comes straight back.'
+              : 'Without a raise the assistant may stop at the same place again.'}
+          </p>
+        </div>
+      )}
+      <Feedback error={error} queued={verdict === 'queued'} />
+      <div class="actions">
+        {spent.length > 0 && (
+          <button
+            class="primary"
+            aria-disabled={isBusy}
+            onClick={() => void handBack(Object.fromEntries(spent.map((one) => [one.name, raiseFor(one)])))}
+          >
+            Raise and hand back
+          </button>
+        )}
+        <button disabled={wouldBounce} aria-disabled={isBusy} onClick={() => void handBack()}>
+          Hand back
+        </button>
+      </div>
+    </section>
+  );
+}
