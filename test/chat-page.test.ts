@@ -219,6 +219,7 @@ browserTest('a saved answer, an approved call and an edited one read as what the
   await sees(desk, 'Sam Sample confirmed');
   paid.open();
   await ada.locator('.call').getByText('done').nth(1).waitFor();
+  await sees(ada, 'has been carried out. A team member changed it first');
   await sees(desk, 'ada tried to approve');
   for (const page of [ada, desk])
     expect(await page.locator('.for-staff > :not(:has(time)), .call:not(:has(time))').count()).toBe(0);

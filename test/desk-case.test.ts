@@ -2,7 +2,7 @@ import { defineTool, ToolError } from 'holdline';
 import { reply, toolUse } from 'holdline/testing';
 import { z } from 'zod';
 import { accessibilityFaults } from './support/accessibility';
-import { browserTest, screenshot, useBrowser } from './support/browser';
+import { browserTest, useBrowser } from './support/browser';
 import { createServer } from './support/built-server';
 import { click, PHONE } from './support/console';
 import { eventually, latch, refundTool, useTemporal } from './support/harness';
@@ -106,7 +106,6 @@ browserTest('no click or key pays a request that was not looked at, and the lose
   expect(await card(2).evaluate((element) => element.matches(':focus'))).toBe(true);
   expect(await waiting(t)).toEqual(['d']);
   expect(refund.runs.map(({ amount }) => amount)).toEqual([60, 100]);
-  await screenshot(desk, 'case-race');
 
   // With no schema, the form has the keys that Claude sent.
   await desk.route('**/schema', (route) => route.fulfill({ json: { schema: null } }));
@@ -168,7 +167,6 @@ browserTest('the form comes from the schema, and an edit outlives a reload, a re
   await click(desk, 'Approve with changes');
   await shows(card().getByRole('alert'), 'At most 500 is left.');
   expect(await accessibilityFaults(desk)).toEqual([]);
-  await screenshot(desk, 'case-form');
 
   const keys = [];
   await desk.route('**/approvals/*', (route) =>
@@ -233,7 +231,6 @@ browserTest('steps, roles and changed terms are shown, and a draft is not applie
   expect(await card().getByLabel('Amount').inputValue()).toBe('100');
   expect(await card().evaluate((element) => element.matches(':focus'))).toBe(true);
   expect(await button(card(), 'Approve').getAttribute('disabled')).not.toBeNull();
-  await screenshot(desk, 'case-terms');
 
   await click(desk, 'Use my draft');
   const [sent] = await Promise.all([desk.waitForRequest('**/approvals/a'), click(desk, 'Approve with changes')]);
@@ -284,8 +281,7 @@ browserTest('on a phone: other open requests, claims, a role that is lacking, an
   await shows(desk, /kim claimed this/i);
   await click(desk, 'Claim instead');
   await click(desk, 'Release');
-  await shows(desk, 'Not claimed');
-  await screenshot(desk, 'case-phone');
+  await button(desk, 'Claim').waitFor();
 
   await t.decide('approve', { by: 'kim', input: { order: 'a', amount: 200 } });
   await desk.reload();
@@ -295,7 +291,6 @@ browserTest('on a phone: other open requests, claims, a role that is lacking, an
   await desk.emulateMedia({ colorScheme: 'dark' });
   expect(await accessibilityFaults(desk)).toEqual([]);
   expect(await desk.locator('.case-body').evaluate((body) => body.scrollWidth - body.clientWidth)).toBe(0);
-  await screenshot(desk, 'case-doubt');
 
   await others.getByRole('link').click();
   await shows(card(), 'This needs the role manager');
@@ -358,7 +353,6 @@ browserTest('a spent budget is raised above what was spent before the case goes 
   await shows(desk, 'It has to be above 3,377');
   await desk.getByLabel('Hand-back note').fill('She wants a voucher');
   expect(await accessibilityFaults(desk)).toEqual([]);
-  await screenshot(desk, 'case-budget');
 
   await click(desk, 'Raise and hand back');
   await shows(desk.getByRole('log'), 'Two.');
@@ -367,4 +361,17 @@ browserTest('a spent budget is raised above what was spent before the case goes 
   await limit.fill('9000');
   await limit.press('Enter');
   await shows(desk, 'of 9,000');
+
+  // A proxy's error leaves it open whether a change was saved, and "Saved" goes once a worker has acted.
+  await limit.fill('9500');
+  for (const [answer, words] of [
+    [{ status: 502 }, 'No answer came'],
+    [{ status: 202, json: { verdict: 'queued' } }, 'Saved.'],
+  ]) {
+    await desk.route('**/budget', (route) => route.fulfill(answer), { times: 1 });
+    await limit.press('Enter');
+    await shows(desk, words);
+  }
+  await t.chat.raiseBudget({ by: 'sam', budget: { tokensPerConversation: 9_500 } });
+  await desk.getByText('Saved.').waitFor({ state: 'detached' });
 });

@@ -216,6 +216,8 @@ browserTest(
     await queue.work();
     await desk.getByText('It has been carried out.').waitFor();
     expect(tools.flatMap(({ runs }) => runs)).toHaveLength(1);
+    await view(desk, 'All').click();
+    await row(desk, 'alan').getByText('“refund {').waitFor();
   },
   120_000,
 );

@@ -35,13 +35,16 @@ export interface Reader {
 type Handoff = NonNullable<Case['handoff']>;
 type Request = Extract<InboxItem, { kind: 'approval' }>;
 
+/** A customer's own words could pass for the summary of a request. */
+export const quoted = (words?: string) => words && `“${words}”`;
+
 export function lineOfHandoff(handoff: Handoff, { preview, pending, waitingSince }: Case, { nameOf }: Reader): Line {
   const { cause, reason, by, since, remindAt } = handoff;
   const facts: Fact[] = [{ text: inWords(HANDOFF_CAUSES[cause]) }];
   if (by) facts.push({ text: `With ${nameOf(by)}` });
   if (!by) facts.push(waitFact('Nobody has come', since, remindAt));
   else if (waitingSince && pending.length === 0) facts.push(waitFact('Unanswered', waitingSince));
-  return { title: reason ?? preview, facts };
+  return { title: reason ?? quoted(preview), facts };
 }
 
 function waitFact(what: string, since: string, remindAt?: string): Fact {

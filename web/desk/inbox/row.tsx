@@ -4,7 +4,7 @@ import { inWords } from '../../format';
 import '../../styles/desk-row.css';
 import { linkTo, type Address } from '../address';
 import { When } from '../time';
-import { lineOfHandoff, lineOfItem, type Line, type Reader } from './row-lines';
+import { lineOfHandoff, lineOfItem, quoted, type Line, type Reader } from './row-lines';
 
 const MOST_ITEMS = 3;
 
@@ -25,7 +25,7 @@ function linesOf(item: Case, reader: Reader): Line[] {
     ...pending.slice(0, MOST_ITEMS).map((waiting) => lineOfItem(waiting, reader)),
     ...(more > 0 ? [{ facts: [{ text: `And ${more} more` }] }] : []),
   ];
-  return lines.length > 0 ? lines : [{ title: preview, facts: [{ text: inWords(state) }] }];
+  return lines.length > 0 ? lines : [{ title: quoted(preview), facts: [{ text: inWords(state) }] }];
 }
 
 export function Row({ item, hasLeft, address, me, nameOf }: Props) {
