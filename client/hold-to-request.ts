@@ -21,7 +21,8 @@ export async function holdToRequest(
 
   const { expiresAt, escalation } = request;
   if (Date.parse(expiresAt) <= Date.now()) return { verdict: 'expired' };
-  if (escalation && Date.parse(escalation.at) <= Date.now() && roles && !roles.includes(escalation.role))
+  const isByStaff = roles && decision.by !== request.principalId;
+  if (escalation && Date.parse(escalation.at) <= Date.now() && isByStaff && !roles.includes(escalation.role))
     return { verdict: 'not_allowed', problem: `It needs the role "${escalation.role}".` };
   // A plain request counts as version 1. Saying so would shut out the workers of release 0.1.0 for nothing.
   const isPlain = request.version === undefined && version === 1;

@@ -1,6 +1,7 @@
 import { crashAtEveryStep, reply, startTest, startTestServer, toolUse } from 'holdline/testing';
 import { createBookstore } from './bookstore';
 import { Shop } from './shop';
+import { standIn } from './stand-in';
 
 let server, shop, t;
 beforeAll(async () => (server = await startTestServer()));
@@ -43,15 +44,26 @@ test("to Alan, Ada's order looks like one that does not exist, and nobody is ask
 
 test('a full refund is asked about again if less is left by the time that it is approved', async () => {
   await chatAs('ada', reply(toolUse('refund_order', { order_id: '1042' })), reply('Refunded.'));
-  expect((await t.say('Refund 1042')).pending).toMatchObject([{ terms: { amount_try: 480 } }]);
+  expect((await t.say('Refund 1042')).pending).toMatchObject([{ terms: { amount: 480 } }]);
   shop.refund('at the till', '1042', 180);
 
   const { pending } = await t.decide('approve');
-  expect(pending).toMatchObject([{ summary: expect.stringContaining('300 TRY'), terms: { amount_try: 300 } }]);
+  expect(pending).toMatchObject([{ summary: expect.stringContaining('300 TRY'), terms: { amount: 300 } }]);
   expect(shop.refunds()).toHaveLength(1);
 
   await t.decide('approve');
   expect(shop.refunds()).toMatchObject([{ amount_try: 180 }, { amount_try: 300 }]);
+});
+
+test('the stand-in takes one refund back for another, and does not call either done', async () => {
+  shop = new Shop(':memory:');
+  t = await startTest({ agent: createBookstore(shop), principal: { id: 'ada' }, respond: standIn, server });
+  await t.say('Refund 400 TRY of order 1042');
+
+  const { reply: said, pending } = await t.say('Make it 200, not 400');
+
+  expect(said).toBe('[scripted stand-in] Your earlier request is withdrawn.');
+  expect(pending).toMatchObject([{ input: { amount: 200 } }]);
 });
 
 test('Alan confirms a cancellation himself', async () => {

@@ -7,7 +7,7 @@ const SHOP_ERROR = /^(?:There is no order|No book has|Order \d+|At most) .*?\.(?
 const ENDINGS: [RegExp, string][] = [
   [/^The request was rejected/, 'The request was rejected, so nothing has been done.'],
   [/^Nobody decided/, 'Your request was not decided in time, so nothing has been done.'],
-  [/withdrew|withdrawn, so|no longer waits/, 'Your earlier request is withdrawn.'],
+  [/^The customer withdrew|^Call \S+ is withdrawn/, 'Your earlier request is withdrawn.'],
   [/^Not withdrawn/, 'It is too late to take that request back.'],
   [/^Not run again/, 'You have already asked for that.'],
   [/^It is not known/, 'I cannot tell yet whether that went through. A team member will check.'],

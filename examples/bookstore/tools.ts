@@ -99,7 +99,7 @@ export function bookstoreTools(shop: Shop): Tool[] {
         `Refund ${amount ?? refundable(ownOrder(principal, order_id))} TRY of order ${order_id}`,
       // What is left of an order can change while a full refund waits.
       terms: ({ order_id, amount }, { principal }) =>
-        amount ? undefined : { amount_try: refundable(ownOrder(principal, order_id)) },
+        amount ? undefined : { amount: refundable(ownOrder(principal, order_id)), currency: 'TRY' },
     },
     check({ order_id, amount }, { principal }) {
       const rest = refundable(ownOrder(principal, order_id));
@@ -107,7 +107,7 @@ export function bookstoreTools(shop: Shop): Tool[] {
       if (amount && amount > rest) throw new ToolError(`At most ${rest} TRY of order ${order_id} can be refunded.`);
     },
     run({ order_id, amount }, { idempotencyKey, terms }) {
-      const approved = amount ?? (terms as { amount_try: number } | undefined)?.amount_try;
+      const approved = amount ?? (terms as { amount: number } | undefined)?.amount;
       const refund = shop.refund(idempotencyKey, order_id, approved);
       if (!refund) throw refusal(`Order ${order_id} has less than that left to refund.`);
       return { order_id, refunded_try: refund.amount_try };
