@@ -35,7 +35,7 @@ function changesIn(before: unknown, after: unknown, path: string[] = []): string
     const [was, is] = [{ ...before }, { ...after }] as [Record<string, unknown>, Record<string, unknown>];
     return Object.keys({ ...was, ...is }).flatMap((key) => changesIn(was[key], is[key], [...path, inWords(key)]));
   }
-  const values = [before, after].filter((value) => value !== undefined).map((value) => stringify(value) ?? '');
+  const values = [before, after].filter((value) => value !== undefined).map((value) => stringify(value));
   const isShown = after !== undefined && values.every((value) => /^\S{1,40}$/.test(value));
   return [path.join(' ') + (isShown ? `: ${values.join(' → ').replaceAll('"', '')}` : '')];
 }

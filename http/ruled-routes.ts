@@ -47,11 +47,7 @@ export function ruledRoutes(app: FastifyInstance, client: Client) {
         // A key counts for one caller and one address only.
         const key = request.headers['idempotency-key'];
         const retryId = key ? hash('sha256', JSON.stringify([caller.id, toolUseId, key])) : undefined;
-        const ruling = await act(
-          chat,
-          { id: retryId, ...body, by: caller.id },
-          { toolUseId, roles: caller.roles ?? [] },
-        );
+        const ruling = await act(chat, { id: retryId, ...body, by: caller.id }, { toolUseId, roles: caller.roles });
         const status = STATUS_OF[ruling.verdict];
         if (status < 400) return reply.code(status).send({ verdict: ruling.verdict });
         const [item] = toolUseId ? await client.approvals({ conversationId: id, toolUseId }) : [];
