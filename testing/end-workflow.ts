@@ -10,13 +10,20 @@ const TIMEOUT_MS = 5_000;
 export async function endWorkflow(workflow: WorkflowHandle): Promise<void> {
   const deadline = Date.now() + TIMEOUT_MS;
   for (let looks = 0; Date.now() < deadline; looks++) {
-    const { status, raw } = await workflow.describe();
-    if (status.name !== 'RUNNING') return;
-    const last = (await workflow.fetchHistory()).events?.at(-1);
-    const hasTask = last?.workflowTaskScheduledEventAttributes ?? last?.workflowTaskStartedEventAttributes;
-    if (!hasTask && !raw.pendingActivities?.length && !last?.activityTaskScheduledEventAttributes) break;
+    if ((await workflow.describe()).status.name !== 'RUNNING') return;
+    if (!hasOpenTask((await workflow.fetchHistory()).events ?? [])) break;
     if (looks === 10) await workflow.signal('interrupt');
     await setTimeout(20);
   }
   await workflow.terminate();
+}
+
+/** From one reading of the history, since a task can be scheduled between two. */
+function hasOpenTask(events: object[]): boolean {
+  const kinds = events.flatMap((event) => Object.keys(event));
+  const count = (pattern: RegExp) => kinds.filter((kind) => pattern.test(kind)).length;
+  return (
+    count(/^(activity|workflow)TaskScheduledEvent/) >
+    count(/^(activity|workflow)Task(Completed|Failed|TimedOut|Canceled)Event/)
+  );
 }
