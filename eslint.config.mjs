@@ -14,6 +14,8 @@ const folders = [
   'client',
   'cli',
   'http',
+  'fetch',
+  'channels',
   'web',
   'testing',
   'examples',
@@ -87,6 +89,8 @@ export default defineConfig(
   layer('client', ['store', 'workflows']),
   layer('worker', ['agent', 'store', 'workflows', 'activities', 'client']),
   layer('http', ['client']),
+  layer('fetch', []),
+  layer('channels', ['agent', 'store', 'client', 'fetch']),
   layer('web', [], { allowTypeImports: true }),
   layer('examples', []),
 );

@@ -4,8 +4,9 @@ export default {
   modulePathIgnorePatterns: ['<rootDir>/bench/'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   moduleNameMapper: {
-    '^holdline$': '<rootDir>/agent',
-    '^holdline/(client|worker|http|testing)$': '<rootDir>/$1',
+    '^holdline$': '<rootDir>/index.ts',
+    '^holdline/(client|worker|http|fetch|testing)$': '<rootDir>/$1',
+    '^holdline/(slack|ai-sdk)$': '<rootDir>/channels/$1',
   },
   globalSetup: '<rootDir>/test/support/global-setup.mjs',
   globalTeardown: '<rootDir>/test/support/global-teardown.mjs',

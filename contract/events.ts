@@ -98,6 +98,10 @@ export type EventBody =
 /** Offsets start at 1 and have no gaps. */
 export type ConversationEvent = EventBody & { offset: number; at: string };
 
+export type EventType = EventBody['type'];
+
+export type EventOf<Type extends EventType> = Extract<ConversationEvent, { type: Type }>;
+
 /** The events that an agent's `notify` hook hears of. */
 export const NOTIFIED = [
   'approval_requested',

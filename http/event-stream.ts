@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
 import type { FastifyReply } from 'fastify';
+import { eventForCustomer } from '../contract/customer-events';
 import type { Access } from './access';
-import { eventForCustomer } from './customer-view';
 import { HttpError } from './errors';
 
 const KEEP_ALIVE_MS = 15_000;

@@ -1,5 +1,5 @@
 import type { ConversationEvent } from '../../client';
-import type { StaffShown } from '../../http/customer-view';
+import type { StaffShown } from '../../contract/customer-events';
 
 /** Customers are sent only some events, and only some of their fields. See `eventForCustomer`. */
 export type ShownEvent = ConversationEvent & StaffShown;

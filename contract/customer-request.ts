@@ -1,4 +1,4 @@
-import type { ApprovalRequest } from '../contract/approvals';
+import type { ApprovalRequest } from './approvals';
 
 /** A waiting request as its customer sees it: nothing that was written for staff, and none of their ids or roles. */
 export interface CustomerRequest extends Pick<ApprovalRequest, 'from' | 'expiresAt' | 'terms' | 'version' | 'step'> {

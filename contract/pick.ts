@@ -1,0 +1,3 @@
+export function pick(source: object, fields: string[]): object {
+  return Object.fromEntries(Object.entries(source).filter(([field]) => fields.includes(field)));
+}
