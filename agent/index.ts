@@ -1,10 +1,15 @@
+export type { Budget } from '../contract/budgets';
+export type { Notices } from '../contract/notices';
 export { adoptTool } from './adopt-tool';
+export type { Approval } from './approval';
 export { defineAgent, type Agent, type AgentOptions } from './define-agent';
 export { defineAnthropicTool } from './define-anthropic-tool';
-export { defineTool } from './define-tool';
-export type { Notification, ReplyCheck, ReplyToCheck } from './hooks';
+export { defineTool, type ToolOptions } from './define-tool';
+export { DefinitionError } from './definition-error';
+export type { HookContext, Notification, ReplyCheck, ReplyToCheck } from './hooks';
 export { later } from './later';
 export { mcpTools } from './mcp/mcp-tools';
+export type { Duration } from './option-schemas';
 export type { Principal, Tool, ToolContext } from './tool';
 export { toolContent } from './tool-content';
 export { ToolError } from './tool-error';

@@ -1,10 +1,6 @@
-export type Awaitable<T> = T | Promise<T>;
+import type { Principal } from '../contract/principal';
 
-/** The customer, as the code that started the conversation gave it. The model cannot change it. */
-export interface Principal {
-  id: string;
-  [attribute: string]: unknown;
-}
+export type Awaitable<T> = T | Promise<T>;
 
 export interface ToolContext {
   principal: Principal;

@@ -1,11 +1,12 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
+import type { Principal } from '../contract/principal';
 import { approvalSchema, type ApprovalOption, type ApprovalStep } from './approval';
 import { DefinitionError, parseOptions } from './definition-error';
 import { awaitable } from './foreign-value';
 import { callback, duration, type Duration } from './option-schemas';
 import type { Path } from './schema/unknown-keys';
-import type { Awaitable, Principal, ToolContext } from './tool-context';
+import type { Awaitable, ToolContext } from './tool-context';
 
 export type { Awaitable, Principal, ToolContext };
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 
+import type { Principal } from '../contract/principal';
 import type { Status } from '../contract/status';
 import { listAgents } from '../store/agents';
 import { readPreviews } from '../store/cases/previews';
@@ -65,7 +66,7 @@ export class Client {
   /** Starts a conversation on behalf of `principal`. With an `id`, starting it twice gives the same one. */
   async start(options: {
     agent: string;
-    principal: { id: string; [attribute: string]: unknown };
+    principal: Principal;
     id?: string;
     /** The business that it belongs to, for good. Tools and hooks see it as `principal.tenant`. */
     tenant?: string;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { types } from 'node:util';
 import { z } from 'zod';
 import type { ConversationEvent } from '../contract/events';
+import type { PrincipalAttributes } from '../contract/principal';
 import type { Payload, SignalName } from '../contract/signals';
 import { workflowIdOf } from '../contract/workflow';
 import { takesFiles } from '../store/agents';
@@ -73,7 +74,12 @@ export class Conversation {
     return schemas.isStorable(id) ? readInputSchema(this.#store.scope(this.id), id) : undefined;
   }
 
-  /** Approves or rejects a waiting call. Without `roles` the sender is an operator, who has every role. */
+  /**
+   * Approves or rejects a waiting call.
+   *
+   * **Without `roles`, the sender has every role**, as an operator does. `roles: undefined` is the same. When you
+   * decide for one of your users, pass their roles, or `[]` if they have none.
+   */
   async decide(decision: Decision, options: VerdictOptions = {}): Promise<Ruling> {
     return this.#ask('approval', decision, options);
   }
@@ -119,7 +125,7 @@ export class Conversation {
 
   /** Merges attributes into the principal that tools and hooks see. Its id cannot change. */
   async updatePrincipal(
-    attributes: Record<string, unknown>,
+    attributes: PrincipalAttributes,
     options: VerdictOptions & { id?: string } = {},
   ): Promise<Ruling> {
     return this.#ask('principal_update', { attributes, id: options.id }, options);

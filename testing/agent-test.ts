@@ -11,6 +11,7 @@ import type {
   News,
   Ruling,
 } from '../client';
+import type { PrincipalAttributes } from '../contract/principal';
 import { TOO_LONG } from './fake-claude/check-request';
 import type { FakeClaude, SentRequest } from './fake-claude/server';
 import type { TestServer } from './test-server';
@@ -49,7 +50,7 @@ export class AgentTest {
     return this.settled();
   }
 
-  /** Decides the oldest waiting call, as the kind of person that it waits for, unless `details` say otherwise. */
+  /** Decides the oldest waiting call, as the kind of person that it waits for. Without `roles`, they have every role. */
   async decide(decision: Decision['decision'], details: Partial<Decision> = {}): Promise<Step & Ruling> {
     const { pending, principalId } = await this.chat.status();
     const waiting = pending.filter((item) => item.kind === 'approval');
@@ -70,7 +71,7 @@ export class AgentTest {
     return this.#ruled(this.chat.cancelFollowUp({ followUpId }, PATIENT));
   }
 
-  updatePrincipal(attributes: Record<string, unknown>): Promise<Step & Ruling> {
+  updatePrincipal(attributes: PrincipalAttributes): Promise<Step & Ruling> {
     return this.#ruled(this.chat.updatePrincipal(attributes, PATIENT));
   }
 

@@ -47,11 +47,11 @@ test('a full refund is asked about again if less is left by the time that it is 
   expect((await t.say('Refund 1042')).pending).toMatchObject([{ terms: { amount: 480 } }]);
   shop.refund('at the till', '1042', 180);
 
-  const { pending } = await t.decide('approve');
+  const { pending } = await t.decide('approve', { roles: ['staff'] });
   expect(pending).toMatchObject([{ summary: expect.stringContaining('300 TRY'), terms: { amount: 300 } }]);
   expect(shop.refunds()).toHaveLength(1);
 
-  await t.decide('approve');
+  await t.decide('approve', { roles: ['staff'] });
   expect(shop.refunds()).toMatchObject([{ amount_try: 180 }, { amount_try: 300 }]);
 });
 
@@ -70,7 +70,7 @@ test('Alan confirms a cancellation himself', async () => {
   await chatAs('alan', reply(toolUse('cancel_order', { order_id: '1043' })), reply('Cancelled.'));
 
   expect((await t.say('Cancel 1043')).pending).toMatchObject([{ from: 'customer' }]);
-  await t.decide('approve');
+  await t.decide('approve', { roles: [] });
 
   expect(shop.order('alan', '1043').status).toBe('cancelled');
 });
@@ -80,7 +80,7 @@ test('staff lower a refund, and no more than the rest can be asked for after it'
   await chatAs('ada', refund(), reply('200 TRY is on its way.'), refund(300), reply('That is too much.'));
 
   await t.say('Refund 1042');
-  await t.decide('approve', { input: { order_id: '1042', amount: 200 } });
+  await t.decide('approve', { roles: ['staff'], input: { order_id: '1042', amount: 200 } });
   await t.say('300 more, please');
 
   expect(results()).toEqual([expect.stringContaining('At most 280 TRY')]);
@@ -95,7 +95,7 @@ test('a refund is paid once, wherever a worker crashes', async () => {
       const chat = await start({ agent: createBookstore(backend), principal: { id: 'ada' }, fixtures });
 
       await chat.say('Refund 100 TRY of 1042');
-      await chat.decide('approve');
+      await chat.decide('approve', { roles: ['staff'] });
 
       expect(backend.refunds()).toHaveLength(1);
     },
