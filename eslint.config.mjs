@@ -91,6 +91,6 @@ export default defineConfig(
   layer('http', ['client']),
   layer('fetch', []),
   layer('channels', ['agent', 'store', 'client', 'fetch']),
-  layer('web', [], { allowTypeImports: true }),
+  layer('web', ['fetch'], { allowTypeImports: true }),
   layer('examples', []),
 );

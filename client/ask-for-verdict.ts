@@ -1,18 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { parsePayload, type SignalName } from '../contract/signals';
-import type { Verdict } from '../contract/verdicts';
+import type { Ruling } from '../contract/verdicts';
 import { findSignal } from '../store/signals';
 import type { Deployment } from './deployment';
 import { holdToRequest, type Decision } from './hold-to-request';
 import { refusePassedOverSignals } from './outdated-workers';
 import { sendSignal } from './send-signal';
-
-export interface Ruling {
-  /** `queued`: Temporal has it, but no worker has answered yet. It will be judged when one does. */
-  verdict: Verdict | 'queued';
-  /** What was wrong, where the verdict alone does not say. */
-  problem?: string;
-}
 
 /** Sends a signal, and waits `timeout` milliseconds at most for a worker to judge it. */
 export async function askForVerdict(

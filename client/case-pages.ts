@@ -1,11 +1,5 @@
-import {
-  findCases,
-  type CaseOrder,
-  type CaseQuery,
-  type FoundCase,
-  type Gap,
-  type Viewer,
-} from '../store/cases/find-cases';
+import type { CaseOrder } from '../contract/cases';
+import { findCases, type CaseQuery, type FoundCase, type Gap, type Viewer } from '../store/cases/find-cases';
 import type { Db } from '../store/schema';
 import { InvalidInputError } from './errors';
 

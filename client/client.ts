@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 
 import type { Principal } from '../contract/principal';
-import type { Status } from '../contract/status';
+import type { ConversationSummary } from '../contract/conversations';
+import type { InboxItem } from '../contract/inbox';
 import { listAgents } from '../store/agents';
 import { readPreviews } from '../store/cases/previews';
 import { listStaffNames } from '../store/cases/staff';
@@ -9,7 +10,7 @@ import { createConversation, readConversation } from '../store/conversations';
 import { endSession, hasSessionEnded } from '../store/ended-sessions';
 import { isErased } from '../store/erasures';
 import { listConversations, placeOf, type ConversationFilter, type ListedRow } from '../store/list-conversations';
-import { listPending, type InboxItem, type PendingFilter } from '../store/pending';
+import { listPending, type PendingFilter } from '../store/pending';
 import { Store } from '../store/store';
 import { hasTenants } from '../store/tenants';
 import { Conversation } from './conversation';
@@ -31,19 +32,6 @@ import { Workflows } from './workflows';
 export interface ConnectOptions extends Settings {
   /** What to take out of free text before it is sent: `'cards'`, a function, or a list. Default: `HOLDLINE_REDACT`. */
   redact?: RedactOption;
-}
-
-export interface ConversationSummary extends Pick<Status, 'state' | 'handoff'> {
-  id: string;
-  agent: string;
-  principalId: string;
-  tenant?: string;
-  createdAt: string;
-  activeAt: string;
-  /** How the customer's first message begins. */
-  preview?: string;
-  /** How many of its requests are open. */
-  waiting: number;
 }
 
 /** Opens the store. Temporal is first contacted when something is sent. */

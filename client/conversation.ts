@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { types } from 'node:util';
 import { z } from 'zod';
+import type { ConversationStatus } from '../contract/conversations';
 import type { ConversationEvent } from '../contract/events';
 import type { PrincipalAttributes } from '../contract/principal';
 import type { Payload, SignalName } from '../contract/signals';
+import type { Ruling } from '../contract/verdicts';
 import { workflowIdOf } from '../contract/workflow';
 import { takesFiles } from '../store/agents';
 import { readConversation } from '../store/conversations';
 import type { Store } from '../store/store';
-import { askForVerdict, type Ruling } from './ask-for-verdict';
+import { askForVerdict } from './ask-for-verdict';
 import type { Deployment } from './deployment';
 import { readRecord } from './export';
 import { fetchFile, type StoredFile } from './files/fetch-file';
@@ -18,7 +20,7 @@ import { parseInput } from './parse-input';
 import type { QueueLimit } from './queue-limit';
 import { sendMessage } from './send-message';
 import { sendSignal } from './send-signal';
-import { readStatus, type ConversationStatus } from './status';
+import { readStatus } from './status';
 import { readInputSchema } from './tool-schema';
 
 export type Decision = Payload<'approval'>;

@@ -2,7 +2,7 @@ import { NOT_WAITING, type FoundCase } from '../store/cases/find-cases';
 import { readPreviews } from '../store/cases/previews';
 import { listPending } from '../store/pending';
 import type { Db } from '../store/schema';
-import type { Case } from './cases';
+import type { Case } from '../contract/cases';
 import { inClaudesOrder, savedStatus } from './status';
 
 /** Leaves out a case that has been erased since it was found. */

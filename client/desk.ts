@@ -7,7 +7,7 @@ import { UnknownConversationError } from '../store/errors';
 import type { Locked } from '../store/schema';
 import type { Store } from '../store/store';
 import { readCasePage } from './case-pages';
-import type { Case, CaseCounts, CaseFilter, CasePage, Claim } from './cases';
+import type { Case, CaseCounts, CaseFilter, CasePage, Claim } from '../contract/cases';
 import { describeCases } from './describe-cases';
 import * as schemas from './input-schemas';
 import { parseInput } from './parse-input';

@@ -1,5 +1,5 @@
 import type { Pending } from '../contract/status';
-import type { Ruling } from './ask-for-verdict';
+import type { Ruling } from '../contract/verdicts';
 
 const VERDICTS: Record<Ruling['verdict'], string> = {
   accepted: 'Accepted.',

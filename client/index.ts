@@ -3,15 +3,14 @@ export type { ConversationEvent, Outcome } from '../contract/events';
 export type { AttachedFile } from '../contract/files';
 export type { Principal } from '../contract/principal';
 export type { ConversationState, FollowUp, Handoff, Job, Pending } from '../contract/status';
-export type { Verdict } from '../contract/verdicts';
-export { connect, type Client, type ConnectOptions, type ConversationSummary } from './client';
-export type { Ruling } from './ask-for-verdict';
+export type { Ruling, Verdict } from '../contract/verdicts';
+export { connect, type Client, type ConnectOptions } from './client';
 export type { Completion, Conversation, Decision, News, Resolution } from './conversation';
 export type { Desk, DeskOptions } from './desk';
 export type { FileInput } from './files/prepare-files';
 export { RedactionError } from './redaction/redact-text';
 export type { Redactor } from './redaction/redactors';
-export type { ConversationStatus } from './status';
+export type { ConversationStatus, ConversationSummary } from '../contract/conversations';
 export {
   ClosedError,
   IdTakenError,
@@ -20,6 +19,6 @@ export {
   QueueFullError,
   UnreachableError,
 } from './errors';
-export type { InboxItem } from '../store/pending';
+export type { InboxItem } from '../contract/inbox';
 export { UnknownConversationError } from '../store/errors';
-export type { Case, CaseCounts, CaseFilter, CaseOrder, CasePage, CaseView, Claim } from './cases';
+export type { Case, CaseCounts, CaseFilter, CaseOrder, CasePage, CaseView, Claim } from '../contract/cases';

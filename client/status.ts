@@ -1,22 +1,15 @@
 import { NO_USAGE } from '../contract/budgets';
+import type { ConversationStatus } from '../contract/conversations';
+import type { InboxItem } from '../contract/inbox';
 import type { Status } from '../contract/status';
 import { readConversation } from '../store/conversations';
-import { listPending, type InboxItem } from '../store/pending';
+import { listPending } from '../store/pending';
 import type { ConversationRow, Scope } from '../store/schema';
 import { unjudgedSignals } from '../store/signals';
 import { initialState } from '../workflows/rules/state';
 import { statusOf } from '../workflows/rules/status';
 import type { Deployment } from './deployment';
 import { refusePassedOverSignals } from './outdated-workers';
-
-export interface ConversationStatus extends Omit<Status, 'pending'> {
-  agent: string;
-  principalId: string;
-  tenant?: string;
-  pending: InboxItem[];
-  /** The newest event that this status takes into account. */
-  offset: number;
-}
 
 /** The status as a worker last saved it. */
 export function savedStatus(row: ConversationRow): Status {

@@ -19,3 +19,10 @@ export interface SignalVerdict {
   /** What was wrong, where the verdict alone does not say. */
   problem?: string;
 }
+
+export interface Ruling {
+  /** `queued`: Temporal has it, but no worker has answered yet. It will be judged when one does. */
+  verdict: Verdict | 'queued';
+  /** What was wrong, where the verdict alone does not say. */
+  problem?: string;
+}

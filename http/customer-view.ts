@@ -1,19 +1,21 @@
 import type { ConversationStatus, InboxItem } from '../client';
-import { requestForCustomer, type CustomerRequest } from '../contract/customer-request';
-import { pick } from '../contract/pick';
+import type { CustomerPending, CustomerStatus } from '../contract/conversations';
+import { requestForCustomer } from '../contract/customer-request';
 
-export type CustomerPending = Pick<InboxItem, 'kind' | 'toolUseId' | 'tool' | 'since' | 'queued'> &
-  Partial<CustomerRequest>;
-
-export function statusForCustomer({ agent, state, queued, offset, pending, approved }: ConversationStatus): object {
+export function statusForCustomer(status: ConversationStatus): Omit<CustomerStatus, 'id'> {
+  const { agent, state, queued, offset, pending, approved } = status;
   const open = pending.filter(({ kind }) => kind !== 'late_finish');
   return { agent, state, queued, offset, approved, pending: open.map(pendingForCustomer) };
 }
 
-function pendingForCustomer(item: InboxItem): object {
+function pendingForCustomer(item: InboxItem): CustomerPending {
+  const { kind, toolUseId, tool, since } = item;
   const own = item.queued?.filter(({ by }) => by === item.principalId);
   return {
-    ...pick(item, ['kind', 'toolUseId', 'tool', 'since']),
+    kind,
+    toolUseId,
+    tool,
+    since,
     ...(item.kind === 'approval' && requestForCustomer(item)),
     ...(own?.length && { queued: own }),
   };

@@ -1,23 +1,10 @@
 import { sql } from 'kysely';
+import type { InboxItem, QueuedAnswer } from '../contract/inbox';
 import type { Pending } from '../contract/status';
 import { toolUseOf } from './ledger';
-import { queuedAnswers, type QueuedAnswer } from './queued-answers';
+import { queuedAnswers } from './queued-answers';
 import type { CallRow, Db, Locked } from './schema';
 import { ofTenant } from './tenants';
-
-export type InboxItem = Pending & {
-  conversationId: string;
-  agent: string;
-  principalId: string;
-  /** What would run, or what was sent: the approver's edit if there is one. */
-  input: unknown;
-  /** Claude's own input, if an approver has changed it. */
-  originalInput?: unknown;
-  /** What has been sent about it, and waits for a worker to judge it. */
-  queued?: QueuedAnswer[];
-  /** Pass it as `after` to get the items that follow. */
-  cursor: string;
-};
 
 export interface PendingFilter {
   /** Only this tenant's. With null, only those that have none. */

@@ -1,13 +1,6 @@
+import type { QueuedAnswer } from '../contract/inbox';
 import type { Payload } from '../contract/signals';
 import type { Db } from './schema';
-
-/** A decision, a withdrawal or a resolution that waits for a worker to judge it. */
-export interface QueuedAnswer {
-  answer: 'approve' | 'reject' | 'withdraw' | 'happened' | 'did_not_happen';
-  by: string;
-  /** The edit that comes with an approval. */
-  input?: Record<string, unknown>;
-}
 
 type Sent = Partial<Payload<'approval'> & Payload<'resolution'>>;
 

@@ -1,6 +1,7 @@
 import { sql, type RawBuilder } from 'kysely';
 import type { Db } from '../schema';
-import { inView, visibleTo, type CaseView, type Viewer } from './find-cases';
+import type { CaseView } from '../../contract/cases';
+import { inView, visibleTo, type Viewer } from './find-cases';
 
 type Counts = Record<CaseView | 'waiting', number>;
 

@@ -1,14 +1,9 @@
 import { sql, type RawBuilder, type Selectable } from 'kysely';
+import type { CaseOrder, CaseView } from '../../contract/cases';
 import type { CaseRow, Db } from '../schema';
 import { ofTenant, type TenantFilter } from '../tenants';
 import { hasTerms, isIndexedUnder } from './word-table';
 import { termsOf } from './words';
-
-/** `decisions`: something waits for staff. `mine`: claimed by the one who asks. */
-export type CaseView = 'decisions' | 'handed_off' | 'mine' | 'unread' | 'all';
-
-/** `activity` is newest first. `waiting` is longest first, and then those that do not wait. */
-export type CaseOrder = 'activity' | 'waiting';
 
 /** A member of staff sees their tenant's cases, but not those in which they are the customer. */
 export interface Viewer {

@@ -1,5 +1,5 @@
 import { useEffect } from 'preact/hooks';
-import type { CustomerPending } from '../../http/customer-view';
+import type { CustomerPending } from '../../contract/conversations';
 import { post, type Status } from '../api';
 import { Composer } from '../conversation/composer';
 import { Transcript } from '../conversation/transcript';

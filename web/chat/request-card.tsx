@@ -1,4 +1,4 @@
-import type { CustomerPending } from '../../http/customer-view';
+import type { CustomerPending } from '../../contract/conversations';
 import { ArmedButton } from '../armed-button';
 import { inWords, shortTimeOf } from '../format';
 import { line } from '../timeline/items';

@@ -1,5 +1,5 @@
 import { useEffect } from 'preact/hooks';
-import type { CustomerPending } from '../../http/customer-view';
+import type { CustomerPending } from '../../contract/conversations';
 import { ApiError, post } from '../api';
 import { useAction } from '../hooks';
 import { Feedback } from '../parts';

@@ -1,5 +1,5 @@
 import { ApiError, postMessage } from '../api';
-import { newId } from '../new-id';
+import { newId } from '../../fetch/new-id';
 import { isUnanswered, problemOf, verdictOf } from '../problems';
 import { storage } from '../storage';
 import { say } from '../words';

@@ -3,7 +3,7 @@ import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import type { ConversationEvent } from '../../../client';
 import { post, type Me, type Status } from '../../api';
 import { useAction, type Attempt } from '../../hooks';
-import { newId } from '../../new-id';
+import { newId } from '../../../fetch/new-id';
 import { isUnanswered } from '../../problems';
 import { storage } from '../../storage';
 

@@ -1,8 +1,11 @@
-import type { Status } from '../contract/status';
-import type { CaseOrder, CaseView } from '../store/cases/find-cases';
-import type { InboxItem } from '../store/pending';
+import type { InboxItem } from './inbox';
+import type { Status } from './status';
 
-export type { CaseOrder, CaseView };
+/** `decisions`: something waits for staff. `mine`: claimed by the one who asks. */
+export type CaseView = 'decisions' | 'handed_off' | 'mine' | 'unread' | 'all';
+
+/** `activity` is newest first. `waiting` is longest first, and then those that do not wait. */
+export type CaseOrder = 'activity' | 'waiting';
 
 export interface Claim {
   by: string;

@@ -1,0 +1,42 @@
+import type { CustomerRequest } from './customer-request';
+import type { InboxItem } from './inbox';
+import type { Status } from './status';
+
+export interface ConversationSummary extends Pick<Status, 'state' | 'handoff'> {
+  id: string;
+  agent: string;
+  principalId: string;
+  tenant?: string;
+  createdAt: string;
+  activeAt: string;
+  /** How the customer's first message begins. */
+  preview?: string;
+  /** How many of its requests are open. */
+  waiting: number;
+}
+
+export interface ConversationStatus extends Omit<Status, 'pending'> {
+  agent: string;
+  principalId: string;
+  tenant?: string;
+  pending: InboxItem[];
+  /** The newest event that this status takes into account. */
+  offset: number;
+}
+
+export type CustomerPending = Pick<InboxItem, 'kind' | 'toolUseId' | 'tool' | 'since' | 'queued'> &
+  Partial<CustomerRequest>;
+
+/** The status that the HTTP API gives a conversation's customer. */
+export interface CustomerStatus extends Pick<ConversationStatus, 'agent' | 'state' | 'queued' | 'offset' | 'approved'> {
+  id: string;
+  pending: CustomerPending[];
+  /** The agent has `attachments`. */
+  takesFiles?: true;
+}
+
+/** The status that the HTTP API gives staff. */
+export interface StaffStatus extends ConversationStatus {
+  id: string;
+  workflowId: string;
+}

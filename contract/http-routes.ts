@@ -1,0 +1,67 @@
+import type { Limits } from './budgets';
+import type { Case, CaseCounts, CaseFilter, CasePage, Claim } from './cases';
+import type { ConversationSummary, CustomerStatus, StaffStatus } from './conversations';
+import type {
+  ApprovalQuery,
+  CompletionBody,
+  ConversationQuery,
+  DecisionBody,
+  Me,
+  NewsBody,
+  Page,
+  ResolutionBody,
+} from './http-bodies';
+import type { InboxItem } from './inbox';
+import type { Ruling } from './verdicts';
+
+export type CaseQuery = Omit<CaseFilter, 'principalId'> & Pick<ApprovalQuery, 'customer'>;
+
+type Nothing = Record<string, never>;
+
+/** The bodies of the routes under `POST /conversations/:id/` that end in a verdict. */
+export interface RuledBodies {
+  'approvals/:toolUseId': DecisionBody;
+  'withdrawals/:toolUseId': object;
+  'resolutions/:toolUseId': ResolutionBody;
+  takeover: object;
+  replies: { text: string };
+  handback: { note?: string };
+  budget: Limits;
+  news: NewsBody;
+  'follow-up-cancellations': { followUpId: string };
+  principal: { attributes: Record<string, unknown> };
+  'completions/:toolUseId': CompletionBody;
+}
+
+type RuledRoutes = {
+  [Path in keyof RuledBodies as `POST /conversations/:id/${Path}`]: {
+    body: RuledBodies[Path];
+    result: { verdict: Ruling['verdict']; error?: string };
+  };
+};
+
+/** Every route under `/v1`. Both `http/` and `fetch/` are compiled against it. A route without a `result` gives no JSON. */
+export interface Routes extends RuledRoutes {
+  'GET /me': { result: Me };
+  'POST /conversations': { body: { agent: string }; result: { id: string } };
+  'GET /conversations': { query: ConversationQuery; result: Page<ConversationSummary> };
+  'GET /conversations/:id': { result: CustomerStatus | StaffStatus };
+  'GET /conversations/:id/events': { query: { after?: string; follow?: 'true' | 'false' } };
+  'POST /conversations/:id/messages': { body: { text: string }; result: { id: string } };
+  'GET /conversations/:id/files/:fileId': object;
+  'POST /conversations/:id/interrupt': { result: Nothing };
+  'GET /conversations/:id/calls/:toolUseId/schema': { result: { schema: Record<string, unknown> | null } };
+  'GET /approvals': { query: ApprovalQuery; result: Page<InboxItem> };
+  'GET /cases': { query: CaseQuery; result: CasePage };
+  'GET /cases/counts': { query: { agent?: string }; result: CaseCounts };
+  'GET /cases/:id': { result: Case };
+  'POST /cases/:id/claim': { body: { force?: boolean }; result: { claim: Claim; error?: string } };
+  'POST /cases/:id/release': { body: object; result: Nothing };
+  'POST /cases/:id/read': { body: { offset: number }; result: Nothing };
+  'GET /staff': { result: { names: Record<string, string> } };
+}
+
+export type Route = keyof Routes;
+
+export type PartOf<Line extends Route, Part extends 'body' | 'query' | 'result'> =
+  Routes[Line] extends Record<Part, infer Value> ? Value : unknown;

@@ -1,0 +1,16 @@
+export type { Case, CaseCounts, CaseOrder, CasePage, CaseView, Claim } from '../contract/cases';
+export type { ConversationSummary, CustomerPending, CustomerStatus, StaffStatus } from '../contract/conversations';
+export type { CustomerEvent } from '../contract/customer-events';
+export type { ConversationEvent } from '../contract/events';
+export type { AttachedFile } from '../contract/files';
+export type { ApprovalQuery, ConversationQuery, Me, Page } from '../contract/http-bodies';
+export type { CaseQuery } from '../contract/http-routes';
+export type { InboxItem } from '../contract/inbox';
+export type { Ruling } from '../contract/verdicts';
+export { createClient, type Client } from './client';
+export type { Completion, Conversation, Decision, News, Resolution } from './conversation';
+export type { Desk } from './desk';
+export { HoldlineError } from './error';
+export type { EventOptions } from './follow-events';
+export type { FileInput } from './message-form';
+export type { ClientOptions } from './options';
