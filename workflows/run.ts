@@ -5,7 +5,7 @@ import { CheckRunner } from './checks';
 import { checkAsFirstRelease, mayDepartFromFirstRelease } from './first-release';
 import type { Journal } from './journal';
 import { applyDeadlines, deadlineOf } from './rules/deadlines';
-import { reminderDueAt, unsetReminder } from './rules/handoff';
+import { reminderDueAt, reminderToSet } from './rules/handoff';
 import { finishCheck, judge } from './rules/judge';
 import { hasHeldWrite } from './rules/next-step';
 import { takeSignal } from './rules/signal-queue';
@@ -49,7 +49,7 @@ export class Run {
     this.#checks.start(state.checks);
 
     await steps.collect();
-    const remindAt = unsetReminder(state);
+    const remindAt = reminderToSet(state);
     if (state.handoff && remindAt && mayDepartFromFirstRelease()) state.handoff.remindAt = remindAt;
     applyDeadlines(state, Date.now());
     if (this.#mustClose) close(state);

@@ -29,7 +29,7 @@ export function handOff(state: State, handoff: Omit<Handoff, 'since'>, now: numb
 }
 
 /** When the agent's `handoffReminder` would be due, for a handoff that has no reminder yet. */
-export function unsetReminder({ handoff, settings }: Snapshot): string | undefined {
+export function reminderToSet({ handoff, settings }: Snapshot): string | undefined {
   if (!handoff || handoff.by || handoff.remindAt || !settings?.handoffReminder) return undefined;
   return new Date(Date.parse(handoff.since) + settings.handoffReminder).toISOString();
 }
