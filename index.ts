@@ -1,1 +1,2 @@
 export * from './agent';
+export { webhook, type WebhookOptions, type WebhookPayload } from './channels/webhook/webhook';

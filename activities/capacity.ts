@@ -1,4 +1,5 @@
 import type { Agent, Tool } from '../agent';
+import type { Member } from '../agent/notify';
 import { Lane } from './lane';
 import type { Metrics } from './metrics';
 
@@ -7,7 +8,7 @@ export interface CapacityLimits {
   maxConcurrentRequests: number;
   /** How many calls of one tool it runs at once, unless the tool has its own limit. Default: 200. */
   maxConcurrentCalls: number;
-  /** How many calls of one agent's `notify` hook it runs at once. Default: 100. */
+  /** How many calls of one `notify` hook it runs at once. Default: 100. */
   maxConcurrentNotifications: number;
 }
 
@@ -20,7 +21,7 @@ type Work<T> = (hasWaited: boolean) => Promise<T>;
 export class Capacity {
   readonly #claude: Lane;
   /** By identity, so that agents which share a tool share its limit. */
-  readonly #lanes = new WeakMap<Tool | Agent, Lane>();
+  readonly #lanes = new WeakMap<Tool | Member, Lane>();
 
   constructor(
     private readonly limits: CapacityLimits,
@@ -39,8 +40,8 @@ export class Capacity {
     return lane.run(this.metrics.meterLane({ agent: name, kind: 'tool', tool: tool.name }), work);
   }
 
-  forNotification<T>(agent: Agent, work: Work<T>): Promise<T> {
-    const lane = this.#laneOf(agent, 'notifications', this.limits.maxConcurrentNotifications);
+  forNotification<T>(agent: Agent, member: Member, work: Work<T>): Promise<T> {
+    const lane = this.#laneOf(member, 'notifications', this.limits.maxConcurrentNotifications);
     return lane.run(this.metrics.meterLane({ agent: agent.name, kind: 'notify' }), work);
   }
 
@@ -48,7 +49,7 @@ export class Capacity {
     return !this.#lanes.get(tool)?.isFull;
   }
 
-  #laneOf(owner: Tool | Agent, what: string, limit: number): Lane {
+  #laneOf(owner: Tool | Member, what: string, limit: number): Lane {
     const lane = this.#lanes.get(owner) ?? new Lane(what, limit);
     this.#lanes.set(owner, lane);
     return lane;

@@ -3,7 +3,8 @@ import { repairIfOutOfStep } from './backups/guard';
 import { askClaude, stopRound } from './claude/ask-claude';
 import { heartbeating } from './heartbeating';
 import { load } from './load';
-import { notify } from './notify';
+import { deliver } from './notify/deliver';
+import { notify } from './notify/notify';
 import { save } from './save';
 import type { Services } from './services';
 import { completeCall } from './tools/complete-call';
@@ -31,6 +32,7 @@ export function createActivities(services: Services, around: Around): Activities
     load: bind(load),
     save: bind(save),
     notify: bind(notify),
+    deliver: bind(deliver),
     askClaude: bind(askClaude),
     stopRound: bind(stopRound),
     reviewCalls: bind(reviewCalls),

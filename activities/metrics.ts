@@ -24,6 +24,8 @@ export class Metrics {
     'tool',
   );
   readonly unknownOutcomes = this.#counter('unknown_outcomes_total', 'Writes whose outcome became unknown', 'tool');
+  readonly failedNotifications = this.#counter('notification_failures_total', 'Attempts that failed', 'member');
+  readonly #undelivered = this.#gauge('notifications_undelivered', 'Those that ran out of attempts', 'member');
   readonly #tokens = this.#counter('tokens_total', 'Tokens that Claude billed', 'kind');
   readonly #cost = this.#counter('cost_usd_total', 'What they cost, by the price table');
   readonly #running = this.#gauge('capacity_running', 'Requests, calls and notifications under way', ...LANE);
@@ -44,6 +46,12 @@ export class Metrics {
         };
       },
     };
+  }
+
+  /** The figures are the store's, and so the same on every worker. */
+  setUndelivered(counts: { agent: string; member: string; count: number }[]): void {
+    this.#undelivered.reset();
+    for (const { count, ...labels } of counts) this.#undelivered.set(labels, count);
   }
 
   countUsage(agent: string, usage: Usage): void {

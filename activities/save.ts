@@ -12,6 +12,7 @@ import { statusOf } from '../workflows/rules/status';
 import { checkInStep, countSave } from './backups/in-step';
 import { completeEvent } from './complete-event';
 import { currentRun, fencedWrite } from './fence';
+import { prepareToNotify } from './notify/dispatch';
 import { publishStatus } from './publish-status';
 import { noticesOf, saveResultOf, type Services } from './services';
 
@@ -29,7 +30,7 @@ export async function saveBatch(services: Services, locked: Locked, batch: Batch
   if (batch.revision < row.revision) return;
   row.revision = batch.revision;
   countSave(row, batch);
-  if (services.agents.get(row.agent)?.notify) row.outbox ??= '[]';
+  await prepareToNotify(locked, services.agents.get(row.agent));
 
   if (row.asking_step !== batch.asking) {
     Object.assign(row, { asking_step: batch.asking, asking_attempt: 0 });

@@ -1,6 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import { DEFAULT_NOTICES, type Notices } from '../contract/notices';
+import type { EventType, NotifiedType } from '../contract/events';
 import type { Budget } from '../contract/budgets';
 import { capabilitiesSchema, endpointSchema, lacksOf, type Capabilities, type Endpoint } from './capabilities';
 import { checkServerTools } from './check-server-tools';
@@ -8,7 +9,8 @@ import { checkToolSet } from './check-tool-set';
 import { DefinitionError, parseOptions } from './definition-error';
 import { followUpsSchema, followUpTools } from './follow-ups';
 import { handOverTool } from './hand-over';
-import type { HookContext, Notification, ReplyCheck, ReplyToCheck } from './hooks';
+import type { HookContext, NotifyHook, ReplyCheck, ReplyToCheck } from './hooks';
+import { eventTypesSchema, notifySchema } from './notify';
 import { callback, duration, name, type Duration } from './option-schemas';
 import { priceOf, priceSchema, type Price } from './prices';
 import type { Awaitable, ServerTool, Tool, ToolSource } from './tool';
@@ -33,7 +35,7 @@ type RequestOptions = Partial<
   Omit<Anthropic.Beta.Messages.MessageCreateParams, (typeof OWN_FIELDS)[number] | 'tool_choice'>
 > & { tool_choice?: Anthropic.ToolChoiceAuto | Anthropic.ToolChoiceNone };
 
-export interface AgentOptions {
+export interface AgentOptions<Also extends EventType = never> {
   name: string;
   model: Anthropic.Model;
   system: string;
@@ -61,7 +63,9 @@ export interface AgentOptions {
   /** How long `context` and `checkReply` may take. Default: 10 seconds. */
   hookTimeout?: Duration;
   /** Hears of what a person may need to know, at least once. If it throws, it is retried, and nothing waits for it. */
-  notify?: (notification: Notification) => unknown;
+  notify?: NotifyHook<NotifiedType | NoInfer<Also>>;
+  /** Further types of event for `notify` to hear of. */
+  notifyOn?: readonly Also[];
   /** Further fields of the Messages request, such as `max_tokens`, `output_config` and `tool_choice`. */
   request?: RequestOptions;
   /** A client, or a function that the worker calls once for one. Default: the SDK's, set up from the environment. */
@@ -80,12 +84,19 @@ export interface AgentOptions {
   maxResultLength?: number;
 }
 
+/** In `AgentOptions` itself `notify` is one function, since programs call it. */
+type OptionsWithList<Also extends EventType> = Omit<AgentOptions<Also>, 'notify'> & {
+  /** A hook, or a list of hooks that fail apart. Each hears of an event at least once, and nothing waits for it. */
+  notify?: AgentOptions<Also>['notify'] | readonly NonNullable<AgentOptions<Also>['notify']>[];
+};
+
 /** An agent as the worker runs it. Treat it as opaque. */
 export interface Agent extends Pick<
   AgentOptions,
   'name' | 'model' | 'system' | 'endpoint' | 'capabilities' | 'attachments' | 'context' | 'checkReply' | 'notify'
 > {
   client?: ClaudeClient | (() => ClaudeClient | Promise<ClaudeClient>);
+  notifyOn?: readonly EventType[];
   tools: Tool[];
   serverTools: ServerTool[];
   sources: ToolSource[];
@@ -156,7 +167,8 @@ const agentSchema = z.strictObject({
   context: callback.optional(),
   checkReply: callback.optional(),
   hookTimeout: duration.pipe(z.number().max(600_000, 'must be at most 10 minutes')).prefault('10 seconds'),
-  notify: callback.optional(),
+  notify: notifySchema.optional(),
+  notifyOn: eventTypesSchema.optional(),
   request: requestSchema.default({}),
   client: z.custom<AgentOptions['client']>().optional(),
   endpoint: endpointSchema.optional(),
@@ -167,7 +179,7 @@ const agentSchema = z.strictObject({
   maxResultLength: z.int().min(100).default(50_000),
 });
 
-export function defineAgent(options: AgentOptions): Agent {
+export function defineAgent<Also extends EventType = never>(options: OptionsWithList<Also>): Agent {
   const subject = `Agent "${options.name}"`;
   const { tools, canHandOver, canWithdraw, followUps, ...agent } = parseOptions(subject, agentSchema, options);
   const price = priceOf(agent.model, agent.prices);
@@ -175,6 +187,9 @@ export function defineAgent(options: AgentOptions): Agent {
     throw new DefinitionError(
       `${subject} has a dollar budget, but the price of "${agent.model}" is not known. Add it under prices, or use a token budget.`,
     );
+  }
+  if (agent.notifyOn?.length && !agent.notify) {
+    throw new DefinitionError(`${subject} has notifyOn, but no notify hook to hear of those events. Add one.`);
   }
   const lacks = lacksOf(agent);
   const toolSet = {

@@ -1,4 +1,4 @@
-import type { ConversationEvent, NOTIFIED, Outcome } from '../contract/events';
+import type { EventOf, EventType, NotifiedType, Outcome } from '../contract/events';
 import type { Principal } from './tool';
 
 export interface HookContext {
@@ -29,10 +29,17 @@ export interface CallOfTurn {
 /** Nothing lets the reply pass. */
 export type ReplyCheck = { retry: string } | { replace: string } | { handOver: string } | null | undefined;
 
-export interface Notification {
+export interface Notification<Type extends EventType = NotifiedType> {
   /** The same on every attempt at this event. */
   id: string;
   conversationId: string;
   principal: Principal;
-  event: Extract<ConversationEvent, { type: (typeof NOTIFIED)[number] }>;
+  event: EventOf<Type>;
+}
+
+/** A `notify` hook, or one member of a list. A delivery that fails is kept under the function's name. */
+export interface NotifyHook<Type extends EventType = NotifiedType> {
+  (notification: Notification<Type>): unknown;
+  /** Types that this hook hears of besides, and the other members of its list do not. */
+  alsoHears?: readonly EventType[];
 }

@@ -1,12 +1,13 @@
 export type { Budget } from '../contract/budgets';
 export type { Notices } from '../contract/notices';
+export type { EventType } from '../contract/events';
 export { adoptTool } from './adopt-tool';
 export type { Approval } from './approval';
 export { defineAgent, type Agent, type AgentOptions } from './define-agent';
 export { defineAnthropicTool } from './define-anthropic-tool';
 export { defineTool, type ToolOptions } from './define-tool';
 export { DefinitionError } from './definition-error';
-export type { HookContext, Notification, ReplyCheck, ReplyToCheck } from './hooks';
+export type { HookContext, Notification, NotifyHook, ReplyCheck, ReplyToCheck } from './hooks';
 export { later } from './later';
 export { mcpTools } from './mcp/mcp-tools';
 export type { Duration } from './option-schemas';

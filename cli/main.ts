@@ -8,6 +8,7 @@ import { addDecisionCommands } from './decision-commands';
 import { addDevCommand } from './dev-command';
 import { addFixturesCommand } from './fixtures-command';
 import { addInitCommand } from './init-command';
+import { addNotificationCommands } from './notification-commands';
 import { printError } from './print';
 import { addRestoredCommand } from './restored-command';
 import { addServeCommand } from './serve-command';
@@ -36,6 +37,7 @@ addTokenCommand(program);
 addChatCommand(program);
 addShowCommands(program);
 addDecisionCommands(program);
+addNotificationCommands(program);
 addDataCommands(program);
 addFixturesCommand(program);
 

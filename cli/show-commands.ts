@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Client } from '../client';
 import { describeEvent, describePending } from './describe';
+import { describeUndelivered } from './notification-commands';
 import { oneLine, print, printJson } from './print';
 import { withClient } from './with-client';
 
@@ -56,5 +57,6 @@ async function show(client: Client, id: string, { json }: Output): Promise<void>
   print(`\n${status.state}: ${rounds} rounds, ${tokens} tokens, $${usd.toFixed(4)}`);
   for (const item of status.pending) print(describePending(item));
   for (const { toolUseId, tool, expiresAt } of status.jobs) print(`${toolUseId}  ${tool} is a job until ${expiresAt}`);
+  for (const item of status.undelivered) print(describeUndelivered(item));
   for (const { id, dueAt, summary } of status.followUps) print(`${id}  follow-up at ${dueAt}: ${oneLine(summary)}`);
 }

@@ -13,6 +13,7 @@ import { listConversations, placeOf, type ConversationFilter, type ListedRow } f
 import { listPending, type PendingFilter } from '../store/pending';
 import { Store } from '../store/store';
 import { hasTenants } from '../store/tenants';
+import { listUndelivered, resendUndelivered, type Undelivered, type UndeliveredFilter } from '../store/undelivered';
 import { Conversation } from './conversation';
 import type { Deployment } from './deployment';
 import { Desk, type DeskOptions } from './desk';
@@ -107,6 +108,17 @@ export class Client {
   /** Everything that waits for a person, in all conversations, oldest first. */
   async approvals(filter: PendingFilter = {}): Promise<InboxItem[]> {
     return listPending(this.#store.db, parseInput(schemas.pendingFilter, filter, 'Approvals cannot be listed: '));
+  }
+
+  /** The notifications that have run out of attempts, oldest first. */
+  async undelivered(filter: UndeliveredFilter & { limit?: number } = {}): Promise<Undelivered[]> {
+    const refusal = 'Undelivered notifications cannot be listed: ';
+    return listUndelivered(this.#store.db, parseInput(schemas.undeliveredFilter, filter, refusal));
+  }
+
+  /** Has workers send undelivered notifications again, each to the hook that failed. Gives how many there were. */
+  async resend(which: UndeliveredFilter & { all?: boolean }): Promise<number> {
+    return resendUndelivered(this.#store.db, parseInput(schemas.resend, which, 'Nothing was sent again: '));
   }
 
   /** The queue of cases, as one member of staff works it. */

@@ -4,6 +4,7 @@ import { readConversation } from '../store/conversations';
 import { listCalls, toolUseOf } from '../store/ledger';
 import type { Scope } from '../store/schema';
 import { readBranch } from '../store/transcript';
+import { listUndelivered } from '../store/undelivered';
 import { exportFiles } from './files/fetch-file';
 
 const parse = (json: string | null): unknown => JSON.parse(json ?? 'null');
@@ -34,6 +35,7 @@ export async function readRecord(scope: Scope) {
         result: parse(call.content),
       };
     }),
+    undelivered: await listUndelivered(scope.db, { conversationId: scope.id }),
     files: await exportFiles(scope),
   };
 }

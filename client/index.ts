@@ -20,5 +20,6 @@ export {
   UnreachableError,
 } from './errors';
 export type { InboxItem } from '../contract/inbox';
+export type { Undelivered, UndeliveredFilter } from '../store/undelivered';
 export { UnknownConversationError } from '../store/errors';
 export type { Case, CaseCounts, CaseFilter, CaseOrder, CasePage, CaseView, Claim } from '../contract/cases';

@@ -56,6 +56,24 @@ export const pendingFilter = z.object({
   limit: optional(count),
 });
 
+const undelivered = z.strictObject({
+  id: storable.regex(/^[\w-]+:\d{1,9}$/, "must be a notification's id, such as c1:12").optional(),
+  conversationId: storable.optional(),
+  agent: storable.optional(),
+  member: storable.optional(),
+  tenant: tenantFilter,
+});
+
+export const undeliveredFilter = undelivered.extend({ limit: count.optional() });
+
+/** An id that turns out to be undefined must not send everything. */
+export const resend = undelivered
+  .extend({ all: z.boolean().optional() })
+  .refine(
+    ({ all = false, ...filter }) => all || Object.values(filter).some((value) => value !== undefined),
+    'name an id, a conversation, an agent, a member or a tenant, or ask for all',
+  );
+
 export const deskOptions = z.object({ staffId: principalId, tenant: tenantFilter });
 
 export const caseView = z.enum(['decisions', 'handed_off', 'mine', 'unread', 'all']).default('all');

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import {
   Client,
   Connection,
@@ -7,7 +8,13 @@ import {
   type WorkflowExecutionInfo,
 } from '@temporalio/client';
 import { temporal as proto } from '@temporalio/proto';
-import { conversationIdOf, jobWorkflowIdOf, workflowIdOf, type ConversationInput } from '../contract/workflow';
+import {
+  conversationIdOf,
+  jobWorkflowIdOf,
+  workflowIdOf,
+  type ConversationInput,
+  type DeliveryInput,
+} from '../contract/workflow';
 import { UnreachableError } from './errors';
 import type { resolveSettings } from './settings';
 
@@ -55,6 +62,19 @@ export class Workflows {
     }
   }
 
+  /** Does nothing if it is under way. It has a job's id, so that an erasure finds it. */
+  async startDelivery(input: DeliveryInput, since: string): Promise<void> {
+    const key = `notify-${input.offset}-${hash('sha256', since + input.member).slice(0, 12)}`;
+    const options = {
+      workflowId: jobWorkflowIdOf(input.conversationId, key),
+      taskQueue: this.taskQueue,
+      args: [input],
+    };
+    await this.#call(() => this.temporal.workflow.start('delivery', options)).catch((error: unknown) => {
+      if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+    });
+  }
+
   /** Tells whether that run was open, and so took the signal. */
   async signal(conversationId: string, runId: string, signal: string, payload: unknown): Promise<boolean> {
     const send = () => this.#handle(conversationId, runId).signal(signal, payload);
@@ -96,7 +116,7 @@ export class Workflows {
     return this.#list(`WorkflowId = ${JSON.stringify(workflowIdOf(conversationId))}`);
   }
 
-  /** The runs of the conversation's `workflowTool` jobs. Each has an id of its own in place of the conversation's. */
+  /** The runs of the conversation's `workflowTool` jobs and deliveries. Each has its own id in place of the conversation's. */
   listJobsOf(conversationId: string): AsyncGenerator<Run> {
     const prefix = JSON.stringify(jobWorkflowIdOf(conversationId, ''));
     return this.#list(`WorkflowId STARTS_WITH ${prefix} AND TaskQueue = ${JSON.stringify(this.taskQueue)}`);

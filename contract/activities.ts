@@ -6,6 +6,7 @@ import type { Payload } from './signals';
 import type { Snapshot } from './state';
 import type { Cut, RoundReport, Unread } from './transcript';
 import type { Verdict } from './verdicts';
+import type { DeliveryInput } from './workflow';
 
 /**
  * All that the workflow asks of a worker. These names and shapes stand in the histories of open conversations, and
@@ -16,6 +17,7 @@ export interface Activities {
   save: Activity<SaveInput, SaveResult>;
   /** Gives what is left in the outbox. */
   notify: Activity<ConversationId & { offset: number }, number[]>;
+  deliver: Activity<DeliveryInput, void>;
   askClaude: Activity<AskInput, Required<RoundResult>>;
   stopRound: Activity<SaveInput & { step: number }, RoundResult>;
   /** Gives null for a call that failed. */

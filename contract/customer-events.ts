@@ -6,7 +6,7 @@ import { pick } from './pick';
 const SHOWN = {
   message: ['id', 'text', 'files'],
   text_delta: ['replyId', 'text'],
-  reply: ['replyId', 'text', 'citations'],
+  reply: ['replyId', 'text', 'citations', 'last'],
   reply_discarded: ['replyId'],
   reply_delayed: [],
   notice: ['kind', 'text', 'toolUseId'],
@@ -35,6 +35,8 @@ const SHOWN = {
   budget_raised: null,
   signal_ignored: null,
 } satisfies { [Type in EventType]: (keyof EventOf<Type>)[] | null };
+
+export const EVENT_TYPES = Object.keys(SHOWN) as EventType[];
 
 /** What a customer is told of a member of staff who joins or writes. It is never their id. */
 export interface StaffShown {

@@ -37,8 +37,11 @@ export type EventBody =
   /** With files, the text may be blank. */
   | { type: 'message'; id: string; text: string; files?: AttachedFile[] }
   | { type: 'text_delta'; replyId: string; text: string }
-  /** The whole text of the deltas that came before it. */
-  | { type: 'reply'; replyId: string; text: string; citations: Citation[] }
+  /**
+   * The whole text of the deltas that came before it. `last`: Claude has finished its turn with it, and has made no
+   * call to go on from. Replies that version 0.1.0 wrote do not say.
+   */
+  | { type: 'reply'; replyId: string; text: string; citations: Citation[]; last?: boolean }
   /** The deltas with this id belong to an attempt that was given up. Take them off the screen. */
   | { type: 'reply_discarded'; replyId: string }
   | { type: 'reply_delayed'; cause: Cause }
@@ -102,7 +105,7 @@ export type EventType = EventBody['type'];
 
 export type EventOf<Type extends EventType> = Extract<ConversationEvent, { type: Type }>;
 
-/** The events that an agent's `notify` hook hears of. */
+/** The events that every `notify` hook hears of. */
 export const NOTIFIED = [
   'approval_requested',
   'approval_reminder',
@@ -113,3 +116,5 @@ export const NOTIFIED = [
   'notice',
   'staff_message',
 ] as const;
+
+export type NotifiedType = (typeof NOTIFIED)[number];

@@ -31,6 +31,13 @@ export interface JobInput {
   args: unknown[];
 }
 
+/** One event, for one member of the agent's `notify`. */
+export interface DeliveryInput {
+  conversationId: string;
+  offset: number;
+  member: string;
+}
+
 const PREFIX = 'holdline-';
 export const workflowIdOf = (conversationId: string) => PREFIX + conversationId;
 export const conversationIdOf = (workflowId: string) => workflowId.slice(PREFIX.length);

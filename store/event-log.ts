@@ -31,13 +31,17 @@ export async function appendEvent(locked: Locked, event: EventBody, key?: string
   if (!added) return false;
   row.last_offset = added.position;
   await restoreMark?.();
-  if (row.outbox && NOTIFIED.some((notified) => notified === type))
+  if (row.outbox && row.dispatched_offset === null && NOTIFIED.some((notified) => notified === type))
     row.outbox = JSON.stringify([...outboxOf(row), added.position]);
   return true;
 }
 
-export function outboxOf({ outbox }: ConversationRow): number[] {
+export function outboxOf({ outbox }: Pick<ConversationRow, 'outbox'>): number[] {
   return JSON.parse(outbox ?? '[]') as number[];
+}
+
+export function removeFromOutbox(row: ConversationRow, offset: number): void {
+  row.outbox &&= JSON.stringify(outboxOf(row).filter((other) => other !== offset));
 }
 
 export async function readEvents({ db, id }: Scope, after: number, limit: number): Promise<ConversationEvent[]> {

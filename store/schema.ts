@@ -37,8 +37,12 @@ export interface ConversationRow extends TenantColumns {
   handoff_since: string | null;
   /** When its next follow-up is due, or its next job expires. */
   due_at: string | null;
-  /** The offsets of the events that `notify` has yet to hear of. Null if the agent has no such hook. */
+  /** The offsets of the events that `notify` has yet to hear of. Null if the workflow has none to deliver. */
   outbox: string | null;
+  /** How far its events have been dispatched to the members of `notify`. Null while the outbox does instead. */
+  dispatched_offset: number | null;
+  /** Whether there are events after that. A trigger sets it, so that they are found whichever process wrote them. */
+  needs_dispatch: 1 | null;
   /** The calls whose outcome was corrected after Claude had read it, as JSON. */
   corrections: string | null;
 }
@@ -130,6 +134,20 @@ export interface CaseRow extends TenantColumns {
   claimed_at: string | null;
 }
 
+/** One event on its way to one member of `notify`. The row goes once the member has heard it. */
+export interface DeliveryRow {
+  position: number;
+  member: string;
+  /** When it was first due, or was last asked for again. */
+  since: string;
+  /** Those that have begun since then. */
+  attempts: number;
+  error: string | null;
+  /** When a worker should see that a workflow is delivering it. Null once it has been given up. */
+  check_at: string | null;
+  given_up_at: string | null;
+}
+
 type Part<Row> = Row & { conversation_id: string };
 
 export interface Tables {
@@ -166,6 +184,7 @@ export interface Tables {
   holdline_entries: Part<EntryRow>;
   holdline_rounds: Part<{ id: string; report: string }>;
   holdline_calls: Part<CallRow>;
+  holdline_deliveries: Part<DeliveryRow>;
   holdline_files: Part<FileRow>;
   holdline_events: Part<{ position: number; key: string | null; at: string; json: string }>;
   holdline_receipts: Part<{

@@ -52,3 +52,9 @@ export async function recentlyJudgedSignals(scope: Scope, limit: number): Promis
     .execute();
   return newest.reverse();
 }
+
+/** The offset of the oldest message that a client has put in the log, and that no worker has judged. */
+export async function firstUnjudgedMessage(scope: Scope): Promise<number | undefined> {
+  const messages = receipts(scope).select('position').where('verdict', 'is', null).where('signal', '=', 'message');
+  return (await messages.orderBy('position').limit(1).executeTakeFirst())?.position;
+}

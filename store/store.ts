@@ -16,6 +16,8 @@ export class Store {
   readonly db: Db;
   /** Brings the search index up to date, unless the store closes first. */
   readonly indexWords = oneAtATime(() => indexWords(this.db, () => this.#isClosed));
+  /** Hears of this process's commits. One that only appended a delta comes without the row. */
+  onWrite?: (id: string, row?: ConversationRow) => void;
   readonly #backend: Backend;
   readonly #changes: Changes;
   readonly #appendDelta = batched((deltas: Delta[]) => appendDeltas(this.#backend, deltas));
@@ -42,7 +44,7 @@ export class Store {
 
   /** Runs `work` while holding the conversation's row. Every write takes that lock, so none outlives an erasure. */
   async write<T>(id: string, work: (locked: Locked) => Promise<T>): Promise<T> {
-    const result = await this.db.transaction().execute(async (db) => {
+    const { value, row } = await this.db.transaction().execute(async (db) => {
       const before = await this.#backend.lock(db, id);
       if (!before) throw new UnknownConversationError(id);
       const row = { ...before };
@@ -51,17 +53,20 @@ export class Store {
       if (changed.length > 0) {
         await db.updateTable('holdline_conversations').set(Object.fromEntries(changed)).where('id', '=', id).execute();
       }
-      return value;
+      return { value, row };
     });
     this.#changes.announce(id);
-    return result;
+    this.onWrite?.(id, row);
+    return value;
   }
 
   /** Appends streamed text in a commit that conversations share. Gives false if it is to go through `write` instead. */
   async appendDelta(delta: Delta): Promise<boolean> {
     const isAppended = await this.#appendDelta(delta);
-    if (isAppended) this.#changes.announce(delta.conversationId);
-    return isAppended;
+    if (!isAppended) return false;
+    this.#changes.announce(delta.conversationId);
+    this.onWrite?.(delta.conversationId);
+    return true;
   }
 
   /** Calls `look` now, after each change to the conversation and `everyMs`, until it finds something or `signal` aborts. */

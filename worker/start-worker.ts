@@ -16,6 +16,7 @@ import { Store } from '../store/store';
 import { Cleanups } from './cleanups';
 import { resolveLimits } from './limits';
 import { loadAgents } from './load-agents';
+import { readMetrics } from './read-metrics';
 import { startUpkeep } from './upkeep';
 
 export interface WorkerOptions extends Settings, Partial<CapacityLimits> {
@@ -102,7 +103,7 @@ export function launchWorker(
         if (worker.getState() === 'RUNNING') worker.shutdown();
         return done;
       },
-      metrics: () => metrics.registry.metrics(),
+      metrics: () => readMetrics(services),
       async load(next: Agent[]) {
         services.agents = await loadAgents(next, cleanups);
         await listing.renew();

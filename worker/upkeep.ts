@@ -4,11 +4,15 @@ import type { Deployment } from '../client/deployment';
 import { indexWords } from '../store/cases/index-words';
 import { AgentListing } from './agent-listing';
 import type { Cleanups } from './cleanups';
+import { Dispatcher } from './dispatcher';
 import { repeat } from './repeat';
 import { awaitSearchAttributes } from './search-attributes';
 import { Sweep } from './sweep';
 
-/** Starts what a worker does beside its tasks: the list of agents, the search attributes, the sweep and the desk's index. */
+/**
+ * Starts what a worker does beside its tasks: the list of agents, the search attributes, the sweep, the desk's index
+ * and notifications.
+ */
 export async function startUpkeep(
   services: Services,
   deployment: Deployment,
@@ -28,6 +32,7 @@ export async function startUpkeep(
   );
   const chores = [
     indexing,
+    new Dispatcher(services, deployment.workflows, signal).run(),
     repeat('Renewing the list of agents', () => listing.renew(), signal),
     repeat('Unlisting replaced agents', () => listing.unlistReplaced(), signal),
     repeat('The sweep', () => sweep.pass(), signal),

@@ -78,7 +78,7 @@ async function playRound(
       const action = stopped?.action === 'retry' ? 'retry' : 'hand_over';
       return { kind: 'stopped', replyId: attempt.replyId, action, reason: stopped?.reason };
     }
-    const report = await keepReply(locked, attempt, context, reply);
+    const report = await keepReply(locked, attempt, context, reply, input.transcript);
     await tellUnread(locked, agent.notices, context);
     return { container: request.container ? input.transcript.container : undefined, ...report };
   });

@@ -1,6 +1,6 @@
 import { WAIT_TOOL } from '../../agent/check-tool-set';
 import type { EventBody } from '../../contract/events';
-import type { ReplyReport } from '../../contract/transcript';
+import type { ReplyReport, Unread } from '../../contract/transcript';
 import { appendEvent } from '../../store/event-log';
 import { addCall } from '../../store/ledger';
 import type { Locked } from '../../store/schema';
@@ -17,6 +17,7 @@ export async function keepReply(
   { roundId, replyId }: Attempt,
   context: ClaudeContext,
   reply: Reply,
+  { hasOpenCall }: Unread,
 ): Promise<ReplyReport> {
   const { text, citations, paused, container } = reply;
   const content = await assignCallIds(locked, context, reply.content);
@@ -29,12 +30,16 @@ export async function keepReply(
   await addEntries(locked, [...context.unsaved, ...asked, entry]);
 
   for (const event of serverToolEvents(context.serverCalls, content)) await appendEvent(locked, event);
-  if (text) {
-    locked.row.streaming_reply = null;
-    await appendEvent(locked, { type: 'reply', replyId, text, citations });
-  }
   const { tools } = context.root;
   const canWait = tools.some(({ type }) => type === WAIT_TOOL.type);
+  const uses = content.filter((block) => block.type === 'tool_use');
+  const isWait = ({ name, toolset_name }: (typeof uses)[number]) => canWait && name === WAIT_TOOL.name && !toolset_name;
+  if (text) {
+    // Waiting ends the turn too, if there is a call to wait for.
+    const last = !paused && uses.every((use) => isWait(use) && hasOpenCall);
+    locked.row.streaming_reply = null;
+    await appendEvent(locked, { type: 'reply', replyId, text, citations, last });
+  }
   const canTalk = canWait && context.talks && openServerCalls([...context.serverCalls, ...content]).length === 0;
   const report: ReplyReport = {
     kind: 'reply',
@@ -45,10 +50,10 @@ export async function keepReply(
     paused,
     ...(container && { container }),
   };
-  for (const block of content.filter((block) => block.type === 'tool_use')) {
+  for (const block of uses) {
     const { id: toolUseId, name: tool, input, caller, toolset_name } = block;
     await addCall(locked, entry.id, block);
-    if (canWait && tool === WAIT_TOOL.name && !toolset_name) {
+    if (isWait(block)) {
       report.waits.push(toolUseId);
       continue;
     }

@@ -4,6 +4,7 @@ import { runAll } from './add-trigger';
 import { addCaseTriggers } from './case-triggers';
 import { addCases } from './cases';
 import { addGuarantees } from './guarantees';
+import { addNotifications } from './notifications';
 import { addSessions } from './sessions';
 import { addTenants } from './tenants';
 
@@ -26,4 +27,5 @@ export const additions: Record<string, Migration> = {
       for (const add of [addGuarantees, addTenants, addCases, addCaseTriggers, addSessions]) await add(db);
     },
   },
+  '0002_notifications': { up: addNotifications },
 };

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { EVENT_TYPES } from '../contract/customer-events';
+import { NOTIFIED, type EventType } from '../contract/events';
+import type { NotifyHook } from './hooks';
+
+type AnyHook = NotifyHook<EventType>;
+
+/** A list stands on the agent as one function, since programs call `agent.notify`. */
+type HookOrList = AnyHook & { listed?: AnyHook[] };
+
+/** One hook of an agent's `notify`. */
+export interface Member {
+  /** What its deliveries are kept under. No other member of the agent has it. */
+  name: string;
+  hears: Set<EventType>;
+  hook: AnyHook;
+}
+
+export const eventTypesSchema = z.array(
+  z.enum(EVENT_TYPES, {
+    error: ({ input }) => `${JSON.stringify(input)} is no type of event. Use one of ${EVENT_TYPES.join(', ')}`,
+  }),
+);
+
+const hookSchema = z
+  .custom<HookOrList>((value) => typeof value === 'function', 'must be a function, or a list of functions')
+  .superRefine(({ alsoHears = [] }, context) => {
+    for (const { message } of eventTypesSchema.safeParse(alsoHears).error?.issues ?? [])
+      context.addIssue({ code: 'custom', path: ['alsoHears'], message });
+  });
+
+export const notifySchema = z
+  .preprocess((given) => [given].flat(), z.array(hookSchema))
+  .transform((hooks): HookOrList | undefined => {
+    const listed = hooks.flatMap((hook) => hook.listed ?? hook);
+    if (listed.length <= 1) return listed[0];
+    const callEach: AnyHook = (notification) => Promise.all(listed.map(async (hook) => await hook(notification)));
+    return Object.assign(callEach, { listed });
+  });
+
+const known = new WeakMap<object, Member[]>();
+
+export function membersOf(agent: { notify?: NotifyHook; notifyOn?: readonly EventType[] }): Member[] {
+  const members = known.get(agent) ?? toMembers(agent.notify as HookOrList | undefined, agent.notifyOn ?? []);
+  known.set(agent, members);
+  return members;
+}
+
+function toMembers(notify: HookOrList | undefined, notifyOn: readonly EventType[]): Member[] {
+  const members: Member[] = [];
+  for (const hook of notify?.listed ?? (notify ? [notify] : [])) {
+    const given = hook.name || 'notify';
+    let name = given;
+    for (let count = 2; members.some((other) => other.name === name); count++) name = `${given}#${count}`;
+    members.push({ name, hook, hears: new Set([...NOTIFIED, ...notifyOn, ...(hook.alsoHears ?? [])]) });
+  }
+  return members;
+}

@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import type { Undelivered } from '../client';
+import { oneLine, print, printJson } from './print';
+import { withClient } from './with-client';
+
+interface Options {
+  conversation?: string;
+  agent?: string;
+  member?: string;
+  tenant?: string;
+  json?: boolean;
+}
+
+export function addNotificationCommands(program: Command): void {
+  withOptions(program.command('undelivered'))
+    .description('list the notifications that have run out of attempts, oldest first')
+    .action(({ json, conversation, ...filter }: Options) =>
+      withClient(async (client) => {
+        const items = await client.undelivered({ ...filter, conversationId: conversation });
+        if (json) printJson(items);
+        else print(items.map(describeUndelivered).join('\n') || 'No notification is undelivered.');
+      }),
+    );
+
+  withOptions(program.command('resend'))
+    .description('send undelivered notifications again, each to the hook that failed')
+    .argument('[id]', "a notification's id")
+    .option('--all', 'every one')
+    .action((id: string | undefined, { json, conversation, ...filter }: Options & { all?: boolean }) =>
+      withClient(async (client) => {
+        const resent = await client.resend({ ...filter, id, conversationId: conversation });
+        if (id !== undefined && resent === 0)
+          throw new Error(`Notification ${id} is not among the undelivered. "holdline undelivered" lists them.`);
+        if (json) printJson({ resent });
+        else print(resent > 0 ? `A worker will send ${resent} again.` : 'There was nothing to send again.');
+      }),
+    );
+}
+
+function withOptions(command: Command): Command {
+  return command
+    .option('--conversation <id>', "only this conversation's")
+    .option('--agent <name>', "only this agent's")
+    .option('--member <name>', "only this hook's")
+    .option('--tenant <name>', "only this tenant's")
+    .option('--json', 'print JSON');
+}
+
+export function describeUndelivered({ id, event, member, givenUpAt, attempts, error }: Undelivered): string {
+  const what = `${event.type} for ${oneLine(member)}`;
+  return `${id}  ${what}, given up at ${givenUpAt} after ${attempts} attempts: ${oneLine(error)}`;
+}
