@@ -1,15 +1,12 @@
 import type { Command } from 'commander';
-import type { Client } from '../client';
+import { UnknownConversationError, type Client } from '../client';
 import { describeEvent, describePending } from './describe';
 import { describeUndelivered } from './notification-commands';
 import { oneLine, print, printJson } from './print';
 import { withClient } from './with-client';
 
-interface Output {
+interface ListOptions {
   json?: boolean;
-}
-
-interface ListOptions extends Output {
   tenant?: string;
 }
 
@@ -31,7 +28,7 @@ export function addShowCommands(program: Command): void {
     .command('show')
     .description("print a conversation's events and status, or list the newest conversations")
     .argument('[conversation]', 'its id')
-    .option('--tenant <name>', "list only this tenant's")
+    .option('--tenant <name>', "only this tenant's")
     .option('--json', 'print JSON')
     .action((id: string | undefined, output: ListOptions) =>
       withClient((client) => (id === undefined ? list(client, output) : show(client, id, output))),
@@ -47,7 +44,8 @@ async function list(client: Client, { json, tenant }: ListOptions): Promise<void
   print(lines.join('\n') || 'There are no conversations yet.');
 }
 
-async function show(client: Client, id: string, { json }: Output): Promise<void> {
+async function show(client: Client, id: string, { json, tenant }: ListOptions): Promise<void> {
+  if ((await client.conversations({ id, tenant })).length === 0) throw new UnknownConversationError(id);
   const { transcript, definitions, calls, ...status } = await client.conversation(id).export();
   if (json) return printJson(status);
 

@@ -17,7 +17,7 @@ const HELP = '/approve [call]  /reject [call] [reason]  /file <path> [text]  /st
 /** The conversation that was asked for, else the customer's last one, else a new one. */
 export async function openConversation(client: Client, options: ChatOptions): Promise<Conversation> {
   const { principalId, conversationId, fresh } = options;
-  if (conversationId) return client.conversation(conversationId);
+  if (conversationId !== undefined) return client.conversation(conversationId);
   const agent = await chooseAgent(client, options.agent);
   const [last] = fresh ? [] : await client.conversations({ agent, principalId, tenant: null, limit: 1 });
   return last && last.state !== 'closed'

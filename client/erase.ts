@@ -19,7 +19,7 @@ export type Erasure = (
 /** The tombstones come first, so that nothing writes again. An erasure that was cut short is finished by the next. */
 export async function erase({ store, workflows }: Deployment, given: Erasure): Promise<string[]> {
   const { conversationId, principalId, tenant, by } = parseInput(schemas.erasure, given, 'Nothing was erased: ');
-  if (Boolean(conversationId) === Boolean(principalId) || !by) {
+  if ([conversationId, principalId].includes('') || Boolean(conversationId) === Boolean(principalId) || !by) {
     throw new InvalidInputError('Name either a conversation or a principal to erase, and who erases it.');
   }
   if (principalId && tenant === undefined && (await hasTenants(store.db, principalId))) {

@@ -1,13 +1,17 @@
 import { types } from 'node:util';
 import { z } from 'zod';
 import { FILE_LIMITS } from '../contract/files';
+import { ID_RULE } from '../contract/signal-fields';
 
 const MAX_PRINCIPAL_LENGTH = 16_000;
 /** Past this, Node's timers fire at once. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-const name = z.string().regex(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-"');
-export const principalId = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'use 1 to 256 printable characters');
+/** The rule is the error for a number or a missing value too. */
+const idLike = (pattern: RegExp, rule: string) => z.string(rule).regex(pattern, rule);
+
+const name = idLike(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-", as text in ASCII');
+export const principalId = idLike(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'use 1 to 256 printable characters, as text');
 export const tenant = principalId;
 /** Null stands for the conversations that have no tenant, and nothing for all. */
 const tenantFilter = tenant.nullish();
@@ -36,7 +40,16 @@ export const start = z.strictObject({
 /** A program without types may give null for what it leaves out, as `next` is on the last page. */
 const optional = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
 
-export const conversationFilter = z.object({
+/** Strict, since a filter that is ignored reaches everyone. */
+const filter = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `${JSON.stringify(issue.keys[0])} is not one of ${Object.keys(shape).join(', ')}`
+        : undefined,
+  });
+
+export const conversationFilter = filter({
   tenant: tenantFilter,
   id: text.optional(),
   agent: text.optional(),
@@ -46,7 +59,7 @@ export const conversationFilter = z.object({
   limit: count.optional(),
 });
 
-export const pendingFilter = z.object({
+export const pendingFilter = filter({
   tenant: tenantFilter,
   principalId: storable.optional(),
   conversationId: optional(text),
@@ -74,31 +87,29 @@ export const resend = undelivered
     'name an id, a conversation, an agent, a member or a tenant, or ask for all',
   );
 
-export const deskOptions = z.object({ staffId: principalId, tenant: tenantFilter });
+export const deskOptions = filter({ staffId: principalId, tenant: tenantFilter });
 
 export const caseView = z.enum(['decisions', 'handed_off', 'mine', 'unread', 'all']).default('all');
 export const caseOrder = z.enum(['activity', 'waiting']).default('activity');
 
-export const caseFilter = z
-  .object({
-    view: caseView,
-    q: optional(text),
-    agent: optional(storable),
-    principalId: optional(storable),
-    order: caseOrder,
-    limit: z.int().min(1).max(200).default(50),
-    after: optional(text),
-    before: optional(text),
-  })
-  .refine(({ after, before }) => !after || !before, 'give either after or before');
+export const caseFilter = filter({
+  view: caseView,
+  q: optional(text),
+  agent: storable.optional(),
+  principalId: storable.optional(),
+  order: caseOrder,
+  limit: z.int().min(1).max(200).default(50),
+  after: optional(text),
+  before: optional(text),
+}).refine(({ after, before }) => !after || !before, 'give either after or before');
 
-export const countFilter = z.object({ agent: optional(storable) });
+export const countFilter = filter({ agent: storable.optional() });
 export const claimOptions = z.object({ force: optional(z.boolean()) });
 export const offset = count.max(2 ** 31 - 1);
 export const staffName = z.string().trim().pipe(principalId);
-export const staffFilter = z.object({ tenant: tenantFilter, ids: optional(z.array(z.string())) });
+export const staffFilter = filter({ tenant: tenantFilter, ids: optional(z.array(z.string())) });
 
-export const erasure = z.object({
+export const erasure = filter({
   tenant: tenantFilter,
   conversationId: optional(text),
   principalId: optional(storable),
@@ -117,7 +128,7 @@ const file = z.object({
 });
 
 export const sendOptions = z.object({
-  id: z.string().optional(),
+  id: z.string(ID_RULE).optional(),
   files: optional(z.array(file).max(FILE_LIMITS.filesPerMessage, `must be at most ${FILE_LIMITS.filesPerMessage}`)),
 });
 
@@ -127,10 +138,10 @@ export const verdictOptions = z.object({
   timeout: count.default(5_000).transform((ms) => Math.min(ms, MAX_TIMEOUT_MS)),
 });
 
-export const eventOptions = z.object({
+export const eventOptions = filter({
   after: z.int('must be the offset of an event, or 0').min(0, 'must be the offset of an event, or 0').default(0),
   follow: z.boolean().default(true),
   signal: optional(z.instanceof(AbortSignal)),
 });
 
-export const settledOptions = eventOptions.pick({ signal: true });
+export const settledOptions = z.object({ signal: eventOptions.shape.signal });

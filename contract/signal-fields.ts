@@ -11,8 +11,8 @@ const filled = (most: number) => upTo(most).check(z.regex(NOT_BLANK, 'must not b
 const jsonUpTo = (most: number) =>
   z.refine((value) => JSON.stringify([value]).length - 2 <= most, `must be at most ${most} characters`);
 
-const ID = 'must be 1 to 128 printable ASCII characters';
-export const id = z.string(ID).check(z.regex(/^[ -~]{1,128}$/, ID));
+export const ID_RULE = 'must be 1 to 128 printable ASCII characters';
+export const id = z.string(ID_RULE).check(z.regex(/^[ -~]{1,128}$/, ID_RULE));
 export const text = filled(20_000);
 export const textOrBlank = upTo(20_000);
 export const by = filled(256);

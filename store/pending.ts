@@ -89,8 +89,8 @@ export async function listPending(
     .orderBy('pending.since')
     .orderBy('pending.conversation_id')
     .orderBy('pending.tool_use_id');
-  if (filter.conversationId) query = query.where('pending.conversation_id', '=', filter.conversationId);
-  if (filter.toolUseId) query = query.where('pending.tool_use_id', '=', filter.toolUseId);
+  if (filter.conversationId !== undefined) query = query.where('pending.conversation_id', '=', filter.conversationId);
+  if (filter.toolUseId !== undefined) query = query.where('pending.tool_use_id', '=', filter.toolUseId);
   if (filter.principalId !== undefined) query = query.where('conversation.principal_id', '=', filter.principalId);
   if (filter.conversationIds) query = query.where('pending.conversation_id', 'in', filter.conversationIds);
   if (filter.forStaff) query = query.where('pending.waits_for', '=', 'staff');

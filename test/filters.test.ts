@@ -1,0 +1,54 @@
+import { reply, toolUse } from 'holdline/testing';
+import { refundTool, useTemporal } from './support/harness';
+
+const { start } = useTemporal();
+
+test('a filter that is misspelt or empty never reaches everyone', async () => {
+  const t = await start({ tools: [refundTool()] }, [reply(toolUse('refund', { order: '1042' }))]);
+  await t.say('Refund order 1042');
+  const { client, chat } = t;
+  const desk = client.desk({ staffId: 'sam' });
+
+  for (const [mistake, message] of [
+    [() => client.conversations({ principal: 'alan' }), /"principal" is not one of .*principalId/],
+    [() => client.conversations({ principal: undefined }), /"principal" is not one of/],
+    [() => client.approvals({ customer: 'alan' }), /"customer" is not one of .*principalId/],
+    [() => client.staffNames({ id: 'sam' }), /"id" is not one of tenant, ids/],
+    [async () => client.desk({ staffId: 'sam', tenantId: 'acme' }), /"tenantId" is not one of/],
+    [() => desk.cases({ query: 'kettle' }), /"query" is not one of .*q,/],
+    [() => desk.cases({ principalId: null }), /principalId/],
+    [() => desk.counts({ agents: ['sales'] }), /"agents" is not one of agent/],
+    [() => chat.events({ since: 3 }).next(), /"since" is not one of after/],
+    [() => client.conversations({ tenant: '' }), /tenant: use 1 to 256/],
+    [() => client.erase({ principalId: 'ada', agent: 'sales', by: 'sam' }), /Nothing was erased: "agent"/],
+    [() => client.erase({ principalId: 'ada', conversationId: '', by: 'sam' }), /Name either/],
+    [() => client.erase({ principalId: undefined, by: 'sam' }), /Name either/],
+  ]) {
+    await expect(mistake()).rejects.toMatchObject({
+      name: 'InvalidInputError',
+      message: expect.stringMatching(message),
+    });
+  }
+  for (const key of ['conversationId', 'toolUseId', 'principalId']) {
+    expect(await client.approvals({ [key]: '' })).toEqual([]);
+  }
+  for (const key of ['id', 'agent', 'principalId']) expect(await client.conversations({ [key]: '' })).toEqual([]);
+  expect((await desk.cases({ principalId: '' })).items).toEqual([]);
+  expect(await client.approvals({ principalId: undefined })).toHaveLength(1);
+});
+
+test('an id that is refused comes with its rule', async () => {
+  const { client, chat } = await start({});
+  const open = (options) => client.start({ agent: 'support', principal: { id: 'ada' }, ...options });
+
+  for (const id of ['order:1042', 'sipariş', '', 1042]) {
+    await expect(open({ id })).rejects.toThrow('id: use 1 to 128 letters, digits, "_" or "-", as text in ASCII');
+  }
+  await expect(open({ agent: 'help desk' })).rejects.toThrow('agent: use 1 to 128 letters');
+  await expect(open({ principal: { id: 7 } })).rejects.toThrow('principal.id: use 1 to 256 printable characters');
+  await expect(open({ tenant: 'a\nb' })).rejects.toThrow('tenant: use 1 to 256 printable characters');
+  for (const id of ['ş', 7]) {
+    await expect(chat.send('Hello', { id })).rejects.toThrow('1 to 128 printable ASCII characters');
+    expect((await chat.inform({ id, text: 'Shipped' })).problem).toMatch('1 to 128 printable ASCII characters');
+  }
+});
