@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { InvalidInputError, type Client, type Conversation } from '../client';
 import { explain } from '../client/explain-verdict';
+import { noSuchAgent } from '../contract/agent-names';
 import { ChatScreen } from './chat-screen';
 import { OPERATOR } from './decision-commands';
 import { readLocalFile, splitPath } from './local-files';
@@ -29,6 +30,7 @@ async function chooseAgent(client: Client, wanted: string | undefined): Promise<
   const known = await client.agents();
   const agent = wanted ?? (known.length === 1 ? known[0] : undefined);
   if (agent && (known.length === 0 || known.includes(agent))) return agent;
+  if (wanted !== undefined) throw new InvalidInputError(noSuchAgent(wanted, known));
   throw new InvalidInputError(`Name an agent with --agent. The workers have: ${known.join(', ') || 'none yet'}.`);
 }
 

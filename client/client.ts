@@ -28,6 +28,7 @@ import { resolveSettings, type Settings } from './settings';
 import { startRun } from './start-run';
 import { savedStatus } from './status';
 import { principalIn, tenantOf } from './tenant';
+import { unknownAgentWarner } from './unknown-agent';
 import { Workflows } from './workflows';
 
 export interface ConnectOptions extends Settings {
@@ -46,10 +47,12 @@ export class Client {
   readonly #store: Store;
   readonly #deployment: Deployment;
   readonly #queueLimit = new QueueLimit();
+  readonly #warnIfUnknown: (agent: string) => Promise<void>;
 
   constructor(store: Store, workflows: Workflows, redactors: Redactor[]) {
     this.#store = store;
     this.#deployment = { store, workflows, redactors };
+    this.#warnIfUnknown = unknownAgentWarner(this.#deployment);
   }
 
   /** Starts a conversation on behalf of `principal`. With an `id`, starting it twice gives the same one. */
@@ -81,6 +84,7 @@ export class Client {
     if (!isInTenant) {
       throw new InvalidInputError(`Conversation ${id} belongs to another tenant. Choose another id.`);
     }
+    await this.#warnIfUnknown(agent);
     await startRun(this.#deployment, row);
     return this.conversation(id);
   }

@@ -22,6 +22,7 @@ import { sendMessage } from './send-message';
 import { sendSignal } from './send-signal';
 import { readStatus } from './status';
 import { readInputSchema } from './tool-schema';
+import { refuseMisspeltAgent } from './unknown-agent';
 
 export type Decision = Payload<'approval'>;
 export type Resolution = Payload<'resolution'>;
@@ -34,7 +35,7 @@ interface VerdictOptions {
 }
 
 /** A worker that passes a signal over writes nothing, so nothing in the store would end the wait. */
-const LOOK_AGAIN_MS = 5_000;
+const LOOK_AGAIN_MS = 2_000;
 
 export class Conversation {
   readonly workflowId: string;
@@ -152,12 +153,16 @@ export class Conversation {
     return readStatus(this.#deployment, this.id);
   }
 
-  /** Waits until the state is no longer `working`. */
+  /** Waits until the state is no longer `working`. Throws `UnknownAgentError` if the agent's name looks misspelt. */
   async settled(options: { signal?: AbortSignal } = {}): Promise<ConversationStatus> {
     const { signal } = parseInput(schemas.settledOptions, options);
+    const began = Date.now();
     const look = async () => {
       const status = await this.status();
-      return status.state === 'working' ? undefined : status;
+      if (status.state !== 'working') return status;
+      // The agent's first worker may be starting just now.
+      if (Date.now() - began >= LOOK_AGAIN_MS) await refuseMisspeltAgent(this.#deployment, this.id, status.agent);
+      return undefined;
     };
     const status = await this.#store.waitFor(this.id, look, signal, LOOK_AGAIN_MS);
     if (status) return status;

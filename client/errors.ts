@@ -1,3 +1,5 @@
+import { noSuchAgent } from '../contract/agent-names';
+
 /** The client refused its arguments, and sent nothing. */
 export class InvalidInputError extends Error {
   override name = 'InvalidInputError';
@@ -45,6 +47,21 @@ export class IdTakenError extends InvalidInputError {
   ) {
     super(
       `Conversation ${conversationId} is in use by another deployment in this namespace, on task queue "${taskQueue}". Choose another id, or give each deployment its own namespace.`,
+    );
+  }
+}
+
+/** The conversation's agent looks like a misspelling of one that the workers have. What was sent to it is kept. */
+export class UnknownAgentError extends Error {
+  override name = 'UnknownAgentError';
+
+  constructor(
+    readonly conversationId: string,
+    readonly agent: string,
+    readonly agents: string[],
+  ) {
+    super(
+      `Conversation ${conversationId} gets no answer. ${noSuchAgent(agent, agents)} Start a conversation with one of those, or a worker that has this one.`,
     );
   }
 }

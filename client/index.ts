@@ -17,6 +17,7 @@ export {
   InvalidInputError,
   OutdatedWorkerError,
   QueueFullError,
+  UnknownAgentError,
   UnreachableError,
 } from './errors';
 export type { InboxItem } from '../contract/inbox';

@@ -46,6 +46,11 @@ export async function listAgents(db: Db): Promise<string[]> {
   return (await db.selectFrom('holdline_agents').select('name').orderBy('name').execute()).map(({ name }) => name);
 }
 
+export async function hasRunningWorker(db: Db, taskQueue: string): Promise<boolean> {
+  const running = leased(db).where('task_queue', '=', taskQueue).where('ends_at', '>', new Date().toISOString());
+  return (await running.limit(1).execute()).length > 0;
+}
+
 /** Whether a running worker has the agent with `attachments`. While none runs, the last one to stop decides. */
 export async function takesFiles(db: Db, agent: string): Promise<boolean> {
   const leases = await leased(db)

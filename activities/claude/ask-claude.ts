@@ -4,13 +4,13 @@ import type { RoundReport } from '../../contract/transcript';
 import { appendEvent, discardStreamingReply } from '../../store/event-log';
 import { readRound } from '../../store/transcript';
 import { failingFor } from '../heartbeating';
-import { retryElsewhere } from '../missing';
 import { save } from '../save';
 import { saveResultOf, type LoadedAgent, type Services } from '../services';
 import { Attempt, roundIdOf } from './attempt';
 import { checkReply } from './check-reply';
 import { classifyError } from './classify-error';
 import { keepReply, serverToolEvents } from './keep-reply';
+import { reportMissingAgent } from './missing-agent';
 import { readReply } from './read-reply';
 import { requestReply } from './request-reply';
 import { failedRound, storeRound } from './store-round';
@@ -30,10 +30,7 @@ export async function askClaude(services: Services, input: AskInput): Promise<Re
 
   const name = attempt.row.agent;
   const agent = services.agents.get(name);
-  if (!agent) {
-    retryElsewhere(`agent "${name}"`);
-    return answer(failedRound({ message: `No worker has an agent named "${name}".` }));
-  }
+  if (!agent) return answer(await reportMissingAgent(services, attempt));
   if (Context.current().info.attempt > SILENT_ATTEMPTS && failingFor() > agent.outageTimeout) {
     return answer(failedRound({ message: 'Every attempt at this round failed or timed out.' }));
   }
