@@ -45,17 +45,6 @@ export function addDecisionCommands(program: Command): void {
     .action((toolUseId: string, { json, happened, ...rest }: Common & { happened: string }) =>
       rule(toolUseId, json, (chat) => chat.resolve({ toolUseId, happened: happened === 'yes', ...rest })),
     );
-
-  program
-    .command('upgrade')
-    .description("move a conversation to its agent's current prompt and tools")
-    .argument('<conversation>', 'its id')
-    .action((id: string) =>
-      withClient(async (client) => {
-        await client.conversation(id).upgrade();
-        print('Its next turn will use the current definition.');
-      }),
-    );
 }
 
 function rule(

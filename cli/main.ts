@@ -14,6 +14,7 @@ import { addRestoredCommand } from './restored-command';
 import { addServeCommand } from './serve-command';
 import { addShowCommands } from './show-commands';
 import { addTokenCommand } from './token-command';
+import { addUpgradeCommand } from './upgrade-command';
 import { addWorkerCommand } from './worker-command';
 
 const { version, description } = JSON.parse(readFileSync(require.resolve('#package'), 'utf8')) as Record<
@@ -38,6 +39,7 @@ addChatCommand(program);
 addShowCommands(program);
 addDecisionCommands(program);
 addNotificationCommands(program);
+addUpgradeCommand(program);
 addDataCommands(program);
 addFixturesCommand(program);
 

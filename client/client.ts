@@ -29,6 +29,7 @@ import { startRun } from './start-run';
 import { savedStatus } from './status';
 import { principalIn, tenantOf } from './tenant';
 import { unknownAgentWarner } from './unknown-agent';
+import { upgradeAll, type UpgradeFilter, type UpgradeReport } from './upgrade-all';
 import { Workflows } from './workflows';
 
 export interface ConnectOptions extends Settings {
@@ -158,6 +159,11 @@ export class Client {
   /** Removes a conversation, or all of a principal's, from the store and from Temporal. Returns their ids. */
   erase(erasure: Erasure): Promise<string[]> {
     return erase(this.#deployment, erasure);
+  }
+
+  /** Moves all conversations, or an agent's or a tenant's, to the current prompt and tools. Dormant ones stay so. */
+  upgrade(filter: UpgradeFilter = {}): Promise<UpgradeReport> {
+    return upgradeAll(this.#deployment, filter);
   }
 
   /** Resolves if both the store and Temporal answer. */

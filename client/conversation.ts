@@ -23,6 +23,7 @@ import { sendSignal } from './send-signal';
 import { readStatus } from './status';
 import { readInputSchema } from './tool-schema';
 import { refuseMisspeltAgent } from './unknown-agent';
+import { sendUpgrade } from './upgrade-all';
 
 export type Decision = Payload<'approval'>;
 export type Resolution = Payload<'resolution'>;
@@ -146,7 +147,7 @@ export class Conversation {
 
   /** Moves the conversation to the agent's current prompt and tools, from its next turn on. */
   upgrade(): Promise<void> {
-    return sendSignal(this.#deployment, this.id, { name: 'upgrade', payload: { id: randomUUID() } });
+    return sendUpgrade(this.#deployment, this.id);
   }
 
   status(): Promise<ConversationStatus> {

@@ -11,6 +11,7 @@ export type { FileInput } from './files/prepare-files';
 export { RedactionError } from './redaction/redact-text';
 export type { Redactor } from './redaction/redactors';
 export type { ConversationStatus, ConversationSummary } from '../contract/conversations';
+export type { UpgradeFilter, UpgradeReport } from './upgrade-all';
 export {
   ClosedError,
   IdTakenError,

@@ -116,6 +116,13 @@ export const erasure = filter({
   by: optional(storable),
 });
 
+export const upgradeFilter = filter({ agent: name.optional(), tenant: tenantFilter }).superRefine((given, context) => {
+  for (const [key, value] of Object.entries<unknown>(given)) {
+    if (value === undefined)
+      context.addIssue({ code: 'custom', path: [key], message: 'give a value, or leave it out' });
+  }
+});
+
 export const conversationId = z.string();
 
 const file = z.object({

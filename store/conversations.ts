@@ -72,6 +72,15 @@ export function storedSnapshot(row: ConversationRow): Snapshot | null {
   return row.snapshot ? (JSON.parse(row.snapshot) as Snapshot) : null;
 }
 
+/** Does to the stored snapshot what the `upgrade` signal does to a run's state. Tells whether there was one. */
+export function markForUpgrade({ row }: Locked): boolean {
+  const snapshot = storedSnapshot(row);
+  if (!snapshot) return false;
+  snapshot.transcript.upgrade = true;
+  row.snapshot = JSON.stringify(snapshot);
+  return true;
+}
+
 export async function conversationsWithOpenCalls(db: Db): Promise<string[]> {
   const rows = await db
     .selectFrom('holdline_conversations')

@@ -3,7 +3,7 @@ import type { EntryRow, Scope } from '../../store/schema';
 import { copyId, nextEntry, readBranch } from '../../store/transcript';
 import type { LoadedAgent } from '../services';
 import type { ClaudeContext } from './context';
-import { freeze, readRoot, type Root } from './freeze';
+import { freeze, isCurrent, readRoot, type Root } from './freeze';
 import { messageTexts } from './message-texts';
 import { openServerCalls, withoutThinking, type Message } from './messages';
 import { resultBlocks } from './result-blocks';
@@ -62,7 +62,9 @@ export async function extendTranscript(
       blocks: [...historyOf(branch, head.root_id).flatMap((message) => message.content), ...results],
     };
     root = freeze(agent, old);
-    head = add(nextEntry(head, `${roundId}:root`, 'root', root));
+    // A new root costs the earlier thinking and the cache, so an upgrade that changes nothing makes none.
+    if (head && old && isCurrent(old.root, root)) root = old.root;
+    else head = add(nextEntry(head, `${roundId}:root`, 'root', root));
   }
 
   return {

@@ -28,6 +28,13 @@ export function freeze(agent: LoadedAgent, old?: { root: Root; blocks: Block[] }
   return { system: system.toWellFormed(), tools: [...tools, ...kept], ...(lacks.length > 0 && { lacks }) };
 }
 
+/** Whether `root` is all that a fresh one would be. One with refused media is not, since an upgrade tries those again. */
+export function isCurrent(root: Root, fresh: Root): boolean {
+  const definitionOf = ({ system, tools, lacks = [], refusedMedia = [] }: Root) =>
+    JSON.stringify([system, tools, lacks, refusedMedia]);
+  return definitionOf(root) === definitionOf(fresh);
+}
+
 function namesNeededBy(blocks: Block[]): Set<string> {
   const running = blocks.flatMap((block) =>
     block.type === 'tool_result' && block.status === 'running' ? [block.tool_use_id] : [],
