@@ -4,7 +4,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Around } from '../activities';
 import type { Agent, Principal } from '../agent';
-import { knownEndpointOf } from '../agent/capabilities';
 import { connect, type ConnectOptions } from '../client';
 import { traced } from '../client/traced';
 import { Cleanups } from '../worker/cleanups';
@@ -13,6 +12,7 @@ import { AgentTest, failOnProblems } from './agent-test';
 import { endWorkflow } from './end-workflow';
 import { startFakeClaude, type FakeClaude, type FakeClaudeOptions } from './fake-claude/server';
 import { startTestServer, type TestServer } from './test-server';
+import { withFakeClaude } from './with-fake-claude';
 
 export interface TestOptions extends FakeClaudeOptions, Pick<ConnectOptions, 'redact'> {
   agent: Agent;
@@ -48,8 +48,7 @@ export function launchTest(options: TestOptions, around: Around): Promise<AgentT
     };
     const client = await connect({ ...settings, redact: options.redact });
     cleanups.add(() => client.close());
-    const withFakeClaude = (real: Agent) => [{ ...real, endpoint: knownEndpointOf(real), client: claude.client }];
-    const worker = await launchWorker({ ...settings, agents: withFakeClaude(agent) }, around);
+    const worker = await launchWorker({ ...settings, agents: withFakeClaude(agent, claude) }, around);
     cleanups.add(worker.stop, claude.close, async () => {
       for (const { id } of options.server ? await client.conversations({ limit: 10_000 }) : []) {
         await endWorkflow(server.temporal.workflow.getHandle(client.conversation(id).workflowId)).catch(
@@ -59,7 +58,7 @@ export function launchTest(options: TestOptions, around: Around): Promise<AgentT
     });
 
     const chat = await client.start({ agent: agent.name, principal });
-    const deploy = (next: Agent) => worker.load(withFakeClaude(next));
+    const deploy = (next: Agent) => worker.load([withFakeClaude(next, claude)]);
     return new AgentTest(chat, client, claude, server, deploy, () => cleanups.run().then(() => checkAllPlayed(claude)));
   });
 }

@@ -90,6 +90,8 @@ export async function startFakeClaude(options: FakeClaudeOptions = {}): Promise<
       sendError(response, { ...refusal, error: { ...refusal.error, details } });
     });
   });
+  // A connection that is kept alive, or a reply that is held, would otherwise keep the process from ending.
+  server.on('connection', (socket) => socket.unref());
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 

@@ -11,6 +11,9 @@ export interface Wire {
   hasCredentials: boolean;
 }
 
+/** Names the endpoint that a request to Anthropic's own path stands for. */
+export const ENDPOINT_HEADER = 'holdline-fake-endpoint';
+
 export const BEDROCK_PATH = /^\/model\/([^/]+)\/invoke(-with-response-stream)?$/;
 const VERTEX_PATH =
   /\/projects\/[^/]+\/locations\/[^/]+\/publishers\/anthropic\/models\/([^/]+):(?:streamR|r)awPredict$/;
@@ -26,7 +29,8 @@ export function readWire({ method, url = '', headers }: IncomingMessage, json: s
   const inPath = bedrock?.[1] ?? vertex?.[1];
   if (!inPath) {
     // Bedrock has this path too, and so has a gateway in front of it.
-    const endpoint = /(^|\.)anthropic\./.test(String(body.model)) ? 'bedrock' : 'anthropic';
+    const named = (['bedrock', 'vertex'] as const).find((cloud) => headers[ENDPOINT_HEADER] === cloud);
+    const endpoint = named ?? (/(^|\.)anthropic\./.test(String(body.model)) ? 'bedrock' : 'anthropic');
     return { endpoint, json, version: headers['anthropic-version'], betas, hasCredentials };
   }
   return {
