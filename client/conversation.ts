@@ -22,7 +22,7 @@ import { sendMessage } from './send-message';
 import { sendSignal } from './send-signal';
 import { readStatus } from './status';
 import { readInputSchema } from './tool-schema';
-import { refuseMisspeltAgent } from './unknown-agent';
+import { misspeltAgent } from './unknown-agent';
 import { sendUpgrade } from './upgrade-all';
 
 export type Decision = Payload<'approval'>;
@@ -162,11 +162,12 @@ export class Conversation {
       const status = await this.status();
       if (status.state !== 'working') return status;
       // The agent's first worker may be starting just now.
-      if (Date.now() - began >= LOOK_AGAIN_MS) await refuseMisspeltAgent(this.#deployment, this.id, status.agent);
-      return undefined;
+      return Date.now() - began < LOOK_AGAIN_MS ? undefined : misspeltAgent(this.#deployment, this.id, status.agent);
     };
-    const status = await this.#store.waitFor(this.id, look, signal, LOOK_AGAIN_MS);
-    if (status) return status;
+    // An error that `look` threw would be taken for an outage of the store.
+    const found = await this.#store.waitFor(this.id, look, signal, LOOK_AGAIN_MS);
+    if (found instanceof Error) throw found;
+    if (found) return found;
     throw new Error(`Conversation ${this.id} is still working.`, { cause: signal?.reason });
   }
 

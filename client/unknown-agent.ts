@@ -22,11 +22,16 @@ export function unknownAgentWarner({ store }: Deployment): (agent: string) => Pr
   };
 }
 
-/** Throws if workers run without the agent, and one of theirs has nearly its name. */
-export async function refuseMisspeltAgent({ store, workflows }: Deployment, id: string, agent: string): Promise<void> {
+/** Gives an error if workers run without the agent, and one of theirs has nearly its name. */
+export async function misspeltAgent(
+  { store, workflows }: Deployment,
+  id: string,
+  agent: string,
+): Promise<UnknownAgentError | undefined> {
   const known = await listAgents(store.db);
-  if (known.includes(agent) || !known.some((name) => isSlipFor(agent, name))) return;
-  if (await hasRunningWorker(store.db, workflows.taskQueue)) throw new UnknownAgentError(id, agent, known);
+  if (known.includes(agent) || !known.some((name) => isSlipFor(agent, name))) return undefined;
+  const isServed = await hasRunningWorker(store.db, workflows.taskQueue);
+  return isServed ? new UnknownAgentError(id, agent, known) : undefined;
 }
 
 /** Whether two names differ only in case, in `-` and `_`, or by one letter or a swap. A digit marks a new version. */

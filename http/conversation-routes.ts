@@ -33,7 +33,13 @@ export function addConversationRoutes(
     body: z.strictObject({ agent: z.string().max(128) }),
     responses: { 201: schemas.created },
     async handle({ caller, body: { agent }, request, reply }) {
-      if (!(await offeredAgents()).includes(agent)) throw new HttpError(400, `There is no agent named "${agent}".`);
+      const offered = await offeredAgents();
+      if (!offered.includes(agent)) {
+        throw new HttpError(
+          400,
+          `There is no agent named "${agent}". The agents are: ${offered.join(', ') || 'none yet'}.`,
+        );
+      }
       await limitStarts(request, reply);
       const { id } = await client.start({ agent, principal: caller.principal, tenant: caller.tenant ?? undefined });
       return reply.code(201).send({ id });

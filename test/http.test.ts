@@ -78,7 +78,7 @@ test('each refusal has its status', async () => {
   expect((await call('nobody', t.path)).code).toBe(401);
   expect(await call('ada', '/conversations', { agent: 'nope' })).toEqual({
     code: 400,
-    error: 'There is no agent named "nope".',
+    error: 'There is no agent named "nope". The agents are: support.',
   });
   for (const path of [t.path, `${t.path}/events`, '/conversations/%00'])
     expect((await call('alan', path)).code).toBe(404);

@@ -136,7 +136,10 @@ test('a server offers only its agents, and staff claim cases under their names w
   const t = await start();
   const hidden = await serve(holdlineApi, { client: t.client, agents: ['sales'] });
   expect((await hidden(ada('acme'), '/me')).body).toEqual({ id: 'ada', roles: [], tenant: 'acme', agents: [] });
-  expect((await hidden(ada(), '/conversations', { agent: 'support' })).code).toBe(400);
+  expect(await hidden(ada(), '/conversations', { agent: 'support' })).toMatchObject({
+    code: 400,
+    body: { error: 'There is no agent named "support". The agents are: none yet.' },
+  });
 
   const call = await serve(holdlineApi, { client: t.client, agents: ['support'], limits: { writesPerMinute: 1 } });
   const kim = { id: 'kim', roles: ['staff'], name: { first: 'Kim' } };
