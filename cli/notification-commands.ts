@@ -11,6 +11,8 @@ interface Options {
   json?: boolean;
 }
 
+const NONE = 'No undelivered notification was found.';
+
 export function addNotificationCommands(program: Command): void {
   withOptions(program.command('undelivered'))
     .description('list the notifications that have run out of attempts, oldest first')
@@ -18,21 +20,29 @@ export function addNotificationCommands(program: Command): void {
       withClient(async (client) => {
         const items = await client.undelivered({ ...filter, conversationId: conversation });
         if (json) printJson(items);
-        else print(items.map(describeUndelivered).join('\n') || 'No notification is undelivered.');
+        else print(items.map(describeUndelivered).join('\n') || NONE);
       }),
     );
 
-  withOptions(program.command('resend'))
-    .description('send undelivered notifications again, each to the hook that failed')
+  addAction(program, 'resend', (count) => `A worker will send ${count} again.`).description(
+    'send undelivered notifications again, each to the hook that failed',
+  );
+  addAction(program, 'dismiss', (count) => `Dismissed ${count}.`).description(
+    'take undelivered notifications off the list without sending them',
+  );
+}
+
+function addAction(program: Command, action: 'resend' | 'dismiss', report: (count: number) => string): Command {
+  return withOptions(program.command(action))
     .argument('[id]', "a notification's id")
     .option('--all', 'every one')
     .action((id: string | undefined, { json, conversation, ...filter }: Options & { all?: boolean }) =>
       withClient(async (client) => {
-        const resent = await client.resend({ ...filter, id, conversationId: conversation });
-        if (id !== undefined && resent === 0)
+        const count = await client[action]({ ...filter, id, conversationId: conversation });
+        if (id !== undefined && count === 0)
           throw new Error(`Notification ${id} is not among the undelivered. "holdline undelivered" lists them.`);
-        if (json) printJson({ resent });
-        else print(resent > 0 ? `A worker will send ${resent} again.` : 'There was nothing to send again.');
+        if (json) printJson({ count });
+        else print(count > 0 ? report(count) : NONE);
       }),
     );
 }

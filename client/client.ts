@@ -13,7 +13,13 @@ import { listConversations, placeOf, type ConversationFilter, type ListedRow } f
 import { listPending, type PendingFilter } from '../store/pending';
 import { Store } from '../store/store';
 import { hasTenants } from '../store/tenants';
-import { listUndelivered, resendUndelivered, type Undelivered, type UndeliveredFilter } from '../store/undelivered';
+import {
+  dismissUndelivered,
+  listUndelivered,
+  resendUndelivered,
+  type Undelivered,
+  type UndeliveredFilter,
+} from '../store/undelivered';
 import { Conversation } from './conversation';
 import type { Deployment } from './deployment';
 import { Desk, type DeskOptions } from './desk';
@@ -123,7 +129,12 @@ export class Client {
 
   /** Has workers send undelivered notifications again, each to the hook that failed. Gives how many there were. */
   async resend(which: UndeliveredFilter & { all?: boolean }): Promise<number> {
-    return resendUndelivered(this.#store.db, parseInput(schemas.resend, which, 'Nothing was sent again: '));
+    return resendUndelivered(this.#store.db, parseInput(schemas.someUndelivered, which, 'Nothing was sent again: '));
+  }
+
+  /** Takes undelivered notifications off the list for good, unsent. Gives how many there were. */
+  async dismiss(which: UndeliveredFilter & { all?: boolean }): Promise<number> {
+    return dismissUndelivered(this.#store.db, parseInput(schemas.someUndelivered, which, 'Nothing was dismissed: '));
   }
 
   /** The queue of cases, as one member of staff works it. */

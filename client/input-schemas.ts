@@ -79,8 +79,8 @@ const undelivered = z.strictObject({
 
 export const undeliveredFilter = undelivered.extend({ limit: count.optional() });
 
-/** An id that turns out to be undefined must not send everything. */
-export const resend = undelivered
+/** An id that turns out to be undefined must not stand for everything. */
+export const someUndelivered = undelivered
   .extend({ all: z.boolean().optional() })
   .refine(
     ({ all = false, ...filter }) => all || Object.values(filter).some((value) => value !== undefined),

@@ -38,8 +38,8 @@ export type EventBody =
   | { type: 'message'; id: string; text: string; files?: AttachedFile[] }
   | { type: 'text_delta'; replyId: string; text: string }
   /**
-   * The whole text of the deltas that came before it. `last`: Claude has finished its turn with it, and has made no
-   * call to go on from. Replies that version 0.1.0 wrote do not say.
+   * The whole text of the deltas that came before it. `last`: Claude ends its turn with it. A turn that is cut short
+   * has no such reply. Those that version 0.1.0 wrote do not say.
    */
   | { type: 'reply'; replyId: string; text: string; citations: Citation[]; last?: boolean }
   /** The deltas with this id belong to an attempt that was given up. Take them off the screen. */

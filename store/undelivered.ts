@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import type { ConversationEvent, EventBody } from '../contract/events';
 import type { Db } from './schema';
 import { ofTenant, type TenantFilter } from './tenants';
@@ -72,14 +73,21 @@ export async function countUndelivered(db: Db): Promise<{ agent: string; member:
 /** Gives them all their attempts again. A worker's dispatcher takes them from there. */
 export async function resendUndelivered(db: Db, filter: UndeliveredFilter): Promise<number> {
   const now = new Date().toISOString();
-  const chosen = undelivered(db, filter)
-    .select(['delivery.conversation_id', 'delivery.position', 'delivery.member'])
-    .$asTuple('conversation_id', 'position', 'member');
   const { numUpdatedRows } = await db
     .updateTable('holdline_deliveries')
     .set({ since: now, check_at: now, attempts: 0, error: null, given_up_at: null })
-    .where('given_up_at', 'is not', null)
-    .where(({ eb, refTuple }) => eb(refTuple('conversation_id', 'position', 'member'), 'in', chosen))
+    .where(isChosen(db, filter))
     .executeTakeFirstOrThrow();
   return Number(numUpdatedRows);
+}
+
+export async function dismissUndelivered(db: Db, filter: UndeliveredFilter): Promise<number> {
+  const query = db.deleteFrom('holdline_deliveries').where(isChosen(db, filter));
+  return Number((await query.executeTakeFirstOrThrow()).numDeletedRows);
+}
+
+/** `given_up_at` is asked for again, since PostgreSQL repeats only that part for a row that another has just changed. */
+function isChosen(db: Db, filter: UndeliveredFilter) {
+  const chosen = undelivered(db, filter).select(['delivery.conversation_id', 'delivery.position', 'delivery.member']);
+  return sql<boolean>`given_up_at is not null and (conversation_id, "position", member) in ${chosen}`;
 }
