@@ -1,4 +1,6 @@
+import fastify from 'fastify';
 import { defineAgent } from 'holdline';
+import { holdlineApi } from 'holdline/http';
 import { reply, toolUse } from 'holdline/testing';
 import {
   agentWith,
@@ -116,7 +118,7 @@ describe('a definition', () => {
     [{ notify, notifyOn: 'reply' }, /notifyOn: .*expected array/],
     [{ notify: [notify, 'https://example.com'] }, /notify.1: must be a function, or a list of functions/],
     [{ notifyOn: ['decision'] }, /has notifyOn, but no notify hook/],
-  ])('is refused for %j', (options, message) => expect(() => agentWith(options)).toThrow(message));
+  ])('with fault %# is refused', (options, message) => expect(() => agentWith(options)).toThrow(message));
 
   test("can take another agent's list into its own", async () => {
     const members = [listener(), listener(), listener()];
@@ -146,6 +148,20 @@ describe('a reply says whether it is the last of its turn', () => {
       ['Still on it.', false],
       ['Sent.', true],
     ]);
+  });
+
+  test('to its customer over HTTP', async () => {
+    const t = await start({ tools }, [checks(), reply('Sent.')]);
+    await t.say('Where is it?');
+    const app = fastify({ forceCloseConnections: true });
+    await app.register(holdlineApi, { client: t.client, authenticate: () => ({ id: 'ada' }) });
+    const response = await fetch(`${await app.listen({ host: '127.0.0.1' })}/v1/conversations/${t.chat.id}/events`);
+
+    let stream = '';
+    for await (const chunk of response.body.pipeThrough(new TextDecoderStream()))
+      if ((stream += chunk).includes('turn_ended')) break;
+    await app.close();
+    expect(stream.match(/"last":\w+/g)).toEqual(['"last":false', '"last":true']);
   });
 
   test('around a wait for approval', async () => {

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { webhook } from 'holdline';
 import { useDeployments } from './support/deployments';
 import { newSecret, useEndpoint } from './support/endpoint';
@@ -56,7 +57,7 @@ test("a webhook's missed event shows in the CLI and the metrics, and is sent aga
   const histories = JSON.stringify(await Promise.all(handles.map((handle) => handle.fetchHistory())));
   const payloads = [...histories.matchAll(/"data":"(.*?)"/g)].map(([, data]) => atob(data)).join();
   expect(payloads).toContain('"member":"crm"');
-  expect(histories + payloads + JSON.stringify(logs)).not.toMatch(/TOKEN|whsec_/);
+  expect(histories + payloads + inspect(logs, { depth: null, maxArrayLength: null })).not.toMatch(/TOKEN|whsec_/);
 });
 
 test("one plain hook's are kept too, by tenant, and go with an export, a dismissal and an erasure", async () => {

@@ -7,7 +7,7 @@ import { install, type Project } from './install';
 import { remoteClient } from './remote-client';
 import { startShopClaude } from './shop-claude';
 
-const SHOP_FILES = ['agent.ts', 'client.mjs'].map((file) => join(__dirname, '../shop', file));
+const SHOP_FILES = ['agent.ts', 'audited-agent.ts', 'client.mjs'].map((file) => join(__dirname, '../shop', file));
 
 export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
 
@@ -68,11 +68,15 @@ export async function startDeployment(settings: Settings) {
     claude,
     payments: (order: string) => recorded('payments').filter((payment) => payment.order === order),
     notifications: () => recorded('notifications'),
+    audited: () => recorded('audited'),
 
     /** `trouble` is described in the shop's agent. */
     startWorker(build: string, trouble: Record<string, 'hangs' | 'throws'> = {}, flags: string[] = []) {
       return startCommand(build, ['worker', 'agent.ts', ...flags], { SHOP_TROUBLE: JSON.stringify(trouble) });
     },
+
+    /** A worker whose `notify` is a list, which release 0.1.0 cannot run. */
+    startAuditedWorker: (build: string) => startCommand(build, ['worker', 'audited-agent.ts'], {}),
 
     /** Starts an HTTP server, and gives its URL. */
     async serve(build: string, env: Record<string, string>) {
