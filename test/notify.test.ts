@@ -137,9 +137,11 @@ describe('a reply says whether it is the last of its turn', () => {
   const ending = ({ events }) => ofType(events, 'turn_ended').at(-1).reason;
 
   test('before a call and after it, and when Claude pauses', async () => {
-    const t = await start({ tools }, [
+    const searches = { type: 'server_tool_use', name: 'web_search', id: 's' };
+    const found = { type: 'web_search_tool_result', tool_use_id: 's', content: [] };
+    const t = await start({ tools: [...tools, { type: 'web_search_20260318', name: 'web_search' }] }, [
       checks(),
-      { ...reply('Still on it.'), stop_reason: 'pause_turn' },
+      { ...reply('Still on it.', searches, found), stop_reason: 'pause_turn' },
       reply('Sent.'),
     ]);
 

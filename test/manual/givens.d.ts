@@ -19,6 +19,7 @@ declare global {
 
   const app: FastifyInstance;
   const airline: Backend, crm: Backend<string>, fares: Backend<object>, sandbox: Backend, warehouse: Backend;
+  const sms: Backend;
   const giveVoucher: BetaRunnableTool;
 }
 
