@@ -15,6 +15,9 @@ export interface ConversationSummary extends Pick<Status, 'state' | 'handoff'> {
   waiting: number;
 }
 
+/** As the HTTP API lists it. A customer gets no `handoff`. */
+export type ListedConversation = Omit<ConversationSummary, 'handoff'> & Partial<Pick<Status, 'handoff'>>;
+
 export interface ConversationStatus extends Omit<Status, 'pending'> {
   agent: string;
   principalId: string;

@@ -1,6 +1,6 @@
 import type { Limits } from './budgets';
 import type { Case, CaseCounts, CaseFilter, CasePage, Claim } from './cases';
-import type { ConversationSummary, CustomerStatus, StaffStatus } from './conversations';
+import type { ListedConversation, CustomerStatus, StaffStatus } from './conversations';
 import type {
   ApprovalQuery,
   CompletionBody,
@@ -44,7 +44,7 @@ type RuledRoutes = {
 export interface Routes extends RuledRoutes {
   'GET /me': { result: Me };
   'POST /conversations': { body: { agent: string }; result: { id: string } };
-  'GET /conversations': { query: ConversationQuery; result: Page<ConversationSummary> };
+  'GET /conversations': { query: ConversationQuery; result: Page<ListedConversation> };
   'GET /conversations/:id': { result: CustomerStatus | StaffStatus };
   'GET /conversations/:id/events': { query: { after?: string; follow?: 'true' | 'false' } };
   'POST /conversations/:id/messages': { body: { text: string }; result: { id: string } };

@@ -1,4 +1,4 @@
-import type { ConversationSummary } from '../contract/conversations';
+import type { ListedConversation } from '../contract/conversations';
 import type { ApprovalQuery, ConversationQuery, Me, Page } from '../contract/http-bodies';
 import type { InboxItem } from '../contract/inbox';
 import { Conversation, type View } from './conversation';
@@ -35,7 +35,7 @@ export class Client {
   }
 
   /** Newest first: the caller's own, or for staff everyone's. */
-  conversations(query: ConversationQuery = {}): Promise<Page<ConversationSummary>> {
+  conversations(query: ConversationQuery = {}): Promise<Page<ListedConversation>> {
     return request(this.#options, 'GET /conversations', { query });
   }
 

@@ -1,5 +1,5 @@
 export type { Case, CaseCounts, CaseOrder, CasePage, CaseView, Claim } from '../contract/cases';
-export type { ConversationSummary, CustomerPending, CustomerStatus, StaffStatus } from '../contract/conversations';
+export type { ListedConversation, CustomerPending, CustomerStatus, StaffStatus } from '../contract/conversations';
 export type { CustomerEvent } from '../contract/customer-events';
 export type { ConversationEvent } from '../contract/events';
 export type { AttachedFile } from '../contract/files';

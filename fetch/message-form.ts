@@ -9,8 +9,14 @@ export function messageForm(text: string, files: FileInput[]): FormData {
   const form = new FormData();
   form.set('text', text);
   for (const file of files) {
-    const data = 'data' in file ? file.data : file;
+    const data = 'data' in Object(file) ? (file as { data: unknown }).data : file;
+    if (!isBytes(data)) throw notSent('a file must be a File, or { name, data } with a Blob or bytes as its data');
     form.append('files', new Blob([data as Blob]), file.name);
   }
   return form;
+}
+
+/** Not by class, which differs from realm to realm. A Blob would make text of anything else. */
+function isBytes(data: unknown): boolean {
+  return ArrayBuffer.isView(data) || /Blob|File|ArrayBuffer/.test(Object.prototype.toString.call(data));
 }

@@ -38,7 +38,8 @@ export async function holdlineApi(app: FastifyInstance, options: ApiOptions): Pr
   const recordName = nameRecorder(client);
   app.setErrorHandler(sendError);
   app.addHook('onRoute', (added) => void (added.bodyLimit = limits.bodyBytes));
-  if (origins.length > 0) await app.register(cors, { origin: origins, credentials: true });
+  if (origins.length > 0)
+    await app.register(cors, { origin: origins, credentials: true, exposedHeaders: ['retry-after'] });
   await app.register(swagger, {
     decorator: 'holdlineOpenApi',
     openapi: {

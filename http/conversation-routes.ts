@@ -42,13 +42,14 @@ export function addConversationRoutes(
       }
       await limitStarts(request, reply);
       const { id } = await client.start({ agent, principal: caller.principal, tenant: caller.tenant ?? undefined });
-      return reply.code(201).send({ id });
+      reply.code(201);
+      return { id };
     },
   });
 
   route(app, 'GET /conversations', {
     summary: "List conversations, newest first: the caller's own, or for staff everyone's",
-    query: schemas.page.extend({ only: z.enum(['mine', 'handed_off']).optional() }),
+    query: schemas.listQuery({ ...schemas.page, only: z.enum(['mine', 'handed_off']).optional() }),
     responses: { 200: schemas.pageOf(schemas.summary) },
     async handle({ caller, query: { only, ...page } }) {
       const principalId = only === 'mine' || !isStaff(caller) ? caller.id : undefined;
@@ -65,7 +66,7 @@ export function addConversationRoutes(
     async handle({ caller, params: { id } }) {
       const { chat, status, as } = await access(client, caller, id);
       if (as === 'staff') return { id, ...status, workflowId: chat.workflowId };
-      return { id, ...statusForCustomer(status), ...((await chat.takesFiles()) && { takesFiles: true }) };
+      return { id, ...statusForCustomer(status), ...((await chat.takesFiles()) && { takesFiles: true as const }) };
     },
   });
 
@@ -90,7 +91,8 @@ export function addConversationRoutes(
     responses: { 202: z.object({}) },
     async handle({ caller, params, reply }) {
       await (await access(client, caller, params.id)).chat.interrupt();
-      return reply.code(202).send({});
+      reply.code(202);
+      return {};
     },
   });
 }

@@ -10,7 +10,8 @@ import { staffName } from './staff-names';
 
 const agent = z.string().max(128).optional();
 const customer = z.string().min(1).max(512).optional().describe("A principal's id");
-const caseQuery = schemas.page.extend({
+const caseQuery = schemas.listQuery({
+  ...schemas.page,
   view: caseView,
   q: z.string().max(1_000).optional().describe('Words to find, or the id of a customer, a conversation or a call'),
   agent,
@@ -29,7 +30,7 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
 
   route(app, 'GET /approvals', {
     summary: 'What waits for staff, oldest first. With `customer`, all that is open for that customer',
-    query: schemas.page.extend({ customer }),
+    query: schemas.listQuery({ ...schemas.page, customer }),
     responses: { 200: schemas.pageOf(schemas.pending) },
     async handle({ caller, query: { customer, ...page } }) {
       requireStaff(caller);
@@ -51,7 +52,7 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
 
   route(app, 'GET /cases/counts', {
     summary: 'How many cases each view has',
-    query: z.object({ agent }),
+    query: schemas.listQuery({ agent }),
     responses: { 200: z.record(z.string(), z.int()) },
     handle: ({ caller, query }) => deskOf(caller).counts(query),
   });
@@ -70,7 +71,8 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
       const claim = await deskOf(caller).claim(params.id, body);
       if (claim.by === caller.id) return { claim };
       const holder = (await staffName(client, caller, claim.by)) ?? claim.by;
-      return reply.code(409).send({ claim, error: `${holder} has claimed this case.` });
+      reply.code(409);
+      return { claim, error: `${holder} has claimed this case.` };
     },
   });
 

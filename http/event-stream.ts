@@ -46,6 +46,7 @@ export class EventStreams {
     }, KEEP_ALIVE_MS);
     body.on('drain', () => (wasStalled = false)).on('close', () => ending.abort());
 
+    let isCutShort = !follow;
     const pump = async () => {
       body.write('retry: 1000\n\n');
       for await (const event of chat.events({ after, follow, signal })) {
@@ -53,6 +54,7 @@ export class EventStreams {
         if (shown && !body.write(`id: ${event.offset}\ndata: ${JSON.stringify(shown)}\n\n`))
           await once(body, 'drain', { signal });
       }
+      isCutShort &&= signal.aborted;
     };
     void pump()
       .catch((error: unknown) => {
@@ -62,7 +64,8 @@ export class EventStreams {
         clearTimeout(expiry);
         clearInterval(keepAlive);
         this.#open.delete(ending);
-        if (body.writableNeedDrain) reply.raw.destroy();
+        // Without `follow`, an orderly end tells the reader that they have every event.
+        if (body.writableNeedDrain || isCutShort) reply.raw.destroy();
         else body.end();
       });
     return reply.type('text/event-stream').header('x-accel-buffering', 'no').send(body);

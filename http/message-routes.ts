@@ -38,7 +38,8 @@ export function messageRoutes(app: FastifyInstance, options: { client: Client; l
         throw new HttpError(429, `The limit is ${limits.queuedMessages} unanswered messages. Wait for an answer.`);
       }
       const id = request.headers['idempotency-key'] as string | undefined;
-      return reply.code(202).send(await chat.send(body.text, { id, files: uploads.filesOf(request) }));
+      reply.code(202);
+      return chat.send(body.text, { id, files: uploads.filesOf(request) });
     },
   });
 

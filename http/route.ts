@@ -1,16 +1,22 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { parseInput } from '../client/parse-input';
+import type { PartOf, Route } from '../contract/http-routes';
 import type { SignedIn } from './access';
 
 type Params = Record<'id' | 'toolUseId' | 'fileId', string>;
 
-interface Route<Body, Query> {
+/** The schema of an object that has the fields of `Wire`, and no others. */
+export type SchemaOf<Wire, Parsed> = z.ZodType<Parsed> & {
+  shape: Record<keyof Wire, unknown> & Partial<Record<Exclude<keyof Parsed, keyof Wire>, never>>;
+};
+
+interface Definition<Line extends Route, Body, Query> {
   summary: string;
-  body?: z.ZodType<Body>;
+  body?: SchemaOf<PartOf<Line, 'body'>, Body>;
   /** Describes the `multipart/form-data` that the route's own parser takes in place of `body`. */
   form?: z.ZodType;
-  query?: z.ZodType<Query>;
+  query?: SchemaOf<PartOf<Line, 'query'>, Query>;
   headers?: z.ZodType;
   responses: Record<number, z.ZodType>;
   handle: (input: {
@@ -20,17 +26,17 @@ interface Route<Body, Query> {
     query: Query;
     request: FastifyRequest;
     reply: FastifyReply;
-  }) => Promise<unknown>;
+  }) => Promise<PartOf<Line, 'result'>>;
 }
 
 const refusal = z.object({ error: z.string() }).describe('A refusal, with its reason');
 const toOpenApi = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input', target: 'openapi-3.0' });
 
 /** Adds a route, such as `'GET /approvals'`. Its zod schemas both check the request and describe it in OpenAPI. */
-export function route<Body, Query>(
+export function route<Line extends Route, Body extends PartOf<Line, 'body'>, Query extends PartOf<Line, 'query'>>(
   app: FastifyInstance,
-  line: `${'GET' | 'POST'} /${string}`,
-  definition: Route<Body, Query>,
+  line: Line,
+  definition: Definition<Line, Body, Query>,
 ): void {
   const [method, url] = line.split(' ') as ['GET' | 'POST', string];
   const { summary, body, form, query, headers, responses, handle } = definition;

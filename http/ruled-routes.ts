@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import type { FastifyInstance } from 'fastify';
-import type { z } from 'zod';
 import type { Client, Conversation, Ruling } from '../client';
 import { explain } from '../client/explain-verdict';
+import type { RuledBodies } from '../contract/http-routes';
 import { access, backendAccess, type Access } from './access';
-import { route } from './route';
+import { route, type SchemaOf } from './route';
 import * as schemas from './schemas';
 
 const STATUS_OF: Record<Ruling['verdict'], number> = {
@@ -28,16 +28,16 @@ interface Signed {
 
 /** Gives a function that adds a route which ends in a verdict. Who acts, and with which roles, never comes from the body. */
 export function ruledRoutes(app: FastifyInstance, client: Client) {
-  return function ruled<Body>(
-    path: string,
+  return function ruled<Path extends keyof RuledBodies, Body extends RuledBodies[Path]>(
+    path: Path,
     summary: string,
     only: Access['as'] | 'backend' | undefined,
-    body: z.ZodType<Body>,
+    body: SchemaOf<RuledBodies[Path], Body>,
     act: (chat: Conversation, body: Body & Signed, context: { toolUseId: string; roles: string[] }) => Promise<Ruling>,
   ): void {
-    route(app, `POST /conversations/:id/${path}`, {
+    route(app, `POST /conversations/:id/${path as keyof RuledBodies}`, {
       summary,
-      body,
+      body: body as SchemaOf<object, Body>,
       headers: schemas.idempotent,
       responses: schemas.rulings,
       async handle({ caller, params: { id, toolUseId }, body, request, reply }) {
@@ -49,9 +49,10 @@ export function ruledRoutes(app: FastifyInstance, client: Client) {
         const retryId = key ? hash('sha256', JSON.stringify([caller.id, toolUseId, key])) : undefined;
         const ruling = await act(chat, { id: retryId, ...body, by: caller.id }, { toolUseId, roles: caller.roles });
         const status = STATUS_OF[ruling.verdict];
-        if (status < 400) return reply.code(status).send({ verdict: ruling.verdict });
+        reply.code(status);
+        if (status < 400) return { verdict: ruling.verdict };
         const [item] = toolUseId ? await client.approvals({ conversationId: id, toolUseId }) : [];
-        return reply.code(status).send({ verdict: ruling.verdict, error: explain(ruling, item) });
+        return { verdict: ruling.verdict, error: explain(ruling, item) };
       },
     });
   };

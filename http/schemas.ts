@@ -11,10 +11,19 @@ export const idempotent = z.looseObject({
   'idempotency-key': token(128).optional().describe('A second request with the same key is dropped'),
 });
 
-export const page = z.object({
+/** Refuses a parameter that it does not know, since a misspelt filter that was ignored would list everyone. */
+export const listQuery = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `There is no query parameter ${JSON.stringify(issue.keys[0]?.slice(0, 40))}. Use ${Object.keys(shape).join(', ')}.`
+        : undefined,
+  });
+
+export const page = {
   limit: z.coerce.number().int().min(1).max(200).default(50),
   after: token(400).optional().describe('`next` of the page before'),
-});
+};
 
 export const pageOf = (item: z.ZodType) => z.object({ items: z.array(item), next: z.string().nullable() });
 
