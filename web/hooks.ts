@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { isUnanswered, problemOf, verdictOf } from './problems';
+import { isUnanswered, problemOf, rulingOf } from './problems';
 
 const RETRY_MS = 2_000;
 const TIME_TO_READ_MS = 4_000;
@@ -55,10 +55,12 @@ export function useAction() {
     if (isRunning.current) return { isBusy: true };
     isRunning.current = true;
     setState({ isBusy: true });
-    const attempt = await action().then(
-      (answer) => ({ verdict: verdictOf(answer) }),
-      (error: unknown) => ({ verdict: verdictOf(error), error: problemOf(error), wasCutOff: isUnanswered(error) }),
-    );
+    const attempt = await action()
+      .then(rulingOf)
+      .then(
+        ({ verdict, problem }) => ({ verdict, error: problem }),
+        (error: unknown) => ({ error: problemOf(error), wasCutOff: isUnanswered(error) }),
+      );
     isRunning.current = false;
     setState(attempt);
     return attempt;

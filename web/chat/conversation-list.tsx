@@ -1,25 +1,25 @@
-import type { ConversationSummary } from '../../client';
-import { get, type Page } from '../api';
+import type { ListedConversation } from '../../fetch';
+import { api } from '../api';
 import { Time } from '../parts';
 import { say } from '../words';
 
 interface Props {
-  all: ConversationSummary[];
+  all: ListedConversation[];
   current: string;
   onOpen: (id: string) => void;
 }
 
-const titleOf = ({ preview }: ConversationSummary) => preview?.trim() || say('untitled');
+const titleOf = ({ preview }: ListedConversation) => preview?.trim() || say('untitled');
 
 /** Every page, since a request may wait in the oldest. The last to be active comes first. */
-export async function loadConversations(agent: string): Promise<ConversationSummary[]> {
-  const all: ConversationSummary[] = [];
-  const query = new URLSearchParams({ only: 'mine', limit: '200' });
+export async function loadConversations(agent: string): Promise<ListedConversation[]> {
+  const all: ListedConversation[] = [];
+  let after: string | undefined;
   for (;;) {
-    const { items, next } = await get<Page<ConversationSummary>>(`conversations?${query.toString()}`);
+    const { items, next } = await api().conversations({ only: 'mine', limit: 200, after });
     all.push(...items.filter((one) => one.agent === agent));
     if (!next) return all.sort((a, b) => Date.parse(b.activeAt) - Date.parse(a.activeAt));
-    query.set('after', next);
+    after = next;
   }
 }
 

@@ -1,6 +1,6 @@
 import { useEffect } from 'preact/hooks';
 import type { CustomerPending } from '../../contract/conversations';
-import { post, type Status } from '../api';
+import { api, type Status } from '../api';
 import { Composer } from '../conversation/composer';
 import { Transcript } from '../conversation/transcript';
 import { useConversation } from '../conversation/use-conversation';
@@ -15,7 +15,6 @@ import { Requests } from './requests';
 export function Conversation({ id, takesFocus }: { id: string; takesFocus: boolean }) {
   const { events, status, error } = useConversation(id);
   const stop = useAction();
-  const path = `conversations/${id}`;
   useEffect(() => {
     if (status && takesFocus) focusComposer();
   }, [Boolean(status)]);
@@ -25,16 +24,16 @@ export function Conversation({ id, takesFocus }: { id: string; takesFocus: boole
   const isClosed = status.state === 'closed';
   const isWorking = status.state === 'working' && !teamTurn;
   const interrupt = () => {
-    void stop.run(() => post(`${path}/interrupt`));
+    void stop.run(() => api().conversation(id).interrupt());
     focusComposer();
   };
   return (
     <>
-      <Transcript path={path} events={events} status={status} viewer="customer">
+      <Transcript events={events} status={status} viewer="customer">
         {status.offset === 0 && events.length === 0 && (
           <Placeholder title={say('welcome')}>{say('welcomeHelp')}</Placeholder>
         )}
-        <Requests path={path} pending={status.pending as CustomerPending[]} />
+        <Requests id={id} pending={status.pending as CustomerPending[]} />
         {isWorking && <p class="aside working">{say('working')}</p>}
         {status.state === 'awaiting_job' && <p class="aside">{say('underWay')}</p>}
         {teamTurn && <p class="aside turn">{teamTurn}</p>}
@@ -42,7 +41,7 @@ export function Conversation({ id, takesFocus }: { id: string; takesFocus: boole
       <Feedback error={error ?? stop.error} />
       {isClosed && <p class="aside">{say('closed')}</p>}
       <Composer
-        path={`${path}/messages`}
+        outboxName={`customer ${id}`}
         label={say('write')}
         takesFiles={status.takesFiles}
         isClosed={isClosed}

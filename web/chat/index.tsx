@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { post, type Me } from '../api';
+import { api, type Me } from '../api';
 import { resumeSending } from '../conversation/outbox';
 import { inWords } from '../format';
 import { useAction, useLoad } from '../hooks';
@@ -34,7 +34,7 @@ function ChatWith({ agent }: { agent: string }) {
   const [isListOpen, setListOpen] = useState(false);
   const [hasOpened, setHasOpened] = useState(false);
   const starting = useAction();
-  const start = async () => (await post<{ id: string }>('conversations', { agent })).id;
+  const start = async () => (await api().start({ agent })).id;
 
   const load = async () => {
     const all = await loadConversations(agent);

@@ -1,6 +1,6 @@
 import { useEffect } from 'preact/hooks';
-import type { CustomerPending } from '../../contract/conversations';
-import { ApiError, post } from '../api';
+import { HoldlineError, type CustomerPending, type Ruling } from '../../fetch';
+import { api } from '../api';
 import { useAction } from '../hooks';
 import { Feedback } from '../parts';
 import { say } from '../words';
@@ -8,7 +8,7 @@ import { focusComposer } from './focus';
 import { RequestCard, type Answer } from './request-card';
 
 /** What waits in the conversation. A refusal is shown here, since its card may have gone. */
-export function Requests({ path, pending }: { path: string; pending: CustomerPending[] }) {
+export function Requests({ id, pending }: { id: string; pending: CustomerPending[] }) {
   const action = useAction();
   // A click that was meant for what stood here a moment ago must not answer what stands here now.
   const subject = JSON.stringify(pending);
@@ -20,11 +20,10 @@ export function Requests({ path, pending }: { path: string; pending: CustomerPen
 
   // A plain request counts as version 1, so that a card from before a deploy cannot confirm new terms.
   function answer({ toolUseId, version = 1 }: CustomerPending, given: Answer): void {
+    const chat = api().conversation(id);
     const send = () =>
-      given === 'withdraw'
-        ? post(`${path}/withdrawals/${toolUseId}`)
-        : post(`${path}/approvals/${toolUseId}`, { decision: given, version });
-    void action.run(() => send().catch(rewordRefusal));
+      given === 'withdraw' ? chat.withdraw({ toolUseId }) : chat.decide({ toolUseId, decision: given, version });
+    void action.run(() => send().then(rewordRuling, rewordLimit));
     focusComposer();
   }
 
@@ -44,9 +43,10 @@ export function Requests({ path, pending }: { path: string; pending: CustomerPen
   );
 }
 
-function rewordRefusal(error: unknown): never {
-  if (!(error instanceof ApiError)) throw error;
-  if (error.status === 429) throw new Error(say('tooMany'));
-  if (error.verdict === 'changed') throw new Error(say('changedMeanwhile'));
-  throw error.verdict ? new Error(say('settledMeanwhile')) : error;
+function rewordRuling({ verdict, problem }: Ruling): Ruling {
+  return { verdict, problem: problem && say(verdict === 'changed' ? 'changedMeanwhile' : 'settledMeanwhile') };
+}
+
+function rewordLimit(error: unknown): never {
+  throw error instanceof HoldlineError && error.status === 429 ? new Error(say('tooMany')) : error;
 }

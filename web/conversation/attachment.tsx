@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import { downloadName, type AttachedFile } from '../../contract/files';
-import { getBlob } from '../api';
+import { api } from '../api';
 import { fileSize } from '../format';
 import { useAction, useLoad } from '../hooks';
 import { Feedback } from '../parts';
@@ -9,9 +9,9 @@ import { say } from '../words';
 const SAVING_MS = 60_000;
 
 /** A link or an `img` cannot send the token, so the page fetches the bytes and gives them an address of its own. */
-export function Attachment({ path, file }: { path: string; file: AttachedFile }) {
+export function Attachment({ conversationId, file }: { conversationId: string; file: AttachedFile }) {
   const action = useAction();
-  const load = () => getBlob(`${path}/files/${file.id}`);
+  const load = () => api().conversation(conversationId).file(file.id);
   return (
     <div class="attachment">
       {file.mediaType !== 'application/pdf' && <Picture name={file.name} load={load} />}

@@ -5,11 +5,10 @@ import { useWindowValue } from '../hooks';
 import { Feedback } from '../parts';
 import { say } from '../words';
 import { AttachButton, ChosenFiles } from './choose-files';
-import { filesOf, Outbox, type Unsent } from './outbox';
+import { filesOf, Outbox, type OutboxName, type Unsent } from './outbox';
 
 interface Props {
-  /** Where messages are posted, in the API. */
-  path: string;
+  outboxName: OutboxName;
   label: string;
   takesFiles?: boolean;
   /** The box then stays only while it has text, which would otherwise be lost. */
@@ -19,9 +18,9 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export function Composer({ path, label, takesFiles, isClosed, events, children }: Props) {
+export function Composer({ outboxName, label, takesFiles, isClosed, events, children }: Props) {
   const box = useRef<HTMLTextAreaElement>(null);
-  const outbox = new Outbox(path);
+  const outbox = new Outbox(outboxName);
   useWindowValue('outbox', () => ({}));
   const { draft, unsent, delay, refusal, isQueued } = outbox.read();
   const files = filesOf(draft);

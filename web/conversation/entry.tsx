@@ -21,7 +21,7 @@ const PROGRESS: Record<Call['progress'], Word> = {
 };
 
 interface Props<Shown> {
-  path: string;
+  conversationId: string;
   viewer: 'customer' | 'staff';
   item: Shown & { at: string };
 }
@@ -51,7 +51,7 @@ export function Entry({ item, ...shared }: Props<Item>) {
   }
 }
 
-function SpeechEntry({ path, viewer, item }: Props<Speech>) {
+function SpeechEntry({ conversationId, viewer, item }: Props<Speech>) {
   const customer = viewer === 'staff' ? 'Customer' : say('you');
   const speaker = item.name ?? { customer, agent: say('assistant'), staff: say('teamMember') }[item.from];
   return (
@@ -60,7 +60,7 @@ function SpeechEntry({ path, viewer, item }: Props<Speech>) {
         <bdi>{speaker}</bdi> <Time at={item.at} />
       </span>
       {item.files?.map((file) => (
-        <Attachment key={file.id} path={path} file={file} />
+        <Attachment key={file.id} conversationId={conversationId} file={file} />
       ))}
       {item.from === 'agent' ? <Markdown text={item.text} /> : <PlainText text={item.text} />}
       {item.citations?.map(({ title, url = '' }) => (

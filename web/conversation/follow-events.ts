@@ -1,6 +1,5 @@
-import { EventSource } from 'eventsource';
-import type { ConversationEvent } from '../../client';
-import { request } from '../api';
+import type { ConversationEvent } from '../../fetch';
+import { api } from '../api';
 
 /** HTTP/1.1 gives all of a browser's tabs six connections to a host, so only three tabs may hold one for a stream. */
 const SLOTS = ['holdline stream 1', 'holdline stream 2', 'holdline stream 3'];
@@ -10,43 +9,46 @@ const LONGEST_READ_MS = 30_000;
 
 interface Reader {
   signal: AbortSignal;
-  onEvent: (event: ConversationEvent) => void;
+  onEvents: (events: ConversationEvent[]) => void;
   onOffline: (isOffline: boolean) => void;
 }
 
 /** Gives each event of a conversation once: from a stream if this tab may hold one, and otherwise by polling. */
-export async function followEvents(id: string, { signal, onEvent, onOffline }: Reader): Promise<void> {
+export async function followEvents(id: string, { signal, onEvents, onOffline }: Reader): Promise<void> {
   let after = 0;
 
-  /** Gives whether the server answered. */
-  const read = (follow: boolean) =>
-    new Promise<boolean>((resolve) => {
-      const url = new URL(`v1/conversations/${id}/events?after=${after}&follow=${String(follow)}`, location.href);
-      const source = new EventSource(url, { fetch: request });
-      const listening = new AbortController();
-      const timer = setTimeout(end, LONGEST_READ_MS);
-      let hasOpened = false;
+  // What arrives together is shown together, or a long conversation would be drawn once for each event.
+  const arrived: ConversationEvent[] = [];
+  const show = () => signal.aborted || onEvents(arrived.splice(0));
 
-      function end(): void {
-        source.close();
-        listening.abort();
-        clearTimeout(timer);
-        resolve(hasOpened);
-      }
-      source.onopen = () => {
-        hasOpened = true;
-        onOffline(false);
-      };
-      source.onmessage = ({ data }) => {
-        const event = JSON.parse(data as string) as ConversationEvent;
+  /** Reads over one connection, and gives whether the server answered. */
+  async function read(follow: boolean): Promise<boolean> {
+    const reading = new AbortController();
+    const listening = { signal: reading.signal };
+    const end = () => reading.abort();
+    const timer = setTimeout(end, LONGEST_READ_MS);
+    signal.addEventListener('abort', end, listening);
+    // The tab that the reader turns to needs the slot more.
+    if (follow) for (const leaving of ['blur', 'visibilitychange']) addEventListener(leaving, end, listening);
+
+    let hasOpened = false;
+    const onConnect = () => {
+      hasOpened = true;
+      onOffline(false);
+    };
+    const chat = api().conversation<'staff'>(id);
+    try {
+      for await (const event of chat.events({ ...listening, after, follow, onConnect, onDisconnect: end })) {
         after = event.offset;
-        onEvent(event);
-      };
-      source.onerror = end;
-      signal.addEventListener('abort', end, listening);
-      // The tab that the reader turns to needs the slot more.
-      if (follow) for (const leaving of ['blur', 'visibilitychange']) addEventListener(leaving, end, listening);
-    });
+        if (arrived.push(event) === 1) setTimeout(show);
+      }
+    } catch {
+      // The request for the status gets the same refusal, and shows it.
+    }
+    end();
+    clearTimeout(timer);
+    return hasOpened;
+  }
 
   const unlessLeft = (follow: boolean) => (signal.aborted ? Promise.resolve(true) : read(follow));
   while (!signal.aborted) {

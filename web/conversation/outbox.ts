@@ -1,6 +1,7 @@
-import { ApiError, postMessage } from '../api';
+import { HoldlineError, type Ruling } from '../../fetch';
 import { newId } from '../../fetch/new-id';
-import { isUnanswered, problemOf, verdictOf } from '../problems';
+import { api } from '../api';
+import { isUnanswered, problemOf } from '../problems';
 import { storage } from '../storage';
 import { say } from '../words';
 
@@ -38,11 +39,14 @@ const delivering = new Set<string>();
 
 export const filesOf = ({ fileIds }: Draft) => fileIds.flatMap((id) => filesById.get(id) ?? []);
 
-const usedPaths = () => JSON.parse(storage.getItem('outboxes') ?? '[]') as string[];
+/** Who writes, and the id of the conversation. */
+export type OutboxName = `${'customer' | 'staff'} ${string}`;
+
+const usedNames = () => JSON.parse(storage.getItem('outboxes') ?? '[]') as OutboxName[];
 
 /** After a reload, goes on with what is unsent in any conversation. */
 export function resumeSending(): void {
-  for (const path of usedPaths()) void new Outbox(path).deliver();
+  for (const name of usedNames()) void new Outbox(name).deliver();
 }
 
 /**
@@ -51,16 +55,15 @@ export function resumeSending(): void {
  * and ends when the person changes.
  */
 export class Outbox {
-  /** `path` is where its messages are posted. */
-  constructor(private readonly path: string) {}
+  constructor(private readonly name: OutboxName) {}
 
   read(): Contents {
-    const stored = storage.getItem(`outbox:${this.path}`);
+    const stored = storage.getItem(`outbox:${this.name}`);
     return stored ? (JSON.parse(stored) as Contents) : { draft: BLANK, unsent: [] };
   }
 
   change(changes: Partial<Contents>): void {
-    storage.setItem(`outbox:${this.path}`, JSON.stringify({ ...this.read(), ...changes }));
+    storage.setItem(`outbox:${this.name}`, JSON.stringify({ ...this.read(), ...changes }));
     dispatchEvent(new Event('outbox'));
   }
 
@@ -86,17 +89,17 @@ export class Outbox {
     if (!draft.text.trim() && fileIds.length === 0) return false;
     const message = { text: draft.text, fileIds, key: newId(), after };
     this.change({ draft: BLANK, unsent: [...unsent, message], refusal: undefined, isQueued: false });
-    storage.setItem('outboxes', JSON.stringify([...new Set([...usedPaths(), this.path])]));
+    storage.setItem('outboxes', JSON.stringify([...new Set([...usedNames(), this.name])]));
     void this.deliver();
     return true;
   }
 
   /** One at a time, so that they arrive in order. */
   async deliver(): Promise<void> {
-    if (delivering.has(this.path)) return;
-    delivering.add(this.path);
+    if (delivering.has(this.name)) return;
+    delivering.add(this.name);
     for (let next = this.read().unsent[0]; next; next = this.read().unsent[0]) await this.#attempt(next);
-    delivering.delete(this.path);
+    delivering.delete(this.name);
   }
 
   async #attempt(message: Unsent): Promise<void> {
@@ -105,17 +108,26 @@ export class Outbox {
 
     const slow = setTimeout(() => this.#delay(message, this.read().delay ?? say('slowToSend')), SLOW_MS);
     try {
-      const result = await postMessage(this.path, message.text, files, message.key).finally(() => clearTimeout(slow));
+      const { verdict, problem } = await this.#post(message, files).finally(() => clearTimeout(slow));
+      if (problem) return this.#giveBack(message, problem);
       for (const id of message.fileIds) filesById.delete(id);
-      this.#end(message, { isQueued: verdictOf(result) === 'queued' });
+      this.#end(message, { isQueued: verdict === 'queued' });
     } catch (error) {
-      const status = error instanceof ApiError ? error.status : undefined;
+      const status = error instanceof HoldlineError ? error.status : undefined;
       // These say nothing of an earlier attempt, which may have been taken.
       if (!isUnanswered(error) && status !== 401 && status !== 408 && status !== 429)
         return this.#giveBack(message, problemOf(error));
       this.#delay(message, status === 429 ? say('tooMany') : problemOf(error));
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
+  }
+
+  async #post({ text, key: id }: Unsent, files: File[]): Promise<Partial<Ruling>> {
+    const [writer, conversationId = ''] = this.name.split(' ');
+    const chat = api().conversation(conversationId);
+    if (writer === 'staff') return chat.reply({ text, id });
+    await chat.send(text, { id, files });
+    return {};
   }
 
   #delay(message: Unsent, delay: string): void {

@@ -10,22 +10,20 @@ import { Entry } from './entry';
 const NEAR_THE_END_PX = 80;
 
 interface Props {
-  /** Of the conversation, in the API. */
-  path: string;
   events: ConversationEvent[];
   /** No event says that a call has all its approvals. */
-  status?: Pick<Status, 'approved'>;
+  status: Pick<Status, 'id' | 'approved'>;
   viewer: 'customer' | 'staff';
   /** For staff, whose events have ids where a customer's have names. */
   nameOf?: NameOf;
   children?: ComponentChildren;
 }
 
-export function Transcript({ path, events, status, viewer, nameOf = String, children }: Props) {
+export function Transcript({ events, status, viewer, nameOf = String, children }: Props) {
   const { log, onScroll } = useFollowing();
   const items = useMemo(() => [...timelineOf(events, viewer, nameOf)], [events, nameOf]);
   const withApproval = (key: string, item: Item): Item =>
-    item.kind === 'call' && item.progress === 'waiting' && status?.approved.some(({ toolUseId }) => toolUseId === key)
+    item.kind === 'call' && item.progress === 'waiting' && status.approved.some(({ toolUseId }) => toolUseId === key)
       ? { ...item, progress: 'approved' }
       : item;
 
@@ -39,7 +37,7 @@ export function Transcript({ path, events, status, viewer, nameOf = String, chil
       onScroll={onScroll}
     >
       {items.map(([key, item]) => (
-        <Entry key={key} path={path} viewer={viewer} item={withApproval(key, item)} />
+        <Entry key={key} conversationId={status.id} viewer={viewer} item={withApproval(key, item)} />
       ))}
       {children}
     </div>

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { ConversationEvent } from '../../client';
-import { get, type Status } from '../api';
+import { api, type Status } from '../api';
 import { useLoad } from '../hooks';
 import { say } from '../words';
 import { followEvents } from './follow-events';
@@ -11,12 +11,12 @@ export function useConversation(id: string) {
   const [isOffline, onOffline] = useState(false);
   useEffect(() => {
     const left = new AbortController();
-    const onEvent = (event: ConversationEvent) => setEvents((before) => [...before, event]);
-    void followEvents(id, { signal: left.signal, onEvent, onOffline });
+    const onEvents = (arrived: ConversationEvent[]) => setEvents((before) => [...before, ...arrived]);
+    void followEvents(id, { signal: left.signal, onEvents, onOffline });
     return () => left.abort();
   }, [id]);
 
   const version = events.findLast(({ type }) => type !== 'text_delta')?.offset;
-  const { data: status, error } = useLoad(() => get<Status>(`conversations/${id}`), version, true);
+  const { data: status, error } = useLoad<Status>(() => api().conversation<'staff'>(id).status(), version, true);
   return { events, status, error: error ?? (isOffline && status ? say('unreachable') : undefined) };
 }

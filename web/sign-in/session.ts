@@ -1,17 +1,8 @@
+import { createClient, HoldlineError, type Me } from '../../fetch';
 import { emptyStorage, giveStorageTo, storage } from '../storage';
 import { renewalDelay, subjectOf } from './read-token';
 
 const RETRY_MS = 2_000;
-const CHECK_TIMEOUT_MS = 15_000;
-
-export interface Me {
-  id: string;
-  name?: string;
-  tenant?: string;
-  roles: string[];
-  agents: string[];
-  temporalUiUrl?: string;
-}
 
 /** Where a token came from. */
 export interface TokenSource {
@@ -134,11 +125,8 @@ function forgetAddress(): void {
 async function whoHas(token: string): Promise<Me | 'nobody' | 'unreachable'> {
   if (!/^[!-~]+$/.test(token)) return 'nobody';
   try {
-    const headers = { authorization: `Bearer ${token}` };
-    const response = await fetch('v1/me', { headers, signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) });
-    if (response.ok) return (await response.json()) as Me;
-    return [401, 403, 431].includes(response.status) ? 'nobody' : 'unreachable';
-  } catch {
-    return 'unreachable';
+    return await createClient({ url: '.', token, retries: 0 }).me();
+  } catch (error) {
+    return error instanceof HoldlineError && [401, 403, 431].includes(error.status) ? 'nobody' : 'unreachable';
   }
 }

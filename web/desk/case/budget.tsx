@@ -34,11 +34,10 @@ export function Budget() {
 
 function Raise(props: Limit & { limit: number }) {
   const { name, label, used, limit } = props;
-  const { path } = useCase();
   const { send, isBusy, error, verdict } = useSend();
   const [text, setText] = useState('');
   const [problem, setProblem] = useState<string>();
-  const raise = (to: number) => void send(`${path}/budget`, { [name]: to });
+  const raise = (to: number) => void send('raiseBudget', { budget: { [name]: to } });
 
   function submit(event: Event): void {
     event.preventDefault();

@@ -18,7 +18,6 @@ export function Case({ id, me }: { id: string; me: Me }) {
   const { events, status, error } = useConversation(id);
   const nameOf = useNames();
   const root = useFocusOnHeading();
-  const path = `conversations/${id}`;
   if (!status && !error) return <Placeholder />;
   if (!status)
     return (
@@ -31,7 +30,7 @@ export function Case({ id, me }: { id: string; me: Me }) {
 
   const who = (person: string, self = 'You') => (person === me.id ? self : nameOf(person));
   return (
-    <CaseContext.Provider value={{ path, me, status, events, who }}>
+    <CaseContext.Provider value={{ me, status, events, who }}>
       <div class="case" ref={root} onClickCapture={dropSecondClick}>
         <CaseHeading />
         <Feedback error={error} />
@@ -55,9 +54,9 @@ export function Case({ id, me }: { id: string; me: Me }) {
             </section>
           </div>
           <div class="pane">
-            <Transcript path={path} events={events} status={status} viewer="staff" nameOf={nameOf} />
+            <Transcript events={events} status={status} viewer="staff" nameOf={nameOf} />
             <Composer
-              path={`${path}/replies`}
+              outboxName={`staff ${id}`}
               label="Reply as staff"
               isClosed={status.state === 'closed'}
               events={events}

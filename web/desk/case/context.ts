@@ -1,16 +1,14 @@
 import { createContext } from 'preact';
 import { useContext, useEffect, useRef, useState } from 'preact/hooks';
-import type { ConversationEvent } from '../../../client';
-import { post, type Me, type Status } from '../../api';
-import { useAction, type Attempt } from '../../hooks';
+import type { Conversation, ConversationEvent, Ruling } from '../../../fetch';
 import { newId } from '../../../fetch/new-id';
+import { api, type Me, type Status } from '../../api';
+import { useAction, type Attempt } from '../../hooks';
 import { isUnanswered } from '../../problems';
 import { storage } from '../../storage';
 
 /** What every part of an open case knows. */
 interface OpenCase {
-  /** Of the conversation, in the API. */
-  path: string;
   me: Me;
   status: Status;
   events: ConversationEvent[];
@@ -30,9 +28,13 @@ export const tellTheList = () => dispatchEvent(new Event('cases-changed'));
 
 const NO_ANSWER = 'No answer came, so this may not have been saved. Try again: it will not count twice.';
 
+type Act = 'decide' | 'resolve' | 'takeOver' | 'handBack' | 'raiseBudget';
+type Given = { [Name in Act]: NonNullable<Parameters<Conversation[Name]>[0]> };
+type Acts = { [Name in Act]: (given: Given[Name]) => Promise<Ruling> };
+
 /** Posts what staff do in a case, and keeps what came of it. */
 export function useSend() {
-  const { offset } = useCase().status;
+  const { id, offset } = useCase().status;
   const { run, reset, ...attempt } = useAction();
   // A request whose answer was lost goes again under its key. After a verdict, that key would only fetch the verdict.
   const keys = useRef(new Map<string, string>()).current;
@@ -41,16 +43,22 @@ export function useSend() {
     if (attempt.verdict === 'queued') reset();
   }, [offset]);
 
-  async function send(path: string, body: object = {}): Promise<Attempt> {
-    const request = JSON.stringify([path, body]);
-    const key = keys.get(request) ?? newId();
-    keys.set(request, key);
-    const result = await run(() => post(path, body, key).catch(rewordSilence));
-    if (result.verdict) keys.delete(request);
+  async function perform(action: () => Promise<unknown>): Promise<Attempt> {
+    const result = await run(() => action().catch(rewordSilence));
     tellTheList();
     return result;
   }
-  return { ...attempt, send };
+
+  async function send<Name extends Act>(act: Name, given: Given[Name]): Promise<Attempt> {
+    const request = JSON.stringify([act, given]);
+    const key = keys.get(request) ?? newId();
+    keys.set(request, key);
+    const chat: Acts = api().conversation(id);
+    const result = await perform(() => chat[act]({ ...given, id: key }));
+    if (result.verdict) keys.delete(request);
+    return result;
+  }
+  return { ...attempt, perform, send };
 }
 
 function rewordSilence(error: unknown): never {
@@ -59,7 +67,7 @@ function rewordSilence(error: unknown): never {
 
 /** State that outlives a look at another case, and a reload. */
 export function useDraft<Draft>(name: string): [Draft | undefined, (draft: Draft | undefined) => void] {
-  const key = `draft:${useCase().path}/${name}`;
+  const key = `draft:${useCase().status.id}/${name}`;
   const [draft, setDraft] = useState<Draft | undefined>(
     () => (JSON.parse(storage.getItem(key) ?? 'null') as Draft | null) ?? undefined,
   );

@@ -16,7 +16,7 @@ export function Handoff({
 }: {
   handoff: NonNullable<Status['handoff']>;
 }) {
-  const { path, status, who } = useCase();
+  const { status, who } = useCase();
   const { send, isBusy, error, verdict } = useSend();
   const [note, setNote] = useDraft<string>('handback');
   // A new turn starts its own count, so a turn's limit matters only if it is why the assistant stopped.
@@ -24,8 +24,8 @@ export function Handoff({
   const wouldBounce = spent.some(({ per }) => per === 'conversation');
 
   async function handBack(raise?: object): Promise<void> {
-    if (raise && !isTaken(await send(`${path}/budget`, raise))) return;
-    if (isTaken(await send(`${path}/handback`, { note: note?.trim() || undefined }))) setNote(undefined);
+    if (raise && !isTaken(await send('raiseBudget', { budget: raise }))) return;
+    if (isTaken(await send('handBack', { note: note?.trim() || undefined }))) setNote(undefined);
   }
 
   return (

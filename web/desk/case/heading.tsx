@@ -1,6 +1,5 @@
 import { useEffect } from 'preact/hooks';
-import type { Case } from '../../../client';
-import { get, post } from '../../api';
+import { api } from '../../api';
 import { inWords } from '../../format';
 import { useLoad } from '../../hooks';
 import { Feedback } from '../../parts';
@@ -9,17 +8,24 @@ import { tellTheList, useCase, useSend } from './context';
 
 /** Whose case it is, and who works on it. */
 export function CaseHeading() {
-  const { path, me, status, who } = useCase();
-  const { send, isBusy, error, verdict } = useSend();
-  const casePath = `cases/${status.id}`;
-  const { data: listed } = useLoad(() => get<Case>(casePath), `${status.offset} ${isBusy}`, true);
+  const { me, status, who } = useCase();
+  const { perform, send, isBusy, error, verdict } = useSend();
+  const { data: listed } = useLoad(() => api().desk().case(status.id), `${status.offset} ${isBusy}`, true);
   const claim = listed?.claim;
-  const act = (route: string, body?: object) => () => void send(route, body);
+  const release = () => void perform(() => api().desk().release(status.id));
+  const take = (force?: true) => () =>
+    void perform(async () => {
+      const { by } = await api().desk().claim(status.id, { force });
+      if (by !== me.id) throw new Error(`${who(by)} has claimed this case.`);
+    });
 
   // Each poll gives a new `listed`, which tries again after a failure or once the tab is looked at.
   useEffect(() => {
     if (!listed?.unread || document.hidden) return;
-    post(`${casePath}/read`, { offset: status.offset }).then(tellTheList, () => undefined);
+    api()
+      .desk()
+      .markRead(status.id, status.offset)
+      .then(tellTheList, () => undefined);
   }, [listed]);
 
   const isMine = claim?.by === me.id;
@@ -42,16 +48,16 @@ export function CaseHeading() {
       </div>
       <div class="actions">
         {claim && !isMine ? (
-          <button key="force" aria-disabled={isBusy} onClick={act(`${casePath}/claim`, { force: true })}>
+          <button key="force" aria-disabled={isBusy} onClick={take(true)}>
             Claim instead
           </button>
         ) : (
-          <button data-key="claim" aria-disabled={isBusy} onClick={act(`${casePath}/${isMine ? 'release' : 'claim'}`)}>
+          <button data-key="claim" aria-disabled={isBusy} onClick={isMine ? release : take()}>
             {isMine ? 'Release' : 'Claim'}
           </button>
         )}
         {status.state !== 'closed' && status.handoff?.by !== me.id && (
-          <button key="takeover" aria-disabled={isBusy} onClick={act(`${path}/takeover`)}>
+          <button key="takeover" aria-disabled={isBusy} onClick={() => void send('takeOver', {})}>
             Take over
           </button>
         )}

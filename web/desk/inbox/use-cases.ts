@@ -1,6 +1,6 @@
 import { useEffect } from 'preact/hooks';
-import type { CaseCounts, CasePage } from '../../../client';
-import { ApiError, get } from '../../api';
+import { HoldlineError, type CasePage } from '../../../fetch';
+import { api } from '../../api';
 import { useLoad, useWindowValue } from '../../hooks';
 import { FIRST_PAGE, go, toQuery, type Address } from '../address';
 
@@ -16,10 +16,15 @@ export const queryOf = ({ id: _id, q, ...list }: Address) => toQuery({ ...list, 
 export async function loadListing(address: Address): Promise<Listing> {
   const query = queryOf(address);
   try {
-    return { query, ...(await get<CasePage>(`cases?${query}`)) };
+    return {
+      query,
+      ...(await api()
+        .desk()
+        .cases(Object.fromEntries(new URLSearchParams(query)))),
+    };
   } catch (error) {
     // A cursor that was cut short in a link leads nowhere, like one past the end.
-    const isBadCursor = error instanceof ApiError && error.status === 400 && (address.after ?? address.before);
+    const isBadCursor = error instanceof HoldlineError && error.status === 400 && (address.after ?? address.before);
     if (isBadCursor) return { query, items: [], next: null, previous: null };
     throw error;
   }
@@ -37,7 +42,9 @@ export function useCases(address: Address) {
   const query = queryOf(address);
   const changedAt = useWindowValue('cases-changed', () => performance.now());
   const load = async () => {
-    const counting = get<CaseCounts>(`cases/counts?${toQuery({ agent: address.agent })}`);
+    const counting = api()
+      .desk()
+      .counts({ agent: address.agent || undefined });
     const [listing, counts] = await Promise.all([loadListing(address), counting]);
     return { listing, counts };
   };

@@ -23,7 +23,7 @@ interface Props {
 }
 
 export function ApprovalCard({ item, isOpen, elsewhere }: Props) {
-  const { path, me, events } = useCase();
+  const { me, events } = useCase();
   const { send, ...sending } = useSend();
   const [draft, setDraft] = useDraft<Draft>(`approvals/${item.toolUseId}`);
   // The status comes a moment after the verdict.
@@ -31,7 +31,7 @@ export function ApprovalCard({ item, isOpen, elsewhere }: Props) {
   const subject = questionOf(item) + JSON.stringify([item.role, item.steps]);
 
   async function decide(decision: Decision): Promise<void> {
-    const { verdict } = await send(`${path}/approvals/${item.toolUseId}`, { ...decision, version: item.version ?? 1 });
+    const { verdict } = await send('decide', { ...decision, toolUseId: item.toolUseId, version: item.version ?? 1 });
     if (verdict !== 'accepted') return;
     setAccepted({ subject, input: decision.input });
     setDraft(undefined);

@@ -1,6 +1,6 @@
 import { useRef } from 'preact/hooks';
 import type { InboxItem } from '../../../client';
-import { get, type Page } from '../../api';
+import { api } from '../../api';
 import { inWords } from '../../format';
 import { useLoad } from '../../hooks';
 import { linkTo } from '../address';
@@ -15,8 +15,8 @@ const keyOf = ({ kind, toolUseId }: InboxItem) => `${kind} ${toolUseId}`;
 /** A card for each request. While the case is open none leaves or changes places, and new ones come last. */
 export function Cards() {
   const { status, events } = useCase();
-  const query = new URLSearchParams({ customer: status.principalId, limit: '200' }).toString();
-  const { data, error } = useLoad(() => get<Page<InboxItem>>(`approvals?${query}`), query, true);
+  const customer = status.principalId;
+  const { data, error } = useLoad(() => api().approvals({ customer, limit: 200 }), customer, true);
   const elsewhere = data?.items.filter(({ conversationId }) => conversationId !== status.id);
 
   const seen = useRef(new Map<string, InboxItem>()).current;

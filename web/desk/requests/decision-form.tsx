@@ -1,4 +1,4 @@
-import { get } from '../../api';
+import { api } from '../../api';
 import { ArmedButton } from '../../armed-button';
 import { useLoad } from '../../hooks';
 import { Values } from '../../values';
@@ -32,8 +32,11 @@ interface Props {
 }
 
 export function DecisionForm({ item, subject, elsewhere, draft, setDraft, isBusy, error, onDecide }: Props) {
-  const { path } = useCase();
-  const loaded = useLoad(() => get<{ schema: Schema | null }>(`${path}/calls/${item.toolUseId}/schema`), null);
+  const { id } = useCase().status;
+  const loaded = useLoad(
+    async () => ({ schema: ((await api().conversation(id).inputSchema(item.toolUseId)) ?? null) as Schema | null }),
+    null,
+  );
   const question = questionOf(item);
   const isCurrent = draft?.question === question;
   const edit = isCurrent ? draft.edit : undefined;

@@ -28,7 +28,7 @@ const QUESTIONS = {
 
 /** A write whose outcome a person has to settle, or to know of. */
 export function DoubtCard({ item, isOpen }: { item: Doubt; isOpen: boolean }) {
-  const { path, events } = useCase();
+  const { events } = useCase();
   const { send, ...sending } = useSend();
   const [note, setNote] = useDraft<string>(`resolutions/${item.toolUseId}`);
   const now = useNow(1_000);
@@ -40,8 +40,8 @@ export function DoubtCard({ item, isOpen }: { item: Doubt; isOpen: boolean }) {
   const isMine = isOpen && !isQueued && sending.verdict !== 'accepted';
 
   async function answer(happened: boolean): Promise<void> {
-    const body = { happened, note: note?.trim() || undefined };
-    if ((await send(`${path}/resolutions/${item.toolUseId}`, body)).verdict === 'accepted') setNote(undefined);
+    const body = { toolUseId: item.toolUseId, happened, note: note?.trim() || undefined };
+    if ((await send('resolve', body)).verdict === 'accepted') setNote(undefined);
   }
 
   const button = (label: string, happened: boolean, isOff = false) => (
