@@ -11,6 +11,7 @@ import { addDeskRoutes } from './desk-routes';
 import { sendError } from './errors';
 import { LIMITS, rateLimit, type Limits } from './limits';
 import { messageRoutes } from './message-routes';
+import { watchQuery } from './own-parameters';
 import { route } from './route';
 import * as schemas from './schemas';
 import { nameRecorder } from './staff-names';
@@ -62,6 +63,7 @@ export async function holdlineApi(app: FastifyInstance, options: ApiOptions): Pr
       v1.decorateRequest('holdlineCaller', null);
       v1.addHook('onRequest', async (request, reply) => {
         reply.header('cache-control', 'no-store');
+        watchQuery(request);
         const caller = signedIn(await authenticate(request), options);
         request.setDecorator('holdlineCaller', caller);
         const isMark = request.routeOptions.url?.startsWith(`${v1.prefix}/cases/`);

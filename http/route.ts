@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { parseInput } from '../client/parse-input';
 import type { PartOf, Route } from '../contract/http-routes';
 import type { SignedIn } from './access';
+import { queryForRoute } from './own-parameters';
 
 type Params = Record<'id' | 'toolUseId' | 'fileId', string>;
 
@@ -62,7 +63,7 @@ export function route<Line extends Route, Body extends PartOf<Line, 'body'>, Que
         caller: request.getDecorator<SignedIn>('holdlineCaller'),
         params: request.params as Params,
         body: parse(body, request.body ?? {}),
-        query: parse(query, request.query),
+        query: parse(query, query && queryForRoute(request, query.shape)),
         request,
         reply,
       });

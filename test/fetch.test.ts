@@ -148,6 +148,16 @@ test('a list refuses a misspelt filter, and names those that exist', async () =>
   );
 });
 
+test('a list takes the parameters that are meant for authenticate, a proxy or a cache, and still filters', async () => {
+  const { t, url } = await serve({}, [], { authenticate: ({ query: { who, only: _only } }) => CALLERS[who] });
+  const list = async (query) => (await fetch(`${url}/v1/conversations?who=sam&${query}`)).json();
+
+  expect(await list('_=1767000000&token=a&access_token=b')).toMatchObject({ items: [{ id: t.chat.id }] });
+  expect(await list('only=mine')).toMatchObject({ items: [] });
+  for (const name of ['onyl', 'only[]', 'constructor', 'Only'])
+    expect((await list(`${name}=mine`)).error).toContain(`There is no query parameter "${name}"`);
+});
+
 test('a stream without follow that the store cuts short does not end as if it were whole', async () => {
   const { t, as } = await serve({}, []);
   jest.spyOn(Object.getPrototypeOf(t.chat), 'events').mockImplementationOnce(() => {
