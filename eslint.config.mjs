@@ -53,7 +53,7 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  { files: ['{test,bench,chaos,templates}/**/*.ts', '**/*.test.ts'], extends: [ts.configs.disableTypeChecked] },
+  { files: ['{test,bench,chaos,templates,.ci}/**/*.ts', '**/*.test.ts'], extends: [ts.configs.disableTypeChecked] },
   {
     files: ['workflows/**'],
     rules: {

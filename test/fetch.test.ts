@@ -149,7 +149,8 @@ test('a list refuses a misspelt filter, and names those that exist', async () =>
 });
 
 test('a list takes the parameters that are meant for authenticate, a proxy or a cache, and still filters', async () => {
-  const { t, url } = await serve({}, [], { authenticate: ({ query: { who, only: _only } }) => CALLERS[who] });
+  const authenticate = ({ query }) => ({ ...CALLERS[query.who], asksFor: query.only });
+  const { t, url } = await serve({}, [], { authenticate });
   const list = async (query) => (await fetch(`${url}/v1/conversations?who=sam&${query}`)).json();
 
   expect(await list('_=1767000000&token=a&access_token=b')).toMatchObject({ items: [{ id: t.chat.id }] });
