@@ -1,0 +1,50 @@
+import type { ToolUIPart, UIMessage } from 'ai';
+import type { CustomerEvent } from '../../contract/customer-events';
+import type { Outcome, TurnEnding } from '../../contract/events';
+
+export type EventOf<Type> = Extract<CustomerEvent, { type: Type }>;
+
+export interface MessageMetadata {
+  from: 'customer' | 'agent' | 'staff' | 'notice' | 'system';
+  /** Of the event that began the message. Both are absent until the conversation has it. */
+  at?: string;
+  offset?: number;
+  /** Of a member of staff. */
+  name?: string;
+  /** Of a notice, such as `error` or `rejected`. */
+  kind?: string;
+  /** How the turn ended to which an agent's message belongs. */
+  ending?: TurnEnding;
+  /** Of a customer's message that is not in the conversation. */
+  delivery?: 'sending' | 'failed';
+}
+
+/** Stands in for a tool's input, which customers are never shown. */
+export interface CallInput {
+  progress: 'running' | 'waiting' | 'unknown' | Outcome;
+  /** What was last asked about the call, and of whom. */
+  request?: EventOf<'approval_requested'>;
+}
+
+type Tools = Record<string, { input: CallInput; output: { outcome: Outcome } }>;
+
+export type HoldlineMessage = UIMessage<
+  MessageMetadata,
+  { event: EventOf<'handoff' | 'handback' | 'reply_delayed' | 'closed'> },
+  Tools
+>;
+
+export type Part = HoldlineMessage['parts'][number];
+export type CallPart = ToolUIPart<Tools>;
+
+export const isCall = (part: Part): part is CallPart => part.type.startsWith('tool-');
+
+/** Gives the same object for a message whose parts stay the same, so that React need not draw it again. */
+export function mapParts(messages: HoldlineMessage[], change: (part: Part) => Part | Part[]): HoldlineMessage[] {
+  return messages.flatMap((message) => {
+    const parts = message.parts.flatMap(change);
+    if (parts.length === 0) return [];
+    const isSame = parts.length === message.parts.length && parts.every((part, at) => part === message.parts[at]);
+    return isSame ? message : { ...message, parts };
+  });
+}

@@ -1,0 +1,154 @@
+import type { ChatTransport } from 'ai';
+import type { Conversation, CustomerEvent, CustomerStatus } from '../../fetch';
+import { Answers } from './answers';
+import { ChatStatus } from './chat-status';
+import { Downloads, fileToSend } from './files';
+import type { HoldlineMessage } from './message';
+import { messageToSend, type Submission } from './message-to-send';
+import { Outbox } from './outbox';
+import { Subscriber } from './subscriber';
+
+/** What the subscriber needs of that which `useChat` returns. */
+export interface ChatHelpers {
+  setMessages: (change: (messages: HoldlineMessage[]) => HoldlineMessage[]) => void;
+  resumeStream: () => Promise<void>;
+}
+
+const SIGNS_OF_A_REPLY: CustomerEvent['type'][] = ['text_delta', 'reply', 'tool_called'];
+
+/** Sends what the customer does. All that `useChat` shows comes back through the subscriber. */
+export class Transport implements ChatTransport<HoldlineMessage> {
+  readonly answers = new Answers();
+  readonly #outbox = new Outbox();
+  readonly #subscriber = new Subscriber({
+    onEvent: (event) => this.#hearEvent(event),
+    onStatus: (status) => this.#hearStatus(status),
+    onFailure: (error) => this.#status.fail(error),
+  });
+  readonly #status = new ChatStatus({
+    redraw: () => this.#draw(),
+    resume: () => void this.#page?.chat.resumeStream(),
+    interrupt: () => this.#write(async () => this.conversation?.interrupt()),
+  });
+  #page?: { chat: ChatHelpers; downloads: Downloads };
+  #shown: HoldlineMessage[] = [];
+  #writes = Promise.resolve();
+  #writesUnderWay = 0;
+
+  constructor(
+    private conversation: Conversation | undefined,
+    private readonly start: () => Promise<Conversation>,
+  ) {}
+
+  subscribe(chat: ChatHelpers): () => void {
+    const download = async (fileId: string) => (await this.#started()).file(fileId);
+    const page = (this.#page = { chat, downloads: new Downloads(download, () => this.#draw()) });
+    this.#draw();
+    this.#follow();
+    return () => {
+      page.downloads.release();
+      if (this.#page !== page) return;
+      this.#page = undefined;
+      this.#subscriber.stop();
+      this.#status.atRest();
+    };
+  }
+
+  // eslint-disable-next-line @typescript-eslint/require-await -- The SDK takes a refusal as a rejection.
+  async sendMessages(submission: Submission) {
+    if (!this.#page)
+      throw new Error('Nothing was sent, since no reply could be shown. Call subscribe(chat) in an effect first.');
+    try {
+      const message = messageToSend(submission, this.#shown);
+      if (message) this.#send(message);
+      else this.#write(() => Promise.resolve());
+      return this.#status.open(submission.abortSignal);
+    } finally {
+      // This sends new answers, and puts back what a refused edit or regeneration has cut off.
+      this.#draw();
+    }
+  }
+
+  // eslint-disable-next-line @typescript-eslint/require-await -- Likewise.
+  async reconnectToStream({ abortSignal }: { abortSignal?: AbortSignal }) {
+    const stream = this.#status.reopen(abortSignal);
+    this.#follow();
+    return stream;
+  }
+
+  #send(message: HoldlineMessage): void {
+    const { id, parts } = message;
+    this.#outbox.put(message, 'sending');
+    this.#write(
+      async () => {
+        const text = parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n\n');
+        const files = await Promise.all(parts.filter((part) => part.type === 'file').map(fileToSend));
+        await (await this.#started()).send(text, { id, files });
+      },
+      () => this.#outbox.put(message, 'failed', this.#subscriber.offset),
+    );
+  }
+
+  #sendAnswers(messages: HoldlineMessage[]): void {
+    for (const { decision, undo } of this.answers.take(messages)) {
+      this.#write(async () => {
+        const ruling = await (await this.#started()).decide(decision);
+        if (ruling.verdict !== 'accepted' && ruling.verdict !== 'queued')
+          throw new Error(ruling.problem ?? `The answer was refused: ${ruling.verdict}.`, { cause: ruling });
+      }, undo);
+    }
+  }
+
+  /** One at a time, so that messages keep their order, and a stop cannot overtake the message that it is for. */
+  #write(work: () => Promise<unknown>, undo?: () => void): void {
+    this.#writesUnderWay++;
+    this.#writes = this.#writes.then(async () => {
+      try {
+        await work();
+        this.#follow();
+      } catch (error) {
+        undo?.();
+        this.#draw();
+        this.#status.fail(error as Error);
+      }
+      this.#writesUnderWay--;
+      this.#subscriber.lookAgain();
+      if (!this.conversation && this.#writesUnderWay === 0) this.#status.atRest();
+    });
+  }
+
+  async #started(): Promise<Conversation> {
+    return (this.conversation ??= await this.start());
+  }
+
+  #follow(): void {
+    if (this.#page && this.conversation) this.#subscriber.follow(this.conversation);
+  }
+
+  #hearEvent({ type }: CustomerEvent): void {
+    this.#draw();
+    if (SIGNS_OF_A_REPLY.includes(type)) this.#status.streaming();
+    if (type === 'turn_ended') this.#status.turnEnded();
+  }
+
+  #hearStatus(status: CustomerStatus): void {
+    const { messages } = this.#subscriber;
+    this.answers.learn(messages, status);
+    this.#draw();
+    if (this.#writesUnderWay > 0) return;
+    if (status.state !== 'working') return this.#status.atRest();
+    if (messages.some(({ parts }) => parts.some((part) => part.type === 'text' && part.state === 'streaming')))
+      this.#status.streaming();
+    this.#status.working();
+  }
+
+  #draw(): void {
+    const page = this.#page;
+    page?.chat.setMessages((current) => {
+      // While a reply streams, the SDK tells no transport of an answer, and it would be drawn over.
+      this.#sendAnswers(current);
+      const logged = this.answers.showIn(page.downloads.showIn(this.#subscriber.messages));
+      return (this.#shown = this.#outbox.showIn(logged));
+    });
+  }
+}
