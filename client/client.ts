@@ -4,6 +4,7 @@ import type { Principal } from '../contract/principal';
 import type { ConversationSummary } from '../contract/conversations';
 import type { InboxItem } from '../contract/inbox';
 import { listAgents } from '../store/agents';
+import { attachStore } from '../store/attached-store';
 import { readPreviews } from '../store/cases/previews';
 import { listStaffNames } from '../store/cases/staff';
 import { createConversation, readConversation } from '../store/conversations';
@@ -58,6 +59,7 @@ export class Client {
 
   constructor(store: Store, workflows: Workflows, redactors: Redactor[]) {
     this.#store = store;
+    attachStore(this, store);
     this.#deployment = { store, workflows, redactors };
     this.#warnIfUnknown = unknownAgentWarner(this.#deployment);
   }

@@ -3,6 +3,7 @@ import type { Snapshot } from '../contract/state';
 import { readConversation } from '../store/conversations';
 import { listCalls, toolUseOf } from '../store/ledger';
 import type { Scope } from '../store/schema';
+import { exportCards } from '../store/slack-cards';
 import { readBranch } from '../store/transcript';
 import { listUndelivered } from '../store/undelivered';
 import { exportFiles } from './files/fetch-file';
@@ -37,5 +38,6 @@ export async function readRecord(scope: Scope) {
     }),
     undelivered: await listUndelivered(scope.db, { conversationId: scope.id }),
     files: await exportFiles(scope),
+    ...(await exportCards(scope)),
   };
 }

@@ -148,6 +148,29 @@ export interface DeliveryRow {
   given_up_at: string | null;
 }
 
+/** A message in Slack that follows a request, an unknown outcome or a handoff. */
+export interface SlackCardRow {
+  kind: 'approval' | 'unknown_outcome' | 'handoff';
+  /** The call's id, or when the handoff began. */
+  subject: string;
+  channel: string;
+  /** Slack's id of the message, once it is posted. */
+  ts: string | null;
+  /** When a post began that Slack has not answered, and that may have got through. */
+  unsure_since: string | null;
+  /** To the case at the desk. */
+  link: string;
+  /** A hash of what Slack shows. Null while that is not known. */
+  drawn: string | null;
+  /** Whether it may show something that has yet to end. */
+  is_open: 0 | 1;
+  /** The last event to which the channel's attention was drawn. */
+  reminded_offset: number;
+  /** Who is sending it to Slack. A time with no claimant is Slack's `Retry-After`. */
+  claimed_by: string | null;
+  claimed_until: string | null;
+}
+
 type Part<Row> = Row & { conversation_id: string };
 
 export interface Tables {
@@ -186,6 +209,7 @@ export interface Tables {
   holdline_calls: Part<CallRow>;
   holdline_deliveries: Part<DeliveryRow>;
   holdline_files: Part<FileRow>;
+  holdline_slack_cards: Part<SlackCardRow>;
   holdline_events: Part<{ position: number; key: string | null; at: string; json: string }>;
   holdline_receipts: Part<{
     signal: string;

@@ -4,6 +4,7 @@ import { awaitable } from '../../agent/foreign-value';
 import { membersOf, type Member } from '../../agent/notify';
 import type { EventType } from '../../contract/events';
 import type { DeliveryInput } from '../../contract/workflow';
+import { attachStore } from '../../store/attached-store';
 import { readConversation } from '../../store/conversations';
 import { findOpenDelivery, removeDelivery, updateOpenDelivery } from '../../store/deliveries';
 import { UnknownConversationError } from '../../store/errors';
@@ -46,7 +47,7 @@ async function attempt({ store, metrics }: Services, delivery: DeliveryInput, ho
   const begun = await store.write(conversationId, (locked) => begin(locked, delivery));
   if (!begun) return;
   try {
-    await withinTime(TIMEOUT_MS, 'The notify hook', () => awaitable(hook(begun.notification)));
+    await withinTime(TIMEOUT_MS, 'The notify hook', () => awaitable(hook(attachStore(begun.notification, store))));
   } catch (error) {
     log.error('The notify hook failed', { offset, member, error: loggable(error) });
     metrics.failedNotifications.inc({ agent: begun.agent, member });

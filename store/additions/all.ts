@@ -6,6 +6,7 @@ import { addCases } from './cases';
 import { addGuarantees } from './guarantees';
 import { addNotifications } from './notifications';
 import { addSessions } from './sessions';
+import { addSlackCards } from './slack-cards';
 import { addTenants } from './tenants';
 
 /** Any other order could deadlock with a process that is running. */
@@ -28,4 +29,5 @@ export const additions: Record<string, Migration> = {
     },
   },
   '0002_notifications': { up: addNotifications },
+  '0003_slack_cards': { up: addSlackCards },
 };

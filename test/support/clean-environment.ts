@@ -1,4 +1,4 @@
-// No test may reach the Claude, the Temporal or the database that the developer's shell names.
+// No test may reach the Claude, the Slack, the Temporal or the database that the developer's shell names.
 for (const name of Object.keys(process.env)) {
-  if (/^(ANTHROPIC|AWS|HOLDLINE|TEMPORAL)_(?!CLI$)/.test(name)) Reflect.deleteProperty(process.env, name);
+  if (/^(ANTHROPIC|AWS|HOLDLINE|SLACK|TEMPORAL)_(?!CLI$)/.test(name)) Reflect.deleteProperty(process.env, name);
 }

@@ -1,0 +1,75 @@
+import { savedStatus } from '../../../client/status';
+import type { EventOf } from '../../../contract/events';
+import type { InboxItem } from '../../../contract/inbox';
+import type { Status } from '../../../contract/status';
+import { listStaffNames } from '../../../store/cases/staff';
+import { readEventsOfTypes } from '../../../store/events-of-types';
+import { findCall } from '../../../store/ledger';
+import { listPending } from '../../../store/pending';
+import type { CallRow, Locked } from '../../../store/schema';
+import type { CardKey } from '../../../store/slack-cards';
+import { fit, oneLine } from '../blocks';
+
+/** The events that can change a card. */
+export const CARD_EVENTS = [
+  'approval_requested',
+  'approval_reminder',
+  'decision',
+  'withdrawal',
+  'job_started',
+  'tool_finished',
+  'outcome_unknown',
+  'resolution',
+  'late_finish',
+  'handoff',
+  'handoff_reminder',
+  'handback',
+  'budget_raised',
+  'closed',
+] as const;
+
+/** What the store says about one card's subject. */
+export interface Facts {
+  cardId: string;
+  conversationId: string;
+  agent: string;
+  principalId: string;
+  tenant: string | null;
+  subject: string;
+  status: Status;
+  /** Those of the call, or for a handoff those of no call. */
+  events: EventOf<(typeof CARD_EVENTS)[number]>[];
+  pending: InboxItem[];
+  call?: CallRow;
+  /** By the id of a member of staff. */
+  names: Record<string, string>;
+}
+
+/** Under the lock, all of it is of one moment. */
+export async function readFacts(locked: Locked, { kind, subject }: CardKey): Promise<Facts> {
+  const { db, id, row } = locked;
+  const toolUseId = kind === 'handoff' ? undefined : subject;
+  const all = await readEventsOfTypes(locked, CARD_EVENTS);
+  const events = all.filter((event) => ('toolUseId' in event ? event.toolUseId : undefined) === toolUseId);
+  const pending = toolUseId ? await listPending(db, { conversationId: id, toolUseId }) : [];
+  const people = [...events, ...pending.flatMap(({ queued = [] }) => queued)];
+  const ids = people.flatMap((one) => ('by' in one && one.by ? [one.by] : []));
+  return {
+    cardId: `${id} ${kind} ${subject}`,
+    conversationId: id,
+    agent: row.agent,
+    principalId: row.principal_id,
+    tenant: row.tenant,
+    subject,
+    status: savedStatus(row),
+    events,
+    pending,
+    call: toolUseId ? await findCall(locked, toolUseId) : undefined,
+    names: await listStaffNames(db, { tenant: row.tenant, ids: [...new Set(ids)] }),
+  };
+}
+
+export function nameOf({ names, principalId }: Facts, id: string): string {
+  if (id === principalId) return 'the customer';
+  return fit(oneLine((Object.hasOwn(names, id) && names[id]) || id), 60).text;
+}

@@ -1,0 +1,35 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+
+/** A click comes with its whole card, encoded twice. */
+const MAX_BODY_BYTES = 512 * 1_024;
+const MAX_AGE_SECONDS = 300;
+
+const refuse = (status: number, why: string, headers?: Record<string, string>) =>
+  new Response(why, { status, headers });
+
+/** The body, if Slack has signed those very bytes within five minutes of now. Otherwise the answer to give. */
+export async function verifiedBody(request: Request, signingSecret: string): Promise<Buffer | Response> {
+  if (request.method !== 'POST') return refuse(405, 'Slack sends its interactions with POST.', { allow: 'POST' });
+  const timestamp = request.headers.get('x-slack-request-timestamp') ?? '';
+  const signature = /^v0=([0-9a-f]{64})$/.exec(request.headers.get('x-slack-signature') ?? '')?.[1];
+  if (!signature || !/^\d+$/.test(timestamp)) return refuse(401, "The request lacks Slack's signature or timestamp.");
+  if (Math.abs(Date.now() / 1_000 - Number(timestamp)) > MAX_AGE_SECONDS)
+    return refuse(401, "The request's timestamp is more than five minutes from this server's clock.");
+
+  const body = await readBounded(request);
+  if (!body) return refuse(413, `The body is over ${MAX_BODY_BYTES} bytes.`);
+  const expected = createHmac('sha256', signingSecret).update(`v0:${timestamp}:`).update(body).digest();
+  return timingSafeEqual(expected, Buffer.from(signature, 'hex'))
+    ? body
+    : refuse(401, 'The signature does not match. Check the signing secret, and pass the body on unparsed.');
+}
+
+async function readBounded({ body }: Request): Promise<Buffer | undefined> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    if ((size += chunk.length) > MAX_BODY_BYTES) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import type { Notification, NotifyHook } from '../../agent';
+import { doAll } from '../../client/do-all';
+import { explain } from '../../client/explain-verdict';
+import { parseInput } from '../../client/parse-input';
+import type { ConversationEvent, EventOf, EventType } from '../../contract/events';
+import { attachedStore } from '../../store/attached-store';
+import { readConversation } from '../../store/conversations';
+import { UnknownConversationError } from '../../store/errors';
+import type { Scope } from '../../store/schema';
+import { findCard, listCards, type CardKey } from '../../store/slack-cards';
+import { SlackApi } from './api';
+import { CARD_EVENTS } from './cards/facts';
+import { refreshCard } from './cards/refresh-card';
+import { aFunction, apiOptions, webUrl, type SlackApiOptions } from './options';
+import { clickerOf, didNotCount, tell } from './private-notes';
+
+/** What a card is about, for choosing its channel. */
+export interface SlackCardTopic {
+  kind: CardKey['kind'];
+  agent: string;
+  tenant?: string;
+}
+
+export interface SlackCardsOptions extends SlackApiOptions {
+  /** A channel's id, or a function that gives one. Where it gives nothing, no card is posted. */
+  channel: string | ((topic: SlackCardTopic) => string | undefined | Promise<string | undefined>);
+  /** Where staff open the desk, such as `https://support.example.com`. */
+  deskUrl: string;
+}
+
+const channelId = z.string().trim().min(1);
+const schema = z.strictObject({
+  ...apiOptions,
+  channel: z.union([channelId, aFunction], "give a channel's id, or a function that gives one"),
+  deskUrl: webUrl,
+});
+
+/** With one last call to Slack, this is within the 30 seconds of an attempt. */
+const PATIENCE_MS = 20_000;
+
+/** A member of an agent's `notify`. It posts requests, unknown outcomes and handoffs, and keeps their cards true. */
+export function slackCards(options: SlackCardsOptions): NotifyHook<EventType> {
+  const api = new SlackApi(parseInput(schema, options, 'slackCards cannot be set up: '));
+  const { channel: choice, deskUrl } = options;
+
+  async function slack(notification: Notification<EventType>): Promise<void> {
+    const { conversationId, principal, event } = notification;
+    const store = attachedStore(notification);
+    if (!store) throw new Error('slackCards needs the very notification that the worker gives. List it in "notify".');
+    const work = { api, store, conversationId, deadline: Date.now() + PATIENCE_MS };
+    const scope = store.scope(conversationId);
+
+    async function follow(key: CardKey): Promise<void> {
+      const { agent, principal_tenant } = await readConversation(scope);
+      const topic = { kind: key.kind, agent, tenant: principal_tenant ?? undefined };
+      const channel = typeof choice === 'string' ? choice : await choice(topic);
+      if (!channel) return;
+      await refreshCard(work, key, { channel, link: new URL(`#/${conversationId}`, deskUrl).href });
+      if (key.kind === 'approval' && event.type === 'decision') await tellOfRefusal(key, event);
+    }
+
+    /** A worker does this, since the receiver is long gone if the click had to wait for one. */
+    async function tellOfRefusal(key: CardKey, decision: EventOf<'decision'>): Promise<void> {
+      const clicker = clickerOf(decision.id);
+      // A customer chooses the id of their own decision.
+      if (!clicker || decision.verdict === 'accepted' || decision.by === principal.id) return;
+      if ((await findCard(scope, key))?.channel === clicker.channel)
+        await tell(api, clicker, didNotCount(explain(decision)), work.deadline);
+    }
+
+    try {
+      await doAll((await cardsAbout(scope, event)).map((key) => () => follow(key)));
+    } catch (error) {
+      // It has been erased meanwhile.
+      if (!(error instanceof UnknownConversationError)) throw error;
+    }
+  }
+  // Undelivered events are kept under the name, which a bundler could change.
+  return Object.defineProperty(Object.assign(slack, { alsoHears: CARD_EVENTS }), 'name', { value: 'slack' });
+}
+
+/** An event that names no call can end any open card, as a reply does when the assistant goes on after a handoff. */
+async function cardsAbout(scope: Scope, event: ConversationEvent): Promise<CardKey[]> {
+  const toolUseId = 'toolUseId' in event ? event.toolUseId : undefined;
+  const known = (await listCards(scope)).filter((card) => (toolUseId ? card.subject === toolUseId : card.is_open));
+  const own = cardOf(event);
+  const isNew = own && !known.some(({ kind, subject }) => kind === own.kind && subject === own.subject);
+  return isNew ? [own, ...known] : known;
+}
+
+/** The card that an event calls for. */
+function cardOf(event: ConversationEvent): CardKey | undefined {
+  if (event.type === 'handoff' || event.type === 'handoff_reminder') return { kind: 'handoff', subject: event.since };
+  if (event.type === 'outcome_unknown' || event.type === 'late_finish')
+    return { kind: 'unknown_outcome', subject: event.toolUseId };
+  const asksStaff =
+    (event.type === 'approval_requested' || event.type === 'approval_reminder') && event.from === 'staff';
+  return asksStaff ? { kind: 'approval', subject: event.toolUseId } : undefined;
+}
