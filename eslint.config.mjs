@@ -83,6 +83,7 @@ export default defineConfig(
   },
   layer('contract', []),
   layer('agent', []),
+  layer('tracing', []),
   layer('store', []),
   layer('workflows', []),
   layer('activities', ['agent', 'store', 'workflows']),

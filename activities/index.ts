@@ -14,18 +14,18 @@ import { reviewEdit } from './tools/review-edit';
 import { reviewCall, reviewCalls } from './tools/review-calls';
 import { runCall } from './tools/run-call';
 import { sendCompletion } from './tools/workflow-job';
+import { traceActivity, type TracedInput } from './tracing/trace-activity';
 
 /** Runs an activity, and may do something before or after it. */
 export type Around = <T>(name: string, conversationId: string, run: () => Promise<T>) => Promise<T>;
 
-export function createActivities(services: Services, around: Around): Activities {
+export function createActivities(services: Services, around: Around = (_name, _id, run) => run()): Activities {
   const bind =
-    <Input extends { conversationId: string }, Output>(
-      activity: (services: Services, input: Input) => Promise<Output>,
-    ) =>
+    <Input extends TracedInput, Output>(activity: (services: Services, input: Input) => Promise<Output>) =>
     (input: Input) => {
       const run = () => repairIfOutOfStep(services, input.conversationId, () => activity(services, input));
-      return heartbeating(() => around(activity.name, input.conversationId, run));
+      const traced = () => traceActivity(services.store, activity.name, input, run);
+      return heartbeating(() => around(activity.name, input.conversationId, traced));
     };
 
   return {

@@ -15,6 +15,7 @@ import { currentRun, fencedWrite } from './fence';
 import { prepareToNotify } from './notify/dispatch';
 import { publishStatus } from './publish-status';
 import { noticesOf, saveResultOf, type Services } from './services';
+import { TurnTracker } from './tracing/turn-tracker';
 
 export function save(services: Services, { conversationId, batch }: SaveInput): Promise<SaveResult> {
   return fencedWrite(services.store, conversationId, async (locked) => {
@@ -27,17 +28,24 @@ export function save(services: Services, { conversationId, batch }: SaveInput): 
 export async function saveBatch(services: Services, locked: Locked, batch: Batch): Promise<void> {
   const { row } = locked;
   checkInStep(row, batch);
+  const agent = services.agents.get(row.agent);
+  const turns = TurnTracker.of(locked, agent, batch);
   if (batch.revision < row.revision) return;
+  turns?.catchUp();
   row.revision = batch.revision;
   countSave(row, batch);
-  await prepareToNotify(locked, services.agents.get(row.agent));
+  await prepareToNotify(locked, agent);
 
   if (row.asking_step !== batch.asking) {
     Object.assign(row, { asking_step: batch.asking, asking_attempt: 0 });
     await discardStreamingReply(locked);
   }
   if (batch.snapshot) row.snapshot = JSON.stringify(batch.snapshot);
-  for (const entry of batch.entries) await saveEntry(services, locked, entry);
+  for (const entry of batch.entries) {
+    const offset = row.last_offset + 1;
+    if (await saveEntry(services, locked, entry)) await turns?.take(entry, offset);
+  }
+  await turns?.finish();
   if (!batch.snapshot) return standInForSnapshot(row, batch);
 
   for (const { kind, tool, since } of await publishStatus(locked, noticesOf(services, row), batch.snapshot)) {
@@ -59,19 +67,22 @@ function standInForSnapshot(row: ConversationRow, { entries }: Batch): void {
   row.status = JSON.stringify({ ...statusOf(snapshot), state: 'working' });
 }
 
-async function saveEntry(services: Services, locked: Locked, { took, ...entry }: Entry): Promise<void> {
+/** Returns whether the entry was new to the store. */
+async function saveEntry(services: Services, locked: Locked, { took, ...entry }: Entry): Promise<boolean> {
+  let isNew = false;
   let { receipt: judged } = entry;
   const event = entry.event && (await completeEvent(locked, noticesOf(services, locked.row), entry.event));
   if (event) {
     const key = hash('sha256', JSON.stringify([currentRun().runId, entry]), 'base64url').slice(0, 22);
     if (await appendEvent(locked, event, key)) {
+      isNew = true;
       measure(services, locked.row.agent, event, took);
       await applyEvent(locked, event);
     }
     if (judged && 'verdict' in event) judged = { ...judged, verdict: event.verdict };
     if (judged && event.type === 'principal_updated') judged.problem = event.problem;
   }
-  if (judged) await saveSignal(locked, judged);
+  return judged ? saveSignal(locked, judged) : isNew;
 }
 
 function measure({ metrics }: Services, agent: string, event: EventBody, took: number | undefined): void {

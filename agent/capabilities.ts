@@ -44,7 +44,9 @@ interface Target {
   serverTools?: { type: string }[];
 }
 
-const PROVIDERS: Record<string, Endpoint> = { 'aws.bedrock': 'bedrock', 'gcp.vertex_ai': 'vertex' };
+/** As OpenTelemetry's conventions have them. */
+export const PROVIDER_NAMES = { anthropic: 'anthropic', bedrock: 'aws.bedrock', vertex: 'gcp.vertex_ai' };
+const CLOUDS = ['bedrock', 'vertex'] as const;
 
 /** What an agent's model cannot do at its endpoint. A model that is not recognised counts as a new one. */
 export function lacksOf(target: Target): Capability[] {
@@ -68,7 +70,7 @@ export function endpointOf(target: Target): Endpoint {
 /** The cloud SDKs name themselves for tracing. */
 export function knownEndpointOf({ client, endpoint }: Target): Endpoint | undefined {
   const { _genAIProviderName: provider = '' } = Object(client) as { _genAIProviderName?: string };
-  return endpoint ?? PROVIDERS[provider];
+  return endpoint ?? CLOUDS.find((cloud) => PROVIDER_NAMES[cloud] === provider);
 }
 
 /** What a server tool needs, by its type or its name. */

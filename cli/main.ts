@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { shutDownTracing } from '../tracing/provider';
 import { addChatCommand } from './chat-command';
 import { addCheckCommand } from './check-command';
 import { addDataCommands } from './data-commands';
@@ -52,5 +53,6 @@ program
     printError(error instanceof Error ? error.message : String(error));
     process.exitCode = 1;
   })
+  .then(shutDownTracing)
   // An agent module may have left a connection or a timer open.
   .finally(() => process.stdout.write('', () => process.exit()));

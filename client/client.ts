@@ -35,6 +35,7 @@ import { resolveSettings, type Settings } from './settings';
 import { startRun } from './start-run';
 import { savedStatus } from './status';
 import { principalIn, tenantOf } from './tenant';
+import { traceStart } from './traced';
 import { unknownAgentWarner } from './unknown-agent';
 import { upgradeAll, type UpgradeFilter, type UpgradeReport } from './upgrade-all';
 import { Workflows } from './workflows';
@@ -94,7 +95,7 @@ export class Client {
       throw new InvalidInputError(`Conversation ${id} belongs to another tenant. Choose another id.`);
     }
     await this.#warnIfUnknown(agent);
-    await startRun(this.#deployment, row);
+    await traceStart(row.id, () => startRun(this.#deployment, row));
     return this.conversation(id);
   }
 

@@ -9,7 +9,7 @@ import { noteRun } from './note-run';
 import { requireCapableWorkers } from './outdated-workers';
 import { signalOwnRun } from './own-run';
 import { redactSignal } from './redaction/redact-signal';
-import { traced } from './traced';
+import { traceSignal } from './traced';
 
 export interface OutgoingSignal {
   name: SignalName;
@@ -29,7 +29,7 @@ export async function sendSignal(deployment: Deployment, id: string, signal: Out
   await requireCapableWorkers(workflows, id, name, payload);
   await signal.beforeSending?.();
 
-  const runId = await traced(name, id, () => signalOwnRun(workflows, row, name, payload));
+  const runId = await traceSignal(store.scope(id), name, payload, () => signalOwnRun(workflows, row, name, payload));
   await noteRun(deployment, id, runId, async (locked) => {
     if (event) await appendEvent(locked, event);
     // A fresh run reads a plain message from its event.

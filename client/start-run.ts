@@ -4,12 +4,11 @@ import type { Deployment } from './deployment';
 import { IdTakenError } from './errors';
 import { noteRun } from './note-run';
 import { openRun } from './own-run';
-import { traced } from './traced';
 
 /** Sees that the conversation has an open run. A new conversation whose id is taken leaves the store again. */
 export async function startRun(deployment: Deployment, row: ConversationRow): Promise<void> {
   try {
-    const { runId } = await traced('start', row.id, () => openRun(deployment.workflows, row));
+    const { runId } = await openRun(deployment.workflows, row);
     await noteRun(deployment, row.id, runId);
   } catch (error) {
     if (error instanceof IdTakenError && row.run_id === null) await deployment.store.write(row.id, removeUnstarted);

@@ -1,17 +1,32 @@
-import { SpanStatusCode, trace } from '@opentelemetry/api';
+import { diag, SpanKind } from '@opentelemetry/api';
+import type { Scope } from '../store/schema';
+import { saveSpan, SPAN_KEYS } from '../store/spans';
+import { CONVERSATION_ID, inSpan } from '../tracing/spans';
+import { toTraceparent } from '../tracing/traceparent';
 
-/** Runs `work` in a span. Without an OpenTelemetry provider, that does nothing. */
-export function traced<T>(name: string, conversationId: string, work: () => Promise<T>): Promise<T> {
-  const attributes = { 'gen_ai.conversation.id': conversationId };
-  return trace.getTracer('holdline').startActiveSpan(`holdline ${name}`, { attributes }, async (span) => {
+export function traceStart<T>(conversationId: string, start: () => Promise<T>): Promise<T> {
+  return inSpan('holdline start', { attributes: { [CONVERSATION_ID]: conversationId } }, start);
+}
+
+/**
+ * Sends a signal in a span, from which a worker goes on. The span travels through the store, because workers refuse a
+ * signal with a field that they do not know. It is stored first, since a worker may act before `send` returns.
+ */
+export function traceSignal<T>(
+  scope: Scope,
+  name: string,
+  { id, toolUseId }: { id: string; toolUseId?: string },
+  send: () => Promise<T>,
+): Promise<T> {
+  const attributes = { [CONVERSATION_ID]: scope.id, 'gen_ai.tool.call.id': toolUseId };
+  return inSpan(`holdline ${name}`, { kind: SpanKind.PRODUCER, attributes }, async (span) => {
+    const traceparent = span && toTraceparent(span.spanContext());
     try {
-      return await work();
+      if (traceparent) await saveSpan(scope, SPAN_KEYS.sender(name, id), traceparent);
+      if (traceparent && toolUseId) await saveSpan(scope, SPAN_KEYS.senderAbout(toolUseId), traceparent);
     } catch (error) {
-      // Its message could quote a customer.
-      span.setStatus({ code: SpanStatusCode.ERROR });
-      throw error;
-    } finally {
-      span.end();
+      diag.warn(`The turn after signal "${name}" will be a trace apart`, error);
     }
+    return send();
   });
 }

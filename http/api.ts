@@ -15,6 +15,7 @@ import { watchQuery } from './own-parameters';
 import { route } from './route';
 import * as schemas from './schemas';
 import { nameRecorder } from './staff-names';
+import { traceRequests } from './trace-requests';
 
 export interface ApiOptions {
   client: Client;
@@ -61,13 +62,15 @@ export async function holdlineApi(app: FastifyInstance, options: ApiOptions): Pr
       const limitWrites = rateLimit(v1, limits.writesPerMinute, 'minute', 'messages and other writes');
       const limitMarks = rateLimit(v1, limits.marksPerMinute, 'minute', 'claims and read marks');
       v1.decorateRequest('holdlineCaller', null);
+      const isMark = ({ routeOptions }: FastifyRequest) => routeOptions.url?.startsWith(`${v1.prefix}/cases/`);
+      // Pages poll and mark cases all day, and neither leads to a turn.
+      traceRequests(v1, (request) => request.method === 'POST' && !isMark(request));
       v1.addHook('onRequest', async (request, reply) => {
         reply.header('cache-control', 'no-store');
         watchQuery(request);
         const caller = signedIn(await authenticate(request), options);
         request.setDecorator('holdlineCaller', caller);
-        const isMark = request.routeOptions.url?.startsWith(`${v1.prefix}/cases/`);
-        if (request.method === 'POST') await (isMark ? limitMarks : limitWrites)(request, reply);
+        if (request.method === 'POST') await (isMark(request) ? limitMarks : limitWrites)(request, reply);
         await recordName(caller);
       });
 

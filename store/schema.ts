@@ -45,6 +45,8 @@ export interface ConversationRow extends TenantColumns {
   needs_dispatch: 1 | null;
   /** The calls whose outcome was corrected after Claude had read it, as JSON. */
   corrections: string | null;
+  /** The span of the turn under way, as JSON. Null unless a worker has a tracer provider. */
+  trace: string | null;
 }
 
 /** What is needed to append to a reply that is streaming. */
@@ -205,6 +207,8 @@ export interface Tables {
   /** Staff who signed out before their session expired. */
   holdline_ended_sessions: { id: string; expires_at: string };
   holdline_entries: Part<EntryRow>;
+  /** The spans that another process may go on from. `position` is the first event that belongs to one. */
+  holdline_spans: Part<{ key: string; position: number | null; traceparent: string }>;
   holdline_rounds: Part<{ id: string; report: string }>;
   holdline_calls: Part<CallRow>;
   holdline_deliveries: Part<DeliveryRow>;

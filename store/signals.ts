@@ -13,10 +13,10 @@ export interface StoredSignal {
   payload?: string | null;
 }
 
-/** The first verdict on a signal stands. */
-export async function saveSignal({ db, id, row }: Locked, receipt: StoredSignal): Promise<void> {
+/** The first verdict on a signal stands. Returns whether this one was taken. */
+export async function saveSignal({ db, id, row }: Locked, receipt: StoredSignal): Promise<boolean> {
   const { verdict, problem = null } = receipt;
-  await db
+  const saved = await db
     .insertInto('holdline_receipts')
     .values({ conversation_id: id, position: row.last_offset, ...receipt, problem })
     .onConflict((conflict) =>
@@ -25,7 +25,9 @@ export async function saveSignal({ db, id, row }: Locked, receipt: StoredSignal)
         .doUpdateSet({ verdict, problem, ...(verdict && { payload: null }) })
         .where('holdline_receipts.verdict', 'is', null),
     )
-    .execute();
+    .returning('id')
+    .executeTakeFirst();
+  return saved !== undefined;
 }
 
 function receipts({ db, id }: Scope) {

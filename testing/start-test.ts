@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import type { Around } from '../activities';
 import type { Agent, Principal } from '../agent';
 import { connect, type ConnectOptions } from '../client';
-import { traced } from '../client/traced';
 import { Cleanups } from '../worker/cleanups';
 import { launchWorker, type WorkerOptions } from '../worker/start-worker';
 import { AgentTest, failOnProblems } from './agent-test';
@@ -25,10 +24,10 @@ export interface TestOptions extends FakeClaudeOptions, Pick<ConnectOptions, 're
 
 /** Starts Temporal, a store, a worker and the fake Claude, and a conversation with `agent`. */
 export function startTest(options: TestOptions): Promise<AgentTest> {
-  return launchTest(options, traced);
+  return launchTest(options);
 }
 
-export function launchTest(options: TestOptions, around: Around): Promise<AgentTest> {
+export function launchTest(options: TestOptions, around?: Around): Promise<AgentTest> {
   const { agent, principal = { id: 'customer' } } = options;
   const cleanups = new Cleanups();
 

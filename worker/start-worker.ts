@@ -9,7 +9,6 @@ import type { Agent } from '../agent';
 import { UnreachableError } from '../client/errors';
 import { sendSignal } from '../client/send-signal';
 import { resolveSettings, type Settings } from '../client/settings';
-import { traced } from '../client/traced';
 import { workerIdentity } from '../client/worker-identity';
 import { Workflows } from '../client/workflows';
 import { Store } from '../store/store';
@@ -39,14 +38,14 @@ export interface RunningWorker {
 export const workflowBundle = () => ({ codePath: require.resolve('#workflow-bundle') });
 
 export async function startWorker(options: WorkerOptions): Promise<RunningWorker> {
-  const { done, stop, metrics } = await launchWorker(options, traced);
+  const { done, stop, metrics } = await launchWorker(options);
   return { done, stop, metrics };
 }
 
 /** The test kit also needs to wrap the activities, and to swap the agents. */
 export function launchWorker(
   options: WorkerOptions,
-  around: Around,
+  around?: Around,
 ): Promise<RunningWorker & { load: (agents: Agent[]) => Promise<void> }> {
   const { agents, historyLimit = 1_500, maxCachedWorkflows = 300 } = options;
   const cleanups = new Cleanups();

@@ -1,6 +1,7 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import type { LoadedAgent } from '../services';
+import { namingChatSpan } from '../tracing/chat-span';
 import type { Attempt } from './attempt';
 import { Beat } from './beat';
 import type { Request } from './build-request';
@@ -32,8 +33,13 @@ export async function streamReply(
   const { progress } = attempt;
   const beat = Beat.take();
   const began = Date.now();
-  const middleware = [readingInBulk(beat, () => streaming > CROWD.replies && Date.now() - began > CROWD.longerThanMs)];
-  const stream = agent.client.beta.messages.stream(request, { maxRetries: 0, signal: cancellationSignal, middleware });
+  const isInCrowd = () => streaming > CROWD.replies && Date.now() - began > CROWD.longerThanMs;
+  const stream = agent.client.beta.messages.stream(request, {
+    maxRetries: 0,
+    signal: cancellationSignal,
+    middleware: [namingChatSpan(agent.name, request.model), readingInBulk(beat, isInCrowd)],
+    openTelemetry: { conversationId: attempt.scope.id },
+  });
   let wake = (): void => undefined;
   let wholeAt = Infinity;
 

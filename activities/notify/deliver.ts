@@ -14,6 +14,7 @@ import { notificationIdOf } from '../../store/undelivered';
 import { loggable } from '../loggable';
 import type { Services } from '../services';
 import { describe } from '../text';
+import { traceDelivery } from '../tracing/trace-delivery';
 import { withinTime } from '../within-time';
 
 /** About an hour's worth. */
@@ -47,7 +48,9 @@ async function attempt({ store, metrics }: Services, delivery: DeliveryInput, ho
   const begun = await store.write(conversationId, (locked) => begin(locked, delivery));
   if (!begun) return;
   try {
-    await withinTime(TIMEOUT_MS, 'The notify hook', () => awaitable(hook(attachStore(begun.notification, store))));
+    await traceDelivery(begun.notification, member, begun.attempts, () =>
+      withinTime(TIMEOUT_MS, 'The notify hook', () => awaitable(hook(attachStore(begun.notification, store)))),
+    );
   } catch (error) {
     log.error('The notify hook failed', { offset, member, error: loggable(error) });
     metrics.failedNotifications.inc({ agent: begun.agent, member });
@@ -76,7 +79,7 @@ async function begin(locked: Locked, delivery: DeliveryInput) {
   const [event] = (await readEvents(locked, delivery.offset - 1, 1)) as [Notification<EventType>['event']];
   const principal = JSON.parse(row.principal) as Principal;
   const notification = { id: notificationIdOf(id, delivery.offset), conversationId: id, principal, event };
-  return { notification, agent: row.agent, isLast: attempts === ATTEMPTS };
+  return { notification, agent: row.agent, attempts, isLast: attempts === ATTEMPTS };
 }
 
 async function giveUp({ db, row }: Locked, delivery: DeliveryInput, error: string): Promise<void> {

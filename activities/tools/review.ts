@@ -4,6 +4,7 @@ import { readCall, updateCall } from '../../store/ledger';
 import { readEntry } from '../../store/transcript';
 import { readRoot } from '../claude/freeze';
 import { retryElsewhere } from '../missing';
+import { runTool } from '../tracing/run-tool';
 import { inheritForgottenWrite } from './forgotten-write';
 import { askFor, stepsOf } from './gates';
 import { refuse, reportOf, settle, type OpenCall } from './open-call';
@@ -73,7 +74,7 @@ function readOrGate(
     if (tool.approval || tool.effect === 'read') await tool.check?.(input, context);
     const request = askFor(tool, { steps: await stepsOf(tool, input, context), version: 1 });
     if (request) return request;
-    return tool.effect === 'read' ? { value: await tool.run(input, context) } : ({ kind: 'ready' } as const);
+    return tool.effect === 'read' ? { value: await runTool(tool, input, context) } : ({ kind: 'ready' } as const);
   });
 }
 

@@ -15,6 +15,7 @@ import { hasStartedBefore, noteStart } from '../heartbeating';
 import { retryElsewhere } from '../missing';
 import { save } from '../save';
 import type { Services } from '../services';
+import { runTool } from '../tracing/run-tool';
 import { inheritForgottenWrite } from './forgotten-write';
 import { askAgain, stepsOf, summaryOfRun } from './gates';
 import { lookUpCall, refuse, reportOf, settle, withRoomToRun, type OpenCall } from './open-call';
@@ -112,7 +113,7 @@ async function runAndRecord(call: OpenCall, tool: Tool, input: unknown, terms: u
     const context = terms === undefined ? common : { ...common, terms };
     let recording: Promise<CallReport>;
     try {
-      const value = await tool.run(input, context);
+      const value = await runTool(tool, input, context);
       await startWorkflowJob(value, input, context);
       recording = recordRun(call, 'done', value);
     } catch (error) {

@@ -8,6 +8,7 @@ import { addNotifications } from './notifications';
 import { addSessions } from './sessions';
 import { addSlackCards } from './slack-cards';
 import { addTenants } from './tenants';
+import { addTraces } from './traces';
 
 /** Any other order could deadlock with a process that is running. */
 const LOCKS = [
@@ -25,7 +26,7 @@ export const additions: Record<string, Migration> = {
   '0001_guarantees': {
     async up(db: Kysely<unknown>) {
       if (isPostgres(db)) await runAll(db, LOCKS);
-      for (const add of [addGuarantees, addTenants, addCases, addCaseTriggers, addSessions]) await add(db);
+      for (const add of [addGuarantees, addTenants, addCases, addCaseTriggers, addSessions, addTraces]) await add(db);
     },
   },
   '0002_notifications': { up: addNotifications },
