@@ -3,23 +3,22 @@ import type { Command } from 'commander';
 import { connect } from '../client';
 import { doAll } from '../client/do-all';
 import { resolveRedactors } from '../client/redaction/redactors';
-import { DEV_FOLDER } from '../client/settings';
 import { readTranslations } from '../http/translations';
-import { createLogger, installLogging } from './logging';
+import { WORKER_LOG, WorkerProcess } from './dev/worker-process';
+import { createLogger } from './logging';
 import { parsePort } from './ports';
 import { print, printError } from './print';
 import { terminalChat } from './terminal-chat';
 import { untilStopped } from './until-stopped';
 
 const BOOKSTORE = join(__dirname, '../examples/bookstore/agent.js');
-const WORKER_LOG = join(DEV_FOLDER, 'worker.log');
 
 // What runs a worker is imported when it is needed, so that the other commands start quickly.
 export function addDevCommand(program: Command): void {
   program
     .command('dev')
     .description('run Temporal, the store, a worker, the web console and a chat on this machine')
-    .argument('[module]', 'your agent module; without one, the Bookstore example')
+    .argument('[module]', 'your agent module, which is reloaded when it changes; without one, the Bookstore example')
     .option('--as <customer>', 'the principal to chat as', 'ada')
     .option('--port <port>', "the web console's port, if it is free", parsePort, 3000)
     .option('--temporal-port <port>', "Temporal's port, if it is free", parsePort, 7233)
@@ -36,12 +35,24 @@ async function dev(
   // A mistake in it must show before there is a server to leave behind.
   const redact = resolveRedactors();
   const words = options.words === undefined ? undefined : readTranslations(options.words);
-  const agents = await (await import('./load-module.js')).loadModule(module ?? BOOKSTORE);
+  const worker = new WorkerProcess(module ?? BOOKSTORE);
+  const loaded = await Promise.race([worker.loaded, stopRequested]);
+  if (!loaded) return;
+  const { agents, payloadKeys } = loaded;
   const logger = createLogger(WORKER_LOG);
-  await installLogging(logger);
   const { startDevStack } = await import('../worker/dev-stack.js');
-  const stack = await startDevStack(agents, { grpc: options.temporalPort, ui: options.uiPort });
-  const client = await connect({ ...stack.settings, redact });
+  const stack = await startDevStack({ grpc: options.temporalPort, ui: options.uiPort });
+  const { settings } = stack;
+  await worker.start(settings).catch(async (error: unknown) => {
+    await stack.stop();
+    throw error;
+  });
+  const client = await connect({ ...settings, payloadKeys, redact });
+  const { Reloader, upgradeConversations } = await import('./dev/reloader.js');
+  let say = print;
+  const reloader = new Reloader(worker, { module: module ?? BOOKSTORE, settings, client, say: (text) => say(text) });
+  // The agent may have been edited while this was not running.
+  await upgradeConversations(client, say);
   const temporalUiUrl = `${stack.server.uiUrl}/namespaces/default`;
   const http = await (
     await import('../http/server.js')
@@ -51,12 +62,12 @@ async function dev(
     port: await (await import('../worker/dev-server.js')).freePort(options.port),
   });
 
-  print(`Holdline is running ${agents.map(({ name }) => name).join(', ')}. Ctrl-C stops it.
+  print(`Holdline is running ${agents.join(', ')}. Ctrl-C stops it.
   Web console   ${url}
   Temporal      ${stack.server.address}
   Temporal UI   ${stack.server.uiUrl}
   temporal CLI  ${stack.server.executable}
-  Store         ${stack.settings.databaseUrl ?? ''}
+  Store         ${settings.databaseUrl ?? ''}
   Worker log    ${WORKER_LOG}`);
   for (const name of ['TEMPORAL_ADDRESS', 'HOLDLINE_DATABASE_URL', 'HOLDLINE_TASK_QUEUE']) {
     if (process.env[name]) printError(`${name} is set. "holdline dev" ignores it, but the other commands follow it.`);
@@ -68,9 +79,10 @@ async function dev(
   if (demo) print(demo.STORY);
 
   const endings = [stopRequested, ...(warehouse ? [warehouse] : [])];
-  if (process.stdin.isTTY) endings.push(terminalChat(client, { agent: agents[0].name, principalId: options.as }));
+  const chat = { agent: agents[0], principalId: options.as };
+  if (process.stdin.isTTY) endings.push(terminalChat(client, chat, (screen) => (say = (text) => screen.say(text))));
   else print('There is no terminal to chat in. Use "holdline chat" in this folder.');
   await Promise.race([...endings, stack.failed]);
   stopping.abort();
-  await doAll([async () => warehouse, () => http.close(), () => client.close(), stack.stop]);
+  await doAll([async () => warehouse, () => http.close(), () => reloader.stop(), () => client.close(), stack.stop]);
 }

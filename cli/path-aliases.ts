@@ -1,17 +1,17 @@
 import { statSync } from 'node:fs';
-import Module, { type InitializeHook, type ResolveHookContext } from 'node:module';
+import Module, { type InitializeHook, type ResolveHook, type ResolveHookContext } from 'node:module';
 import { isAbsolute, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { isTypeScript, tsconfigsOf, workingTsconfig, type Tsconfig } from './tsconfigs';
 
 const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.json'];
 /** What tsx adds to a path to find its module. */
-const ENDINGS = ['', ...EXTENSIONS, ...EXTENSIONS.map((extension) => `/index${extension}`), '/package.json'];
+export const ENDINGS = ['', ...EXTENSIONS, ...EXTENSIONS.map((extension) => `/index${extension}`), '/package.json'];
 
 /** The parts of Node's loader that its types for version 20 lack. */
-const loader = Module as unknown as {
+export const loader = Module as unknown as {
   _resolveFilename: (specifier: string, parent?: { filename?: string | null } | null, ...rest: unknown[]) => string;
-  registerHooks?: (hooks: { resolve: typeof resolve }) => unknown;
+  registerHooks?: (hooks: { resolve: ResolveHook }) => unknown;
 };
 
 /** For a TypeScript file whose own tsconfigs lack an alias: the agent's, and the working folder's. */

@@ -13,7 +13,8 @@ export interface ChatOptions {
   fresh?: boolean;
 }
 
-const HELP = '/approve [call]  /reject [call] [reason]  /file <path> [text]  /stop  /as <customer>  /new  /quit';
+const HELP =
+  '/approve [call]  /reject [call] [reason]  /file <path> [text]  /stop  /as <customer>  /agent <name>  /new  /quit';
 
 /** The conversation that was asked for, else the customer's last one, else a new one. */
 export async function openConversation(client: Client, options: ChatOptions): Promise<Conversation> {
@@ -35,11 +36,16 @@ async function chooseAgent(client: Client, wanted: string | undefined): Promise<
 }
 
 /** Chats until the input ends. The person at the terminal plays the customer, and staff too. */
-export async function terminalChat(client: Client, options: ChatOptions): Promise<void> {
+export async function terminalChat(
+  client: Client,
+  options: ChatOptions,
+  onOpen?: (screen: ChatScreen) => void,
+): Promise<void> {
   let chat = await openConversation(client, options);
   const terminal = createInterface({ input: process.stdin, output: process.stdin.isTTY ? process.stdout : undefined });
   const lines = terminal[Symbol.asyncIterator]();
   const screen = new ChatScreen(terminal);
+  onOpen?.(screen);
   await screen.follow(chat, HELP);
 
   async function switchTo(changes: Partial<ChatOptions>): Promise<void> {
@@ -89,6 +95,8 @@ export async function terminalChat(client: Client, options: ChatOptions): Promis
         return chat.interrupt();
       case '/as':
         return words[0] ? switchTo({ principalId: words[0] }) : screen.say(HELP);
+      case '/agent':
+        return words[0] ? switchTo({ agent: words[0] }) : screen.say(HELP);
       case '/new':
         return switchTo({ fresh: true });
       default:
