@@ -10,7 +10,7 @@ export const CLI = join(__dirname, '../../dist/cli/main.js');
 export const DEV_ON_FREE_PORTS = ['dev', '--temporal-port', '0', '--ui-port', '0', '--port', '0'];
 
 /** Gives each test an empty folder to run commands in, and ends the processes that it leaves. */
-export function useProcesses() {
+export function useProcesses(program = CLI) {
   const children = [];
   const shell = { folder: '', env: {}, run, start, pointAt };
   const options = (env) => ({ cwd: shell.folder, env: { ...process.env, ...shell.env, ...env } });
@@ -35,7 +35,7 @@ export function useProcesses() {
   /** Runs `holdline` to its end. */
   function run(args, { input = '', env = {} } = {}) {
     return new Promise((resolve) => {
-      const child = execFile(process.execPath, [CLI, ...args], options(env), (error, stdout, stderr) =>
+      const child = execFile(process.execPath, [program, ...args], options(env), (error, stdout, stderr) =>
         resolve({ code: error?.code ?? 0, stdout, stderr }),
       );
       child.stdin.end(input);
@@ -44,7 +44,7 @@ export function useProcesses() {
 
   /** Starts `holdline`, and waits until it prints `ready`. */
   async function start(args, ready, env = {}) {
-    const child = spawn(process.execPath, [CLI, ...args], { ...options(env), stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(process.execPath, [program, ...args], { ...options(env), stdio: ['ignore', 'pipe', 'pipe'] });
     const exited = once(child, 'exit');
     const running = {
       output: '',
