@@ -1,5 +1,5 @@
 import type { CustomerStatus, Decision } from '../../fetch';
-import { isCall, mapParts, type HoldlineMessage } from './message';
+import { isCall, mapParts, type CallPart, type HoldlineMessage } from './message';
 
 interface Answer {
   approved: boolean;
@@ -13,7 +13,7 @@ export class Answers {
   readonly #failed = new Set<string>();
 
   /** Those that `addToolApprovalResponse` has put in the messages, and that have not been taken. */
-  newIn(messages: HoldlineMessage[]) {
+  newIn(messages: HoldlineMessage[]): Extract<CallPart, { state: 'approval-responded' }>[] {
     return callsIn(messages)
       .filter((part) => part.state === 'approval-responded')
       .filter(({ approval }) => !this.#given.has(approval.id));
