@@ -34,7 +34,8 @@ export interface Notification<Type extends EventType = NotifiedType> {
   id: string;
   conversationId: string;
   principal: Principal;
-  event: EventOf<Type>;
+  // With `EventOf<Type>`, the compiler would not let a hook for every type stand for one that hears fewer.
+  event: { [Each in EventType]: EventOf<Each> }[Type];
 }
 
 /** A `notify` hook, or one member of a list. A delivery that fails is kept under the function's name. */
