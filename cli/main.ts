@@ -47,7 +47,7 @@ addFixturesCommand(program);
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit());
 
-program
+void program
   .parseAsync()
   .catch((error: unknown) => {
     printError(error instanceof Error ? error.message : String(error));

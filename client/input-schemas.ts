@@ -83,7 +83,7 @@ export const undeliveredFilter = undelivered.extend({ limit: count.optional() })
 export const someUndelivered = undelivered
   .extend({ all: z.boolean().optional() })
   .refine(
-    ({ all = false, ...filter }) => all || Object.values(filter).some((value) => value !== undefined),
+    ({ all = false, ...filter }) => all || Object.values<unknown>(filter).some((value) => value !== undefined),
     'name an id, a conversation, an agent, a member or a tenant, or ask for all',
   );
 

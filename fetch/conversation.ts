@@ -141,7 +141,8 @@ export class Conversation<As extends View = 'customer'> {
     key = newId(),
     toolUseId?: string,
   ): Promise<Ruling> {
-    const line = `POST /conversations/:id/${path as keyof RuledBodies}` as const;
+    const anyPath: keyof RuledBodies = path;
+    const line = `POST /conversations/:id/${anyPath}` as const;
     const params = { id: this.id, toolUseId };
     const { verdict, error } = await request(this.#options, line, { params, body, key, answeredBy: 'verdict' });
     return { verdict, ...(error && { problem: error }) };

@@ -35,7 +35,8 @@ export function ruledRoutes(app: FastifyInstance, client: Client) {
     body: SchemaOf<RuledBodies[Path], Body>,
     act: (chat: Conversation, body: Body & Signed, context: { toolUseId: string; roles: string[] }) => Promise<Ruling>,
   ): void {
-    route(app, `POST /conversations/:id/${path as keyof RuledBodies}`, {
+    const anyPath: keyof RuledBodies = path;
+    route(app, `POST /conversations/:id/${anyPath}`, {
       summary,
       body: body as SchemaOf<object, Body>,
       headers: schemas.idempotent,

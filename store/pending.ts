@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { InboxItem, QueuedAnswer } from '../contract/inbox';
+import type { InboxItem } from '../contract/inbox';
 import type { Pending } from '../contract/status';
 import { toolUseOf } from './ledger';
 import { queuedAnswers } from './queued-answers';

@@ -157,7 +157,8 @@ describe('a reply says whether it is the last of its turn', () => {
     await t.say('Where is it?');
     const app = fastify({ forceCloseConnections: true });
     await app.register(holdlineApi, { client: t.client, authenticate: () => ({ id: 'ada' }) });
-    const response = await fetch(`${await app.listen({ host: '127.0.0.1' })}/v1/conversations/${t.chat.id}/events`);
+    const url = await app.listen({ host: '127.0.0.1', port: 0 });
+    const response = await fetch(`${url}/v1/conversations/${t.chat.id}/events`);
 
     let stream = '';
     for await (const chunk of response.body.pipeThrough(new TextDecoderStream()))

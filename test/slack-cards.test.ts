@@ -158,13 +158,16 @@ test('a handoff is posted, and follows who takes it and hands it back', async ()
   expect(app.slack.messages).toHaveLength(1);
 });
 
-test("a handoff for a turn's budget ends when the assistant answers again", async () => {
+test("a handoff for a turn's budget stays while the assistant answers on, as at the desk", async () => {
   const agent = { tools: [orderTool('find')], budget: { roundsPerTurn: 1 }, notify: app.cards() };
   const t = await start(agent, [reply(toolUse('find', { order: '1042' })), reply('Found it.')]);
   await t.say('Find it');
   await app.card('spent its budget');
   await t.say('Go on');
+  expect(await t.client.conversations({ handedOff: true })).toHaveLength(1);
+  await app.card('A customer needs a person');
 
+  await t.chat.handBack({ by: 'sam' });
   await app.card('Back with the assistant');
   expect(app.slack.messages).toHaveLength(1);
 });

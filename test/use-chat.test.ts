@@ -130,7 +130,7 @@ describe('the example', () => {
     await statusIs(page, 'ready');
 
     const live = await transcriptOf(page);
-    expect(live.slice(-2)).toEqual(['TeamSam here.', 'Thanks']);
+    expect(live.slice(-3)).toEqual(['TeamSam here.', 'Our team will answer here.', 'Thanks']);
     await page.reload();
     await sees(page, 'Thanks');
     expect(await transcriptOf(page)).toEqual(live);

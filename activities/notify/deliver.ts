@@ -72,7 +72,10 @@ async function begin(locked: Locked, delivery: DeliveryInput) {
   const { db, id, row } = locked;
   const open = await findOpenDelivery(db, delivery);
   if (!open) return undefined;
-  if (open.attempts >= ATTEMPTS) return void (await giveUp(locked, delivery, open.error ?? CUT_OFF));
+  if (open.attempts >= ATTEMPTS) {
+    await giveUp(locked, delivery, open.error ?? CUT_OFF);
+    return undefined;
+  }
 
   const attempts = open.attempts + 1;
   await updateOpenDelivery(db, delivery, { attempts, error: CUT_OFF, check_at: nextCheck().toISOString() });

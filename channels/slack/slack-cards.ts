@@ -80,7 +80,7 @@ export function slackCards(options: SlackCardsOptions): NotifyHook<EventType> {
   return Object.defineProperty(Object.assign(slack, { alsoHears: CARD_EVENTS }), 'name', { value: 'slack' });
 }
 
-/** An event that names no call can end any open card, as a reply does when the assistant goes on after a handoff. */
+/** An event that names no call can end any open card, as `closed` does. */
 async function cardsAbout(scope: Scope, event: ConversationEvent): Promise<CardKey[]> {
   const toolUseId = 'toolUseId' in event ? event.toolUseId : undefined;
   const known = (await listCards(scope)).filter((card) => (toolUseId ? card.subject === toolUseId : card.is_open));
