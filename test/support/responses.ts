@@ -53,7 +53,7 @@ export const answering = (body, headers = { 'content-type': 'text/event-stream' 
 /** Reads one response as a round does, through the real SDK. `body` is a list of events, or what a `Response` takes. */
 export async function receive(body, { request = {}, agent = {}, client = undefined, flush = async () => true } = {}) {
   client ??= new Anthropic({ apiKey: 'dummy', ...answering(Array.isArray(body) ? oneByOne(body) : body) });
-  const attempt = { progress: new Progress('reply'), flush: () => flush(attempt.progress) };
+  const attempt = { scope: { id: 'c1' }, progress: new Progress('reply'), flush: () => flush(attempt.progress) };
   const streamed = await new MockActivityEnvironment({}, { logger: QUIET }).run(() =>
     streamReply({ ...agentWith(agent), client }, { ...REQUEST, ...request }, attempt, () => {}),
   );
