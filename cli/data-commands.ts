@@ -1,10 +1,15 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import type { Client, ErasureProgress, Retention } from '../client';
+import type { Erasure } from '../client/erase';
 import { OPERATOR } from './decision-commands';
-import { print, printJson } from './print';
+import { print, printError, printJson } from './print';
 import { withClient } from './with-client';
 
 interface EraseOptions {
   principal?: string;
+  idleFor?: string;
+  agent?: string;
+  dryRun?: boolean;
   tenant?: string | false;
   by: string;
   json?: boolean;
@@ -22,17 +27,44 @@ export function addDataCommands(program: Command): void {
     .description('remove a conversation from the store and from Temporal, for good')
     .argument('[conversation]', 'its id')
     .option('--principal <id>', "instead, remove all of this customer's conversations")
-    .option('--tenant <name>', "the customer's tenant")
-    .option('--no-tenant', 'the customer who has none, where a tenant has one with the same id')
+    .addOption(
+      new Option('--idle-for <time>', 'instead, remove those in which nothing has happened for, say, "90 days"').conflicts('principal'),
+    )
+    .option('--agent <name>', "with --idle-for: only this agent's")
+    .option('--dry-run', 'with --idle-for: only count them')
+    .option('--tenant <name>', "the customer's tenant, or with --idle-for only this tenant's")
+    .option('--no-tenant', 'only what belongs to no tenant')
     .option('--by <name>', 'for the audit record', OPERATOR)
     .option('--json', 'print JSON')
     .action((conversationId: string | undefined, options: EraseOptions) =>
-      withClient(async (client) => {
+      withClient((client) => {
+        const { idleFor, agent, dryRun, by, json } = options;
         const tenant = options.tenant === false ? null : options.tenant;
-        const erasure = { conversationId, principalId: options.principal, tenant, by: options.by };
-        const erased = await client.erase(erasure as Parameters<typeof client.erase>[0]);
-        if (options.json) printJson({ erased });
-        else print(erased.map((id) => `Erased ${id}`).join('\n') || 'There was nothing to erase.');
+        if (idleFor === undefined && (agent !== undefined || dryRun))
+          throw new Error('Nothing was erased: --agent and --dry-run go with --idle-for.');
+        if (idleFor === undefined)
+          return eraseNamed(client, { conversationId, principalId: options.principal, tenant, by } as Erasure, json);
+        if (conversationId !== undefined) throw new Error('Nothing was erased: give a conversation or --idle-for.');
+        return eraseIdle(client, { idleFor, agent, tenant, dryRun, by }, json);
       }),
     );
+}
+
+async function eraseNamed(client: Client, erasure: Erasure, json = false): Promise<void> {
+  const erased = await client.erase(erasure);
+  if (json) printJson({ erased });
+  else print(erased.map((id) => `Erased ${id}`).join('\n') || 'There was nothing to erase.');
+}
+
+async function eraseIdle(client: Client, retention: Retention, json = false): Promise<void> {
+  const { dryRun = false } = retention;
+  let spared = 0;
+  function onProgress(progress: ErasureProgress): void {
+    ({ spared } = progress);
+    const done = progress.erased + spared;
+    printError(done === 0 ? `Idle since ${progress.idleSince}: ${progress.idle}.` : `${done} of ${progress.idle}`);
+  }
+  const ids = await client.erase({ ...retention, onProgress });
+  if (json) printJson({ [dryRun ? 'wouldErase' : 'erased']: ids, spared });
+  else print(`${dryRun ? 'Would erase' : 'Erased'} ${ids.length}. Spared ${spared}, in which something is still to come.`);
 }

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { Conversation, Decision, Ruling } from '../client';
+import type { Conversation, Decision, Pending, Ruling } from '../client';
 import { explain } from '../client/explain-verdict';
 import { print, printError, printJson } from './print';
 import { withClient } from './with-client';
@@ -55,10 +55,14 @@ function rule(
   return withClient(async (client) => {
     const [item] = await client.approvals({ toolUseId });
     const ruling: Ruling = item ? await act(client.conversation(item.conversationId)) : { verdict: 'unknown_call' };
-    process.exitCode = { accepted: 0, queued: 3 }[ruling.verdict as string] ?? 1;
-    if (json) printJson(ruling);
-    else (process.exitCode === 1 ? printError : print)(explain(ruling, item));
+    printRuling(ruling, json, item);
   });
+}
+
+export function printRuling(ruling: Ruling, json: boolean | undefined, item?: Pending): void {
+  process.exitCode = { accepted: 0, queued: 3 }[ruling.verdict as string] ?? 1;
+  if (json) printJson(ruling);
+  else (process.exitCode === 1 ? printError : print)(explain(ruling, item));
 }
 
 function parseJson(text: string): unknown {

@@ -90,7 +90,13 @@ export function describeEvent(event: ConversationEvent): string | undefined {
         `${event.by}: it ${event.happened ? 'happened' : 'did not happen'} (${event.verdict.replace('_', ' ')})`,
       );
     case 'closed':
-      return aside('the conversation was closed');
+      return aside(
+        event.by && event.outcome
+          ? `${event.by} closed it as ${event.outcome}${event.note ? `: ${event.note}` : ''}`
+          : 'the conversation was closed',
+      );
+    case 'rated':
+      return aside(`rated ${event.score} of 5${event.comment ? `: ${event.comment}` : ''}`);
     case 'late_finish':
       return aside(`${event.tool} finished late: ${event.outcome}`);
     case 'signal_ignored':

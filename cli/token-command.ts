@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { principalId } from '../client/input-schemas';
-import { secondsIn } from '../http/duration';
+import { secondsIn } from '../client/duration';
 import { checkSecret, expectedClaims } from '../http/jwt';
 import { print } from './print';
 

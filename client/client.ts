@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { Principal } from '../contract/principal';
 import type { ConversationSummary } from '../contract/conversations';
 import type { InboxItem } from '../contract/inbox';
+import type { Report } from '../contract/report';
 import { listAgents } from '../store/agents';
 import { attachStore } from '../store/attached-store';
 import { readPreviews } from '../store/cases/previews';
@@ -26,11 +27,13 @@ import type { Deployment } from './deployment';
 import { Desk, type DeskOptions } from './desk';
 import { doAll } from './do-all';
 import { erase, type Erasure } from './erase';
+import { eraseIdle, isRetention, type Retention } from './erase-idle';
 import { InvalidInputError } from './errors';
 import * as schemas from './input-schemas';
 import { parseInput } from './parse-input';
 import { QueueLimit } from './queue-limit';
 import { resolveRedactors, type RedactOption, type Redactor } from './redaction/redactors';
+import { readReport, type ReportFilter } from './report';
 import { resolveSettings, type Settings } from './settings';
 import { startRun } from './start-run';
 import { savedStatus } from './status';
@@ -170,9 +173,14 @@ export class Client {
     return listAgents(this.#store.db);
   }
 
-  /** Removes a conversation, or all of a principal's, from the store and from Temporal. Returns their ids. */
-  erase(erasure: Erasure): Promise<string[]> {
-    return erase(this.#deployment, erasure);
+  /** How the conversations went that began in a period. Erased ones still count. */
+  report(filter: ReportFilter = {}): Promise<Report> {
+    return readReport(this.#store, filter);
+  }
+
+  /** Removes a conversation, a principal's, or those that have long been idle, from the store and Temporal. Gives their ids. */
+  erase(erasure: Erasure | Retention): Promise<string[]> {
+    return isRetention(erasure) ? eraseIdle(this.#deployment, erasure) : erase(this.#deployment, erasure);
   }
 
   /** Moves all conversations, or an agent's or a tenant's, to the current prompt and tools. Dormant ones stay so. */

@@ -140,6 +140,19 @@ export class Conversation {
     return this.#ask('completion', completion, options);
   }
 
+  /**
+   * Ends the conversation for good, and records how. Waiting requests are dropped, and the customer is told. A write
+   * that was approved or has started is seen through. A later `send` throws `ClosedError`.
+   */
+  close(closing: Payload<'close'>, options: VerdictOptions = {}): Promise<Ruling> {
+    return this.#ask('close', closing, options);
+  }
+
+  /** Records the customer's score, from 1 to 5, also after closing. A later rating replaces it. */
+  rate(rating: Payload<'rating'>, options: VerdictOptions = {}): Promise<Ruling> {
+    return this.#ask('rating', rating, options);
+  }
+
   /** Stops the turn under way. A write that was approved or has started is seen through. */
   interrupt(): Promise<void> {
     return sendSignal(this.#deployment, this.id, { name: 'interrupt', payload: { id: randomUUID() } });

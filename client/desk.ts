@@ -33,6 +33,7 @@ export class Desk {
 
   async cases(filter: CaseFilter = {}): Promise<CasePage> {
     const query = parseInput(schemas.caseFilter, filter, 'Cases cannot be listed: ');
+    if (query.figure) await this.#store.updateTallies();
     const isComplete = !query.q?.trim() || (await this.#catchUp());
     const { rows, next, previous } = await readCasePage(this.#store.db, this.#viewer, query);
     const items = await describeCases(this.#store.db, rows);

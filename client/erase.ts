@@ -17,7 +17,8 @@ export type Erasure = (
 };
 
 /** The tombstones come first, so that nothing writes again. An erasure that was cut short is finished by the next. */
-export async function erase({ store, workflows }: Deployment, given: Erasure): Promise<string[]> {
+export async function erase(deployment: Deployment, given: Erasure): Promise<string[]> {
+  const { store } = deployment;
   const { conversationId, principalId, tenant, by } = parseInput(schemas.erasure, given, 'Nothing was erased: ');
   if ([conversationId, principalId].includes('') || Boolean(conversationId) === Boolean(principalId) || !by) {
     throw new InvalidInputError('Name either a conversation or a principal to erase, and who erases it.');
@@ -34,6 +35,11 @@ export async function erase({ store, workflows }: Deployment, given: Erasure): P
     for (const { id } of page) await store.write(id, (locked) => bury(locked, by));
   }
 
+  return finishErasures(deployment);
+}
+
+/** Deletes from Temporal what has a tombstone in the store. Gives the ids. */
+export async function finishErasures({ store, workflows }: Deployment): Promise<string[]> {
   const erased = await unfinishedErasures(store.db);
   const failures = [];
   for (const erasure of erased) {

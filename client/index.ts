@@ -25,3 +25,7 @@ export type { InboxItem } from '../contract/inbox';
 export type { Undelivered, UndeliveredFilter } from '../store/undelivered';
 export { UnknownConversationError } from '../store/errors';
 export type { Case, CaseCounts, CaseFilter, CaseOrder, CasePage, CaseView, Claim } from '../contract/cases';
+export type { Ending } from '../contract/endings';
+export type { ApprovalFigures, Figure, Report } from '../contract/report';
+export type { ErasureProgress, Retention } from './erase-idle';
+export type { ReportFilter } from './report';

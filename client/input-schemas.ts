@@ -1,7 +1,9 @@
 import { types } from 'node:util';
 import { z } from 'zod';
 import { FILE_LIMITS } from '../contract/files';
+import { FIGURES } from '../contract/report';
 import { ID_RULE } from '../contract/signal-fields';
+import { millisecondsIn } from './duration';
 
 const MAX_PRINCIPAL_LENGTH = 16_000;
 /** Past this, Node's timers fire at once. */
@@ -87,6 +89,26 @@ export const someUndelivered = undelivered
     'name an id, a conversation, an agent, a member or a tenant, or ask for all',
   );
 
+const TIME_RULE = 'give a date such as 2030-01-31, or a time with its offset, such as 2030-01-31T09:00:00+03:00';
+/** As the store writes times, whose order as text holds only for years of four digits. */
+const time = z
+  .preprocess(
+    (given) => (types.isDate(given) ? given.toJSON() : given),
+    z.union([z.iso.date(TIME_RULE), z.iso.datetime({ offset: true, error: TIME_RULE })], TIME_RULE),
+  )
+  .transform((given) => new Date(given).toISOString())
+  .refine((iso) => /^\d/.test(iso), TIME_RULE);
+const period = { since: time.optional(), until: time.optional() };
+const isInOrder = ({ since, until }: { since?: string; until?: string }) => !since || !until || since <= until;
+const ORDER_RULE = 'since must not be after until';
+
+export const reportFilter = filter({ ...period, agent: storable.optional(), tenant: tenantFilter }).refine(
+  isInOrder,
+  ORDER_RULE,
+);
+
+export const figure = z.enum(FIGURES);
+
 export const deskOptions = filter({ staffId: principalId, tenant: tenantFilter });
 
 export const caseView = z.enum(['decisions', 'handed_off', 'mine', 'unread', 'all']).default('all');
@@ -101,7 +123,13 @@ export const caseFilter = filter({
   limit: z.int().min(1).max(200).default(50),
   after: optional(text),
   before: optional(text),
-}).refine(({ after, before }) => !after || !before, 'give either after or before');
+  ...period,
+  figure: figure.optional(),
+  tool: storable.optional(),
+})
+  .refine(({ after, before }) => !after || !before, 'give either after or before')
+  .refine(isInOrder, ORDER_RULE)
+  .refine(({ figure, tool }) => tool === undefined || figure?.startsWith('approvals.'), 'tool goes with a figure of approvals');
 
 export const countFilter = filter({ agent: storable.optional() });
 export const claimOptions = z.object({ force: optional(z.boolean()) });
@@ -114,6 +142,20 @@ export const erasure = filter({
   conversationId: optional(text),
   principalId: optional(storable),
   by: optional(storable),
+});
+
+const IDLE_RULE = 'give a time with its unit, such as "90 days"';
+
+export const retention = filter({
+  idleFor: z.preprocess(
+    (given) => (typeof given === 'string' ? millisecondsIn(given) : given),
+    z.number(IDLE_RULE).positive(IDLE_RULE).max(100 * 365 * 86_400_000, 'must be at most 100 years'),
+  ),
+  by: storable.min(1),
+  agent: name.optional(),
+  tenant: tenantFilter,
+  dryRun: z.boolean().optional(),
+  onProgress: z.custom((given) => typeof given === 'function', 'must be a function').optional(),
 });
 
 export const upgradeFilter = filter({ agent: name.optional(), tenant: tenantFilter }).superRefine((given, context) => {

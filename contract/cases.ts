@@ -1,4 +1,5 @@
 import type { InboxItem } from './inbox';
+import type { FigureFilter } from './report';
 import type { Status } from './status';
 
 /** `decisions`: something waits for staff. `mine`: claimed by the one who asks. */
@@ -30,7 +31,7 @@ export interface Case extends Pick<Status, 'state' | 'handoff'> {
   preview?: string;
 }
 
-export interface CaseFilter {
+export interface CaseFilter extends FigureFilter {
   /** Default: `all`. */
   view?: CaseView;
   /** Words to find, or the id of a customer, a conversation or a call. */

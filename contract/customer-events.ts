@@ -19,6 +19,7 @@ const SHOWN = {
   handback: [],
   turn_ended: ['reason'],
   closed: [],
+  rated: ['score', 'comment'],
   job_started: ['toolUseId', 'tool'],
   completion: null,
   news: null,

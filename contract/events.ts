@@ -1,5 +1,6 @@
 import type { ApprovalRequest } from './approvals';
 import type { Limits } from './budgets';
+import type { Ending } from './endings';
 import type { AttachedFile } from './files';
 import type { Verdict } from './verdicts';
 
@@ -94,7 +95,10 @@ export type EventBody =
   /** Claude reads the note, and the customer is not shown it. */
   | { type: 'handback'; id: string; by: string; note?: string }
   | { type: 'budget_raised'; id: string; by: string; budget: Limits }
-  | { type: 'closed' }
+  /** It has no further field if the workflow was cancelled. */
+  | { type: 'closed'; id?: string; outcome?: Ending; by?: string; note?: string }
+  /** The newest counts. */
+  | { type: 'rated'; id: string; score: number; comment?: string }
   | { type: 'signal_ignored'; id: string; signal: string; problem: string }
   | { type: 'turn_ended'; reason: TurnEnding; cause?: Cause };
 

@@ -1,3 +1,5 @@
+import type { Ending } from './endings';
+
 /** Who the caller is. */
 export interface Me {
   id: string;
@@ -65,4 +67,16 @@ export interface CompletionBody {
   error?: string;
   /** It has ended, and a person has to find out how. */
   unknown?: true;
+}
+
+export interface ClosingBody {
+  outcome: Ending;
+  /** For staff only. */
+  note?: string;
+}
+
+export interface RatingBody {
+  /** A whole number from 1 to 5. */
+  score: number;
+  comment?: string;
 }

@@ -3,15 +3,18 @@ import type { Case, CaseCounts, CaseFilter, CasePage, Claim } from './cases';
 import type { ListedConversation, CustomerStatus, StaffStatus } from './conversations';
 import type {
   ApprovalQuery,
+  ClosingBody,
   CompletionBody,
   ConversationQuery,
   DecisionBody,
   Me,
   NewsBody,
   Page,
+  RatingBody,
   ResolutionBody,
 } from './http-bodies';
 import type { InboxItem } from './inbox';
+import type { Report, ReportQuery } from './report';
 import type { Ruling } from './verdicts';
 
 export type CaseQuery = Omit<CaseFilter, 'principalId'> & Pick<ApprovalQuery, 'customer'>;
@@ -27,6 +30,8 @@ export interface RuledBodies {
   replies: { text: string };
   handback: { note?: string };
   budget: Limits;
+  close: ClosingBody;
+  rating: RatingBody;
   news: NewsBody;
   'follow-up-cancellations': { followUpId: string };
   principal: { attributes: Record<string, unknown> };
@@ -58,6 +63,8 @@ export interface Routes extends RuledRoutes {
   'POST /cases/:id/claim': { body: { force?: boolean }; result: { claim: Claim; error?: string } };
   'POST /cases/:id/release': { body: object; result: Nothing };
   'POST /cases/:id/read': { body: { offset: number }; result: Nothing };
+  'GET /report': { query: ReportQuery; result: Report };
+  'GET /report.csv': { query: ReportQuery };
   'GET /staff': { result: { names: Record<string, string> } };
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { SCORES } from './endings';
 import { FILE_LIMITS, MEDIA_TYPES } from './files';
 
 /* Every field has a bound, so that no signal can outgrow Temporal's payloads or the stack. */
@@ -18,6 +19,9 @@ export const textOrBlank = upTo(20_000);
 export const by = filled(256);
 export const remark = z.optional(upTo(1_000));
 export const limit = z.optional(z.number('must be a number').check(z.positive('must be above zero')));
+
+const SCORE_RULE = 'must be a whole number from 1 to 5';
+export const score = z.number(SCORE_RULE).check(z.refine((given) => SCORES.some((one) => one === given), SCORE_RULE));
 
 export const roles = z
   .array(upTo(128), 'must be a list')

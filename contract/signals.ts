@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { ENDINGS } from './endings';
 import {
   attributes,
   by,
@@ -13,6 +14,7 @@ import {
   remark,
   result,
   roles,
+  score,
   text,
   time,
 } from './signal-fields';
@@ -112,6 +114,19 @@ export const SIGNALS = {
         'must have exactly one of result, error and unknown',
       ),
     ),
+  },
+  close: {
+    description: 'Ends the conversation for good: {"outcome": "resolved", "unresolved" or "abandoned", "by": "…"}',
+    schema: payload({
+      outcome: z.enum(ENDINGS, 'must be "resolved", "unresolved" or "abandoned"'),
+      by,
+      note: remark,
+      id: z.optional(id),
+    }),
+  },
+  rating: {
+    description: 'What the customer thought of it: {"score": 1 to 5, "comment": "…"}',
+    schema: payload({ score, comment: remark, id: z.optional(id) }),
   },
   interrupt: {
     description: 'Stops the turn under way. Takes no input.',

@@ -1,10 +1,11 @@
 import type { ListedConversation } from '../contract/conversations';
 import type { ApprovalQuery, ConversationQuery, Me, Page } from '../contract/http-bodies';
 import type { InboxItem } from '../contract/inbox';
+import type { Report, ReportQuery } from '../contract/report';
 import { Conversation, type View } from './conversation';
 import { Desk } from './desk';
 import type { ClientOptions } from './options';
-import { request } from './request';
+import { download, request } from './request';
 
 /** A client of the HTTP API, which acts as whoever the token or the cookies say. It holds nothing open. */
 export function createClient(options: ClientOptions): Client {
@@ -47,6 +48,16 @@ export class Client {
   /** For staff: the queue of cases. */
   desk(): Desk {
     return new Desk(this.#options);
+  }
+
+  /** For staff: how their tenant's conversations went. */
+  report(query: ReportQuery = {}): Promise<Report> {
+    return request(this.#options, 'GET /report', { query });
+  }
+
+  /** For staff: the same, for a spreadsheet. */
+  reportAsCsv(query: ReportQuery = {}): Promise<Blob> {
+    return download(this.#options, 'GET /report.csv', { query });
   }
 
   /** For staff: their colleagues' names, by id. */

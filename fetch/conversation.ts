@@ -2,7 +2,7 @@ import type { Limits } from '../contract/budgets';
 import type { CustomerStatus, StaffStatus } from '../contract/conversations';
 import type { CustomerEvent } from '../contract/customer-events';
 import type { ConversationEvent } from '../contract/events';
-import type { CompletionBody, DecisionBody, NewsBody, ResolutionBody } from '../contract/http-bodies';
+import type { ClosingBody, CompletionBody, DecisionBody, NewsBody, RatingBody, ResolutionBody } from '../contract/http-bodies';
 import type { RuledBodies } from '../contract/http-routes';
 import type { Ruling } from '../contract/verdicts';
 import { followEvents, type EventOptions } from './follow-events';
@@ -112,6 +112,16 @@ export class Conversation<As extends View = 'customer'> {
   /** For staff: raises this conversation's limits. */
   raiseBudget({ id, budget }: Once & { budget: Limits }): Promise<Ruling> {
     return this.#ask('budget', budget, id);
+  }
+
+  /** Ends the conversation for good, and records how. Waiting requests are dropped. */
+  close({ id, ...body }: Once & ClosingBody): Promise<Ruling> {
+    return this.#ask('close', body, id);
+  }
+
+  /** For the customer: records a score from 1 to 5, also after closing. A later rating replaces it. */
+  rate({ id, ...body }: Once & RatingBody): Promise<Ruling> {
+    return this.#ask('rating', body, id);
   }
 
   /** For the backend: tells the agent news, once for each `id`. With `at` it is a follow-up, delivered then. */

@@ -14,3 +14,5 @@ export { HoldlineError } from './error';
 export type { EventOptions } from './follow-events';
 export type { FileInput } from './message-form';
 export type { ClientOptions } from './options';
+export type { Ending } from '../contract/endings';
+export type { ApprovalFigures, Figure, Report } from '../contract/report';

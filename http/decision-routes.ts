@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Client } from '../client';
+import { ENDINGS } from '../contract/endings';
 import { access } from './access';
 import { route } from './route';
 import { ruledRoutes } from './ruled-routes';
@@ -48,6 +49,20 @@ export function addDecisionRoutes(app: FastifyInstance, client: Client): void {
   );
   ruled('budget', "Raise this conversation's limits", 'staff', budget, (chat, { by, id, ...budget }) =>
     chat.raiseBudget({ by, id, budget }),
+  );
+  ruled(
+    'close',
+    'End the conversation for good, and say how it went',
+    undefined,
+    z.strictObject({ outcome: z.enum(ENDINGS), note: text.describe('For staff only') }),
+    (chat, body) => chat.close(body),
+  );
+  ruled(
+    'rating',
+    'Rate the conversation',
+    'customer',
+    z.strictObject({ score: z.number().describe('A whole number from 1 to 5'), comment: text }),
+    (chat, { by: _, ...rating }) => chat.rate(rating),
   );
 
   route(app, 'GET /conversations/:id/calls/:toolUseId/schema', {

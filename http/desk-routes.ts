@@ -1,7 +1,9 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Client, Desk } from '../client';
-import { caseOrder, caseView } from '../client/input-schemas';
+import { caseOrder, caseView, figure } from '../client/input-schemas';
+import { reportAsCsv } from '../client/report-as-csv';
+import type { Report, ReportQuery } from '../contract/report';
 import { isStaff, type SignedIn } from './access';
 import { HttpError } from './errors';
 import { route } from './route';
@@ -10,6 +12,11 @@ import { staffName } from './staff-names';
 
 const agent = z.string().max(128).optional();
 const customer = z.string().min(1).max(512).optional().describe("A principal's id");
+const period = {
+  since: z.string().max(40).optional().describe('A date, or a time with its offset: those that began from then'),
+  until: z.string().max(40).optional().describe('Those that began before then'),
+};
+const reportQuery = schemas.listQuery({ ...period, agent });
 const caseQuery = schemas.listQuery({
   ...schemas.page,
   view: caseView,
@@ -18,6 +25,9 @@ const caseQuery = schemas.listQuery({
   customer,
   order: caseOrder,
   before: schemas.token(400).optional().describe('`previous` of the page after'),
+  ...period,
+  figure: figure.optional().describe('Those that this figure of the report counts'),
+  tool: z.string().max(128).optional().describe('With a figure of approvals'),
 });
 const nothing = z.object({});
 
@@ -93,6 +103,28 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
     async handle({ caller, params, body }) {
       await deskOf(caller).markRead(params.id, body.offset);
       return {};
+    },
+  });
+
+  function reportFor(caller: SignedIn, query: ReportQuery): Promise<Report> {
+    if (!isStaff(caller)) throw new HttpError(403, 'Only staff may see the report.');
+    return client.report({ ...query, tenant: caller.tenant });
+  }
+
+  route(app, 'GET /report', {
+    summary: 'How the conversations went that began in a period',
+    query: reportQuery,
+    responses: { 200: z.looseObject({ conversations: z.int(), resolved: z.int() }) },
+    handle: ({ caller, query }) => reportFor(caller, query),
+  });
+
+  route(app, 'GET /report.csv', {
+    summary: 'The same, for a spreadsheet',
+    query: reportQuery,
+    responses: { 200: z.string().describe('CSV, with a row for each figure') },
+    async handle({ caller, query, reply }) {
+      const csv = reportAsCsv(await reportFor(caller, query), { ...query, tenant: caller.tenant });
+      return reply.type('text/csv; charset=utf-8').header('content-disposition', 'attachment; filename=report.csv').send(csv);
     },
   });
 

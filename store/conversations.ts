@@ -40,7 +40,9 @@ export async function removeUnstarted({ db, id }: Locked): Promise<void> {
     .select('run_id')
     .where('conversation_id', '=', id)
     .executeTakeFirst();
-  if (!run) await db.deleteFrom('holdline_conversations').where('id', '=', id).execute();
+  if (run) return;
+  await db.deleteFrom('holdline_tallies').where('conversation_id', '=', id).execute();
+  await db.deleteFrom('holdline_conversations').where('id', '=', id).execute();
 }
 
 /** The newest run that this store's client has started or verified, or that its workers have served. */
@@ -90,7 +92,7 @@ export async function conversationsWithOpenCalls(db: Db): Promise<string[]> {
   return rows.map(({ id }) => id);
 }
 
-export function usageOf(row: ConversationRow): Usage {
+export function usageOf(row: Pick<ConversationRow, 'usage'>): Usage {
   return row.usage ? (JSON.parse(row.usage) as Usage) : NO_USAGE;
 }
 

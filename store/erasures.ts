@@ -1,3 +1,4 @@
+import { updateTally } from './report/update-tallies';
 import type { Db, Locked, Scope } from './schema';
 
 export interface RunsToDelete {
@@ -16,8 +17,10 @@ export async function addRun({ db, id, row }: Locked, runId: string): Promise<vo
     .execute();
 }
 
-/** Swaps the conversation, and all that hangs on it, for a tombstone. */
-export async function bury({ db, id }: Locked, by: string): Promise<void> {
+/** Swaps the conversation, and all that hangs on it, for a tombstone and a tally that is nobody's. */
+export async function bury(locked: Locked, by: string): Promise<void> {
+  const { db, id } = locked;
+  await updateTally(locked);
   const runs = await db.selectFrom('holdline_runs').select('run_id').where('conversation_id', '=', id).execute();
   await db
     .insertInto('holdline_erasures')

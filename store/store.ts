@@ -8,6 +8,7 @@ import { UnknownConversationError } from './errors';
 import { EVENTS_A_PAGE, readEventPages, type PageRequest } from './event-pages';
 import { oneAtATime } from './one-at-a-time';
 import { openBackend, type OpenOptions } from './open-backend';
+import { updateTallies } from './report/update-tallies';
 import { retryUntilStoreAnswers } from './retry';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
 
@@ -16,6 +17,8 @@ export class Store {
   readonly db: Db;
   /** Brings the search index up to date, unless the store closes first. */
   readonly indexWords = oneAtATime(() => indexWords(this.db, () => this.#isClosed));
+  /** Likewise for what the report counts. */
+  readonly updateTallies = oneAtATime(() => updateTallies(this.db, () => this.#isClosed));
   /** Hears of this process's commits. One that only appended a delta comes without the row. */
   onWrite?: (id: string, row?: ConversationRow) => void;
   readonly #backend: Backend;

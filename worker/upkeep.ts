@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Services } from '../activities/services';
 import type { Deployment } from '../client/deployment';
 import { indexWords } from '../store/cases/index-words';
+import { updateTallies } from '../store/report/update-tallies';
 import { AgentListing } from './agent-listing';
 import type { Cleanups } from './cleanups';
 import { Dispatcher } from './dispatcher';
@@ -10,8 +11,8 @@ import { awaitSearchAttributes } from './search-attributes';
 import { Sweep } from './sweep';
 
 /**
- * Starts what a worker does beside its tasks: the list of agents, the search attributes, the sweep, the desk's index
- * and notifications.
+ * Starts what a worker does beside its tasks: the list of agents, the search attributes, the sweep, the desk's index,
+ * the report's tallies and notifications.
  */
 export async function startUpkeep(
   services: Services,
@@ -37,6 +38,7 @@ export async function startUpkeep(
     repeat('Unlisting replaced agents', () => listing.unlistReplaced(), signal),
     repeat('The sweep', () => sweep.pass(), signal),
     repeat('Indexing words', () => indexWords(deployment.store.db, () => signal.aborted), signal),
+    repeat('Updating tallies', () => updateTallies(deployment.store.db, () => signal.aborted), signal),
   ];
   cleanups.add(() => {
     stopping.abort();

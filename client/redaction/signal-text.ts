@@ -36,6 +36,8 @@ export const SIGNAL_TEXT: { [Name in SignalName]: Rules<Payload<Name>> } = {
   // Tools act on attributes, as they do on an edit.
   principal_update: { id: 'keep', attributes: 'keep' },
   completion: { id: 'keep', toolUseId: 'keep', unknown: 'keep', result: 'redact', error: 'redact' },
+  close: { id: 'keep', outcome: 'keep', by: 'keep', note: 'redact' },
+  rating: { id: 'keep', score: 'keep', comment: 'redact' },
   interrupt: { id: 'keep' },
   upgrade: { id: 'keep' },
 };

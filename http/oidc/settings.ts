@@ -1,4 +1,4 @@
-import { secondsIn } from '../duration';
+import { secondsIn } from '../../client/duration';
 import { checkSecret, expectedClaims } from '../jwt';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];

@@ -7,6 +7,7 @@ import { addGuarantees } from './guarantees';
 import { addNotifications } from './notifications';
 import { addSessions } from './sessions';
 import { addSlackCards } from './slack-cards';
+import { addTallies } from './tallies';
 import { addTenants } from './tenants';
 import { addTraces } from './traces';
 
@@ -18,17 +19,17 @@ const LOCKS = [
   'lock table holdline_pending, holdline_conversations, holdline_calls',
 ];
 
+const PARTS = [addGuarantees, addTenants, addCases, addCaseTriggers, addSessions, addTraces, addNotifications, addSlackCards, addTallies];
+
 /**
  * Migrations that only add what older releases can ignore: nullable columns, tables, indexes and triggers. They are
  * recorded apart from the others, so that those releases still open the store. A released one is never edited: add another.
  */
 export const additions: Record<string, Migration> = {
-  '0001_guarantees': {
+  '0001_version_0_2': {
     async up(db: Kysely<unknown>) {
       if (isPostgres(db)) await runAll(db, LOCKS);
-      for (const add of [addGuarantees, addTenants, addCases, addCaseTriggers, addSessions, addTraces]) await add(db);
+      for (const add of PARTS) await add(db);
     },
   },
-  '0002_notifications': { up: addNotifications },
-  '0003_slack_cards': { up: addSlackCards },
 };

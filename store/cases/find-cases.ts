@@ -1,5 +1,7 @@
 import { sql, type RawBuilder, type Selectable } from 'kysely';
 import type { CaseOrder, CaseView } from '../../contract/cases';
+import type { FigureFilter } from '../../contract/report';
+import { isCountedIn } from '../report/is-counted-in';
 import type { CaseRow, Db } from '../schema';
 import { ofTenant, type TenantFilter } from '../tenants';
 import { hasTerms, isIndexedUnder } from './word-table';
@@ -11,7 +13,7 @@ export interface Viewer {
   tenant?: TenantFilter;
 }
 
-export interface CaseQuery {
+export interface CaseQuery extends FigureFilter {
   view: CaseView;
   order: CaseOrder;
   id?: string;
@@ -53,6 +55,7 @@ export async function findCases(
   const conditions = [visibleTo(viewer, query.agent), inView(viewer, query.view)];
   if (query.id !== undefined) conditions.push(sql`conversation_id = ${query.id}`);
   if (query.principalId !== undefined) conditions.push(sql`principal_id = ${query.principalId}`);
+  if (query.figure ?? query.since ?? query.until) conditions.push(isCountedIn(query));
   // A customer's id need not have a letter in it.
   if (q && terms.length === 0) conditions.push(sql`principal_id = ${q}`);
   if (gap) conditions.push(sql`(${key}, conversation_id) ${beyond} (${gap.key}, ${gap.id})`);

@@ -56,6 +56,8 @@ export function simulate(numbers, { terminations = false, resets = false }) {
     [3, () => (run.now += dice.pick([100, 600, 1_500, 6_000]))],
     [resets ? 6 : 3, atRest(() => run.resume(moments[moments.push(run.carried()) - 1]))],
     [1, () => (run.isCancelled ||= dice.pick([false, false, true]))],
+    [1, () => dice.pick([false, false, true]) && send('close', { outcome: 'resolved', by: dice.pick(['sam', 'ada']) })],
+    [1, () => send('rating', { score: 4 })],
     ...backendMoves({ dice, run, outside, send }, { resets }),
     [terminations ? 2 : 0, () => run.terminate()],
     [resets ? 5 : 0, () => moments.length > 0 && run.resume(dice.pick(moments))],

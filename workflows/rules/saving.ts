@@ -33,6 +33,7 @@ const SAVED_BY: Record<Draft['type'], 'local' | 'ordinary'> = {
   handback: 'ordinary',
   budget_raised: 'ordinary',
   closed: 'ordinary',
+  rated: 'ordinary',
   signal_ignored: 'ordinary',
 };
 

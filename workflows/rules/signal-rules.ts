@@ -8,7 +8,7 @@ import { accept, type Judgement } from './judgement';
 import { cancelFollowUp, judgeNews } from './news';
 import { judgeResolution } from './resolutions';
 import type { CheckRequest, State } from './state';
-import { interrupt } from './turn';
+import { close, interrupt } from './turn';
 
 export interface SignalRule<Name extends SignalName> {
   /** Changes nothing itself. Gives a check if the verdict needs an activity. */
@@ -89,6 +89,15 @@ export const SIGNAL_RULES: { [Name in SignalName]: SignalRule<Name> } = {
       const outcome = unknown ? 'unknown' : error ? 'failed' : 'done';
       return { type: 'completion', id, toolUseId, outcome, verdict };
     },
+    isTakenWhenClosed: true,
+  },
+  close: {
+    judge: (state, { id, payload }) => accept(() => close(state, { ...payload, id })),
+    mayBeByCustomer: true,
+  },
+  rating: {
+    judge: () => ({ verdict: 'accepted' }),
+    event: (rating) => ({ type: 'rated', ...rating }),
     isTakenWhenClosed: true,
   },
   interrupt: {

@@ -1,5 +1,6 @@
 import type { Call } from '../../contract/calls';
 import type { Cause, TurnEnding } from '../../contract/events';
+import type { Payload } from '../../contract/signals';
 import type { Snapshot } from '../../contract/state';
 import { dropCalls, tellOutcomes } from './calls';
 import { addUnread, isFromCustomer, isSilenced } from './handoff';
@@ -69,14 +70,14 @@ function unneededCalls({ turn, calls }: Snapshot): Call[] {
 }
 
 /** Ends the conversation for good. What was approved or has started is seen through. */
-export function close(state: State): void {
+export function close(state: State, closing?: Payload<'close'>): void {
   if (state.closed) return;
   state.closed = true;
   state.handoff = null;
   if (state.turn) state.turn.stopping ??= 'interrupted';
   dropCalls(state, state.calls);
   for (const { id } of state.followUps) cancelFollowUp(state, id);
-  emit(state, { type: 'closed' });
+  emit(state, { type: 'closed', ...closing });
 }
 
 export function endTurn(state: State, reason: TurnEnding, now: number, cause?: Cause): void {

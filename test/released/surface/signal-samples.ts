@@ -50,6 +50,16 @@ export const SIGNAL_SAMPLES: Record<string, { least: object; others: Record<stri
     least: { toolUseId, result: text(99_000) },
     others: { error: { result: undefined, error: message }, unknown: { result: undefined, unknown: true }, id: { id } },
   },
+  close: {
+    least: { outcome: 'resolved', by },
+    others: {
+      'outcome unresolved': { outcome: 'unresolved' },
+      'outcome abandoned': { outcome: 'abandoned' },
+      note: { note: remark },
+      id: { id },
+    },
+  },
+  rating: { least: { score: 1 }, others: { 'score 5': { score: 5 }, comment: { comment: remark }, id: { id } } },
   interrupt: { least: {}, others: { id: { id } } },
   upgrade: { least: {}, others: { id: { id } } },
 };

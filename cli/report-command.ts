@@ -1,0 +1,69 @@
+import { Option, type Command } from 'commander';
+import { reportAsCsv } from '../client/report-as-csv';
+import { SCORES } from '../contract/endings';
+import type { ApprovalFigures, Report, ReportQuery } from '../contract/report';
+import { dollars, share, timeTaken } from '../contract/figure-text';
+import { oneLine, print, printJson } from './print';
+import { withClient } from './with-client';
+
+type Options = ReportQuery & { tenant?: string | false; json?: boolean; csv?: boolean };
+
+export function addReportCommand(program: Command): void {
+  program
+    .command('report')
+    .description('print how the conversations went that began in a period')
+    .option('--since <time>', 'from this date in UTC, such as 2030-01-01, or this time with its offset')
+    .option('--until <time>', 'up to this date or time, which is left out')
+    .option('--agent <name>', "only this agent's")
+    .option('--tenant <name>', "only this tenant's")
+    .option('--no-tenant', 'only those that have none')
+    .option('--json', 'print JSON')
+    .addOption(new Option('--csv', 'print CSV, with a row for each figure').conflicts('json'))
+    .action(({ json, csv, tenant, ...query }: Options) =>
+      withClient(async (client) => {
+        const filter = { ...query, tenant: tenant === false ? null : tenant };
+        const report = await client.report(filter);
+        if (json) printJson(report);
+        else print(csv ? reportAsCsv(report, filter).trimEnd() : describeReport(report));
+      }),
+    );
+}
+
+function describeReport(report: Report): string {
+  const { conversations, handoffs, approvals, ratings, unpriced } = report;
+  const line = (name: string, value: number | string, more = '') =>
+    `${name.padEnd(26)}${value.toLocaleString('en').padStart(11)}  ${more}`.trimEnd();
+  const part = (name: string, value: number) => line(`  ${name}`, value, share(value, conversations));
+  const scores = SCORES.map((score) => `${score}: ${ratings.byScore[score]}`).join(', ');
+  const { total, ...causes } = handoffs;
+  return [
+    line('Conversations', conversations),
+    part('Resolved', report.resolved),
+    part('  without staff', report.resolvedWithoutStaff),
+    part('Unresolved', report.unresolved),
+    part('Abandoned', report.abandoned),
+    part('Cancelled', report.cancelled),
+    part('Not closed', report.open),
+    line('Without a message', report.empty),
+    line('Handoffs', total, listed(causes)),
+    line('Requests to staff', approvals.requested, describeApprovals(approvals)),
+    ...approvals.byTool.map((own) => line(`  ${oneLine(own.tool)}`, own.requested, describeApprovals(own))),
+    line('Unknown outcomes', report.unknownOutcomes),
+    line('Ratings', ratings.count, ratings.average === null ? '' : `average ${ratings.average.toFixed(2)} (${scores})`),
+    line('Rounds', report.rounds),
+    line('Tokens', report.tokens, `and ${report.cacheReadTokens.toLocaleString('en')} read from the cache`),
+    line('Cost', dollars(report.usd), unpriced > 0 ? `without ${unpriced} whose model has no price` : ''),
+  ].join('\n');
+}
+
+function describeApprovals(figures: ApprovalFigures): string {
+  const { approved, edited, rejected, expired, withdrawn, dropped, waiting, secondsToDecide: time } = figures;
+  const results = listed({ approved, 'of them edited': edited, rejected, expired, withdrawn, dropped, waiting });
+  return time ? `${results}; half decided in ${timeTaken(time.median)}, 90% in ${timeTaken(time.p90)}` : results;
+}
+
+function listed(counts: Record<string, number>): string {
+  return Object.entries(counts)
+    .flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []))
+    .join(', ');
+}
