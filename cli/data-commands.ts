@@ -28,7 +28,10 @@ export function addDataCommands(program: Command): void {
     .argument('[conversation]', 'its id')
     .option('--principal <id>', "instead, remove all of this customer's conversations")
     .addOption(
-      new Option('--idle-for <time>', 'instead, remove those in which nothing has happened for, say, "90 days"').conflicts('principal'),
+      new Option(
+        '--idle-for <time>',
+        'instead, remove those in which nothing has happened for, say, "90 days"',
+      ).conflicts('principal'),
     )
     .option('--agent <name>', "with --idle-for: only this agent's")
     .option('--dry-run', 'with --idle-for: only count them')
@@ -66,5 +69,6 @@ async function eraseIdle(client: Client, retention: Retention, json = false): Pr
   }
   const ids = await client.erase({ ...retention, onProgress });
   if (json) printJson({ [dryRun ? 'wouldErase' : 'erased']: ids, spared });
-  else print(`${dryRun ? 'Would erase' : 'Erased'} ${ids.length}. Spared ${spared}, in which something is still to come.`);
+  else
+    print(`${dryRun ? 'Would erase' : 'Erased'} ${ids.length}. Spared ${spared}, in which something is still to come.`);
 }

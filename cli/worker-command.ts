@@ -28,7 +28,7 @@ export function addWorkerCommand(program: Command): void {
     )
     .option(
       '--max-concurrent-notifications <count>',
-      'for each agent',
+      'for each notify hook',
       parseLimit,
       DEFAULT_LIMITS.maxConcurrentNotifications,
     )

@@ -129,7 +129,10 @@ export const caseFilter = filter({
 })
   .refine(({ after, before }) => !after || !before, 'give either after or before')
   .refine(isInOrder, ORDER_RULE)
-  .refine(({ figure, tool }) => tool === undefined || figure?.startsWith('approvals.'), 'tool goes with a figure of approvals');
+  .refine(
+    ({ figure, tool }) => tool === undefined || figure?.startsWith('approvals.'),
+    'tool goes with a figure of approvals',
+  );
 
 export const countFilter = filter({ agent: storable.optional() });
 export const claimOptions = z.object({ force: optional(z.boolean()) });
@@ -149,7 +152,10 @@ const IDLE_RULE = 'give a time with its unit, such as "90 days"';
 export const retention = filter({
   idleFor: z.preprocess(
     (given) => (typeof given === 'string' ? millisecondsIn(given) : given),
-    z.number(IDLE_RULE).positive(IDLE_RULE).max(100 * 365 * 86_400_000, 'must be at most 100 years'),
+    z
+      .number(IDLE_RULE)
+      .positive(IDLE_RULE)
+      .max(100 * 365 * 86_400_000, 'must be at most 100 years'),
   ),
   by: storable.min(1),
   agent: name.optional(),

@@ -2,7 +2,7 @@ import { NO_USAGE } from '../contract/budgets';
 import type { ConversationStatus } from '../contract/conversations';
 import type { InboxItem } from '../contract/inbox';
 import type { Status } from '../contract/status';
-import { readConversation } from '../store/conversations';
+import { readConversation, storedStatus } from '../store/conversations';
 import { listPending } from '../store/pending';
 import type { ConversationRow, Scope } from '../store/schema';
 import { unjudgedSignals } from '../store/signals';
@@ -13,11 +13,7 @@ import { refusePassedOverSignals } from './outdated-workers';
 
 /** The status as a worker last saved it. */
 export function savedStatus(row: ConversationRow): Status {
-  // Release 0.1.0 saves fewer fields.
-  return {
-    ...statusOf(initialState(row.principal_id, NO_USAGE)),
-    ...(JSON.parse(row.status ?? '{}') as Partial<Status>),
-  };
+  return { ...statusOf(initialState(row.principal_id, NO_USAGE)), ...storedStatus(row) };
 }
 
 /** A reply's writes run in the order that Claude made them, so that is the order in which to decide them. */

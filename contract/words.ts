@@ -28,6 +28,16 @@ export const WORDS = {
   goBackTo: 'Go back to “{title}”',
   closed: 'This conversation is closed.',
 
+  end: 'End this conversation',
+  wasItSolved: 'Has your question been solved?',
+  endSolved: 'Yes, end it',
+  endUnsolved: 'No, but end it',
+  endDropsRequests: 'A request that is still waiting will be dropped.',
+  howWasIt: 'How did we do, from 1 (poorly) to 5 (very well)?',
+  comment: 'A comment, if you like',
+  rate: 'Rate',
+  rated: 'Thank you. You gave {score} of 5.',
+
   write: 'Write a message',
   send: 'Send',
   stop: 'Stop',

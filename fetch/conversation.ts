@@ -2,7 +2,14 @@ import type { Limits } from '../contract/budgets';
 import type { CustomerStatus, StaffStatus } from '../contract/conversations';
 import type { CustomerEvent } from '../contract/customer-events';
 import type { ConversationEvent } from '../contract/events';
-import type { ClosingBody, CompletionBody, DecisionBody, NewsBody, RatingBody, ResolutionBody } from '../contract/http-bodies';
+import type {
+  ClosingBody,
+  CompletionBody,
+  DecisionBody,
+  NewsBody,
+  RatingBody,
+  ResolutionBody,
+} from '../contract/http-bodies';
 import type { RuledBodies } from '../contract/http-routes';
 import type { Ruling } from '../contract/verdicts';
 import { followEvents, type EventOptions } from './follow-events';

@@ -124,7 +124,10 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
     responses: { 200: z.string().describe('CSV, with a row for each figure') },
     async handle({ caller, query, reply }) {
       const csv = reportAsCsv(await reportFor(caller, query), { ...query, tenant: caller.tenant });
-      return reply.type('text/csv; charset=utf-8').header('content-disposition', 'attachment; filename=report.csv').send(csv);
+      return reply
+        .type('text/csv; charset=utf-8')
+        .header('content-disposition', 'attachment; filename=report.csv')
+        .send(csv);
     },
   });
 

@@ -74,6 +74,11 @@ export function storedSnapshot(row: ConversationRow): Snapshot | null {
   return row.snapshot ? (JSON.parse(row.snapshot) as Snapshot) : null;
 }
 
+/** Release 0.1.0 saves fewer fields, and nothing is saved before the first run. */
+export function storedStatus({ status }: Pick<ConversationRow, 'status'>): Partial<Status> {
+  return JSON.parse(status ?? '{}') as Partial<Status>;
+}
+
 /** Does to the stored snapshot what the `upgrade` signal does to a run's state. Tells whether there was one. */
 export function markForUpgrade({ row }: Locked): boolean {
   const snapshot = storedSnapshot(row);

@@ -1,6 +1,5 @@
 import { sql } from 'kysely';
-import type { Status } from '../contract/status';
-import { storedSnapshot } from './conversations';
+import { storedSnapshot, storedStatus } from './conversations';
 import type { ConversationRow, Db } from './schema';
 import { ofTenant, type TenantFilter } from './tenants';
 
@@ -42,7 +41,7 @@ export async function countIdle(db: Db, filter: IdleFilter): Promise<number> {
 /** Whether something is still to come in it: a call is open, a follow-up is not due yet, or a worker has work to do. */
 export function isUnfinished(row: IdleConversation): boolean {
   const { calls = [], followUps = [] } = storedSnapshot(row) ?? {};
-  const { state } = JSON.parse(row.status ?? '{}') as Partial<Status>;
+  const { state } = storedStatus(row);
   return calls.length + followUps.length + row.has_pending + row.has_unjudged > 0 || state === 'working';
 }
 

@@ -8,7 +8,8 @@ export function tableOf<Row extends Record<string, string | number>>(db: Db, row
     const type = sql.raw(typeof value === 'number' ? 'bigint' : 'text');
     return sql`cast(value ->> ${sql.lit(index)} as ${type}) as ${sql.id(name)}`;
   });
-  const json = JSON.stringify(rows.map((row) => Object.values(row).map(storable)));
+  const names = Object.keys(rows[0]);
+  const json = JSON.stringify(rows.map((row) => names.map((name) => storable(row[name] as string | number))));
   const elements = isPostgres(db) ? sql`jsonb_array_elements(${json})` : sql`json_each(${json})`;
   return sql<Row>`(select ${sql.join(columns)} from ${elements})`;
 }

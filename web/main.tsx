@@ -3,6 +3,8 @@ import { Chat } from './chat';
 import { Desk } from './desk/desk';
 import { useWindowValue } from './hooks';
 import { Placeholder } from './parts';
+import { isAtReport } from './report/address';
+import { ReportPage } from './report/report';
 import { loadedConfig, type Config } from './sign-in/config';
 import { currentSession } from './sign-in/session';
 import { SignedOut } from './sign-in/signed-out';
@@ -15,10 +17,13 @@ function App({ config }: { config: Config }) {
   const { state, visit } = useWindowValue('session', currentSession);
   const isStaff = visit?.me.roles.includes('staff');
   speakTo(isStaff ? 'staff' : 'customer', config.words);
-  const Page = isStaff ? Desk : Chat;
+  const showsReport = useWindowValue('hashchange', isAtReport);
+  const Page = !isStaff ? Chat : showsReport ? ReportPage : Desk;
   return (
     <>
-      <TopBar visit={visit} />
+      <TopBar visit={visit}>
+        {isStaff && (showsReport ? <a href="#/">Back to the desk</a> : <a href="#report">Report</a>)}
+      </TopBar>
       {visit ? (
         <Page key={visit.key} me={visit.me} />
       ) : (

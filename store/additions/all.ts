@@ -19,7 +19,17 @@ const LOCKS = [
   'lock table holdline_pending, holdline_conversations, holdline_calls',
 ];
 
-const PARTS = [addGuarantees, addTenants, addCases, addCaseTriggers, addSessions, addTraces, addNotifications, addSlackCards, addTallies];
+const PARTS = [
+  addGuarantees,
+  addTenants,
+  addCases,
+  addCaseTriggers,
+  addSessions,
+  addTraces,
+  addNotifications,
+  addSlackCards,
+  addTallies,
+];
 
 /**
  * Migrations that only add what older releases can ignore: nullable columns, tables, indexes and triggers. They are

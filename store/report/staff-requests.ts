@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { EventOf, Outcome } from '../../contract/events';
 import type { RequestResult } from '../../contract/report';
-import type { Status } from '../../contract/status';
+import { storedStatus } from '../conversations';
 import type { ConversationRow } from '../schema';
 
 export const REQUEST_EVENTS = ['approval_requested', 'decision', 'tool_finished'] as const;
@@ -54,12 +54,16 @@ function requestIn(conversation: Conversation, events: RequestEvent[]): StaffReq
   };
 }
 
-function resultOf({ principal_id, status }: Conversation, events: RequestEvent[], last?: EventOf<'decision'>): RequestResult {
+function resultOf(
+  { principal_id, status }: Conversation,
+  events: RequestEvent[],
+  last?: EventOf<'decision'>,
+): RequestResult {
   const ended = events.findLast((event) => event.type === 'tool_finished');
   // A customer who declines their own step has not been turned down.
   if (ended?.outcome === 'rejected' && last?.by === principal_id) return 'withdrawn';
   if (ended) return NOT_RUN[ended.outcome] ?? 'approved';
-  const { pending = [] } = JSON.parse(status ?? '{}') as Partial<Status>;
+  const { pending = [] } = storedStatus({ status });
   const stillWaits = pending.some(({ kind, toolUseId }) => kind === 'approval' && toolUseId === last?.toolUseId);
   return last?.decision === 'approve' && !stillWaits ? 'approved' : 'waiting';
 }

@@ -1,5 +1,5 @@
 import type { EventOf } from '../../contract/events';
-import { usageOf } from '../conversations';
+import { storedStatus, usageOf } from '../conversations';
 import type { ConversationRow, Need, Tally } from '../schema';
 import { REQUEST_EVENTS, staffRequestsIn } from './staff-requests';
 
@@ -31,7 +31,8 @@ export function tallyOf(conversation: Tallied, events: TalliedEvent[]): { tally:
     is_empty: has('message') ? 0 : 1,
     is_unaided: has('message') && has('reply') && !hadStaff ? 1 : 0,
     score: events.findLast((event) => event.type === 'rated')?.score ?? 0,
-    rounds: conversation.rounds,
+    // The status forgets the rounds that a reset has undone, and only it knows those that ended in an error.
+    rounds: Math.max(conversation.rounds, storedStatus(conversation).usage?.conversation.rounds ?? 0),
     input_tokens: usage.inputTokens,
     output_tokens: usage.outputTokens,
     cache_write_tokens: usage.cacheWriteTokens,

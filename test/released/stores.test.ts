@@ -32,6 +32,29 @@ describe.each(RELEASES)(`the ${kind} store that %s wrote`, (commit) => {
     expect(await readStore(client).finally(() => client.close())).toMatchObject(saved);
   });
 
+  test('counts in the report', async () => {
+    const client = await connect({ databaseUrl: await copyStore(commit, kind, folder) });
+    const report = await client.report().finally(() => client.close());
+    const exports = Object.values(saved.conversations).map((conversation) => conversation.export);
+    const total = (measure) => exports.reduce((sum, one) => sum + measure(one), 0);
+    const waitsForStaff = ({ kind, from }) => kind === 'approval' && from === 'staff';
+
+    expect(report).toMatchObject({
+      resolved: 0,
+      cancelled: total(({ state }) => Number(state === 'closed')),
+      open: total(({ state }) => Number(state !== 'closed')),
+      approvals: { waiting: total(({ pending }) => pending.filter(waitsForStaff).length) },
+    });
+    // A status can lag behind what was billed.
+    for (const figure of ['rounds', 'tokens']) {
+      const shown = total(({ usage }) => usage.conversation[figure]);
+      expect(report[figure]).toBeGreaterThanOrEqual(shown);
+      expect(report[figure]).toBeLessThan(shown * 1.1);
+    }
+    for (const figure of [report.approvals.approved, report.handoffs.total, report.unknownOutcomes, report.usd])
+      expect(figure).toBeGreaterThan(0);
+  });
+
   // Temporal knows none of the runs, so each is restored from its snapshot. rolling-deploy.release.ts has live runs.
   describe('goes on', () => {
     let server: TestServer;

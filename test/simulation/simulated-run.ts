@@ -40,10 +40,8 @@ export class SimulatedRun {
     const { state, now } = this;
     for (let signal; (signal = takeSignal(this.queue));) judge(state, signal, now);
     applyDeadlines(state, now);
-    if (this.isCancelled) {
-      close(state);
-      state.finishesHeldWrites = true;
-    }
+    if (this.isCancelled) close(state);
+    if (state.closed) state.finishesHeldWrites = true;
     windDown(state);
     if (state.turn?.stopping && this.#step?.canBeCutShort) this.#step = undefined;
     for (let step; !this.#step && (step = nextStep(state, now));) this.#step = this.#start(step);

@@ -8,6 +8,7 @@ import { useAction } from '../hooks';
 import { Feedback, Placeholder } from '../parts';
 import type { ShownEvent } from '../timeline/items';
 import { say } from '../words';
+import { EndConversation, Rating } from './ending';
 import { focusComposer } from './focus';
 import { Requests } from './requests';
 
@@ -22,6 +23,7 @@ export function Conversation({ id, takesFocus }: { id: string; takesFocus: boole
 
   const teamTurn = turnWithTeam(status, events);
   const isClosed = status.state === 'closed';
+  const hasAnswer = events.some(({ type }) => type === 'reply' || type === 'staff_message');
   const isWorking = status.state === 'working' && !teamTurn;
   const interrupt = () => {
     void stop.run(() => api().conversation(id).interrupt());
@@ -40,6 +42,10 @@ export function Conversation({ id, takesFocus }: { id: string; takesFocus: boole
       </Transcript>
       <Feedback error={error ?? stop.error} />
       {isClosed && <p class="aside">{say('closed')}</p>}
+      {isClosed && <Rating id={id} given={events.findLast((event) => event.type === 'rated')?.score} />}
+      {!isClosed && hasAnswer && (
+        <EndConversation id={id} hasRequests={status.pending.some(({ kind }) => kind === 'approval')} />
+      )}
       <Composer
         outboxName={`customer ${id}`}
         label={say('write')}

@@ -4,9 +4,8 @@ import { api } from '../api';
 import { fileSize } from '../format';
 import { useAction, useLoad } from '../hooks';
 import { Feedback } from '../parts';
+import { saveFile } from '../save-file';
 import { say } from '../words';
-
-const SAVING_MS = 60_000;
 
 /** A link or an `img` cannot send the token, so the page fetches the bytes and gives them an address of its own. */
 export function Attachment({ conversationId, file }: { conversationId: string; file: AttachedFile }) {
@@ -18,7 +17,7 @@ export function Attachment({ conversationId, file }: { conversationId: string; f
       <button
         class="link"
         aria-disabled={action.isBusy}
-        onClick={() => void action.run(async () => save(await load(), downloadName(file)))}
+        onClick={() => void action.run(async () => saveFile(await load(), downloadName(file)))}
       >
         <bdi>{file.name}</bdi> <span class="muted">{fileSize(file.size)}</span>
       </button>
@@ -41,10 +40,4 @@ function Picture({ name, load }: { name: string; load: () => Promise<Blob> }) {
       {url ? <img src={url} alt={name} /> : <span class="muted">{error ? name : say('loading')}</span>}
     </a>
   );
-}
-
-function save(blob: Blob, download: string): void {
-  const href = URL.createObjectURL(blob);
-  Object.assign(document.createElement('a'), { href, download }).click();
-  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
 }

@@ -1,8 +1,10 @@
 import type { CaseOrder, CaseView } from '../../client';
+import type { FigureFilter } from '../../contract/report';
+import { FIGURE_NAMES } from '../report/figure-names';
 import { ORDERS, VIEWS } from './inbox/views';
 
 /** Where the desk is, kept in the fragment as `#/<open case>?view=all&q=torn`. */
-export interface Address {
+export interface Address extends FigureFilter {
   id?: string;
   view: CaseView;
   order: CaseOrder;
@@ -13,6 +15,7 @@ export interface Address {
 }
 
 export const FIRST_PAGE = { after: undefined, before: undefined };
+export const ANY_FIGURE = { figure: undefined, tool: undefined, since: undefined, until: undefined };
 
 const isKeyOf = <Table extends object>(table: Table, key?: string): key is string & keyof Table =>
   key !== undefined && Object.hasOwn(table, key);
@@ -22,8 +25,9 @@ export function readAddress(): Address {
   const given: Partial<Record<string, string>> = Object.fromEntries(new URLSearchParams(query));
   const view = isKeyOf(VIEWS, given.view) ? given.view : 'decisions';
   const order = isKeyOf(ORDERS, given.order) ? given.order : VIEWS[view].order;
-  const { q, agent, after, before } = given;
-  return { id: id || undefined, view, order, q, agent, after, before };
+  const { q, agent, after, before, figure, tool, since, until } = given;
+  const counted = isKeyOf(FIGURE_NAMES, figure) && { figure, tool, since, until };
+  return { id: id || undefined, view, order, q, agent, after, before, ...counted };
 }
 
 export function toQuery(values: Record<string, string | undefined>): string {
@@ -50,4 +54,4 @@ export function go(changes: Partial<Address>, { replace = false } = {}): void {
 }
 
 /** The changes that open a view at its start. */
-export const startOf = (view: CaseView) => ({ view, order: VIEWS[view].order, ...FIRST_PAGE });
+export const startOf = (view: CaseView) => ({ view, order: VIEWS[view].order, ...FIRST_PAGE, ...ANY_FIGURE });

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import icon from '../icon.svg';
 import { isFramed } from '../storage';
@@ -7,7 +8,7 @@ import { embedding, tellSite } from './from-site';
 import { signOut, type Visit } from './session';
 
 /** A frame is part of someone else's site, so it goes without our name. */
-export function TopBar({ visit }: { visit?: Visit }) {
+export function TopBar({ visit, children }: { visit?: Visit; children?: ComponentChildren }) {
   if (isFramed && !visit) return null;
   return (
     <header class={isFramed ? 'top framed' : 'top'}>
@@ -17,6 +18,7 @@ export function TopBar({ visit }: { visit?: Visit }) {
           Holdline
         </span>
       )}
+      {children}
       {visit && <Account key={visit.key} visit={visit} />}
     </header>
   );

@@ -38,7 +38,11 @@ export function staffLine(event: ShownEvent, all: ShownEvent[], nameOf: NameOf):
     case 'turn_ended':
       return event.reason === 'interrupted' ? 'Stopped' : line(event.cause?.message, event.cause?.requestId);
     case 'closed':
-      return 'Closed';
+      return event.by && event.outcome
+        ? line(`${nameOf(event.by)} closed it as ${event.outcome}`, event.note)
+        : 'Closed';
+    case 'rated':
+      return line(`Rated ${event.score} of 5`, event.comment);
     default:
       return undefined;
   }

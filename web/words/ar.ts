@@ -29,6 +29,16 @@ export const ar: Translation = {
   goBackTo: 'العودة إلى «{title}»',
   closed: 'هذه المحادثة مغلقة.',
 
+  end: 'إنهاء هذه المحادثة',
+  wasItSolved: 'هل تم حل مشكلتك؟',
+  endSolved: 'نعم، أنهِها',
+  endUnsolved: 'لا، ولكن أنهِها',
+  endDropsRequests: 'سيُلغى أي طلب ما زال قيد الانتظار.',
+  howWasIt: 'كيف تقيّم خدمتنا من 1 (ضعيفة) إلى 5 (ممتازة)؟',
+  comment: 'تعليق، إن شئت',
+  rate: 'تقييم',
+  rated: 'شكرًا لك. تقييمك {score} من 5.',
+
   write: 'اكتب رسالة',
   send: 'إرسال',
   stop: 'إيقاف',

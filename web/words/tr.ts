@@ -29,6 +29,16 @@ export const tr: Translation = {
   goBackTo: '“{title}” sohbetine dön',
   closed: 'Bu sohbet kapandı.',
 
+  end: 'Bu sohbeti bitir',
+  wasItSolved: 'Sorununuz çözüldü mü?',
+  endSolved: 'Evet, bitir',
+  endUnsolved: 'Hayır, yine de bitir',
+  endDropsRequests: 'Hâlâ bekleyen talepler iptal edilir.',
+  howWasIt: 'Bizi 1 (kötü) ile 5 (çok iyi) arasında nasıl değerlendirirsiniz?',
+  comment: 'İsterseniz bir yorum yazın',
+  rate: 'Puan ver',
+  rated: 'Teşekkürler. 5 üzerinden {score} verdiniz.',
+
   write: 'Bir mesaj yazın',
   send: 'Gönder',
   stop: 'Durdur',

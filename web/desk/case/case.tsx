@@ -9,6 +9,7 @@ import '../../styles/desk-case.css';
 import { useNames } from '../names';
 import { Cards } from '../requests/cards';
 import { Budget } from './budget';
+import { Closing } from './closing';
 import { CaseContext } from './context';
 import { Handoff } from './handoff';
 import { CaseHeading } from './heading';
@@ -43,6 +44,7 @@ export function Case({ id, me }: { id: string; me: Me }) {
             <section class="case-facts" aria-label="About this case">
               <Upcoming status={status} />
               <Budget />
+              {status.state !== 'closed' && <Closing />}
               <p class="muted">
                 Agent {status.agent} · conversation <code>{id}</code>
               </p>

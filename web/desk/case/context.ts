@@ -28,7 +28,7 @@ export const tellTheList = () => dispatchEvent(new Event('cases-changed'));
 
 const NO_ANSWER = 'No answer came, so this may not have been saved. Try again: it will not count twice.';
 
-type Act = 'decide' | 'resolve' | 'takeOver' | 'handBack' | 'raiseBudget';
+type Act = 'decide' | 'resolve' | 'takeOver' | 'handBack' | 'raiseBudget' | 'close';
 type Given = { [Name in Act]: NonNullable<Parameters<Conversation[Name]>[0]> };
 type Acts = { [Name in Act]: (given: Given[Name]) => Promise<Ruling> };
 

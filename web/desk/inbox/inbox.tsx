@@ -3,6 +3,7 @@ import type { Me } from '../../api';
 import { FIRST_PAGE, go, linkTo, startOf, type Address } from '../address';
 import { focusList } from '../keyboard/focus';
 import { Filters, Views } from './filters';
+import { FromReport } from './from-report';
 import { Rows } from './rows';
 import { Search } from './search';
 import type { Cases } from './use-cases';
@@ -27,6 +28,7 @@ export function Inbox({ address, cases, me, openFirst, showHelp }: Props) {
         <Search q={address.q} onEnter={openFirst} />
         <Views address={address} counts={counts} />
         <Filters address={address} agents={me.agents} />
+        <FromReport address={address} />
       </div>
       <section class="inbox-list" aria-label="Cases" aria-busy={isStale} tabIndex={-1}>
         {listing && <Rows listing={listing} address={address} me={me} />}
@@ -56,7 +58,7 @@ function PageButton({ name, side, cursor }: { name: string; side: 'before' | 'af
 }
 
 /** Says no more than is known, and points to where there is more. */
-function Empty({ address: { view, q, agent }, counts }: { address: Address; counts: CaseCounts }) {
+function Empty({ address: { view, q, agent, figure }, counts }: { address: Address; counts: CaseCounts }) {
   const offer = (text: string, link: string, changes: Partial<Address>) => (
     <>
       {text}{' '}
@@ -65,6 +67,7 @@ function Empty({ address: { view, q, agent }, counts }: { address: Address; coun
       </a>
     </>
   );
+  if (figure) return <>No conversation is here. The report also counts those that were erased.</>;
   if (agent) return offer('No case of this agent is here.', 'Show every agent', { agent: undefined });
   if (q && view !== 'all') return offer('No case here matches.', 'Search every conversation', startOf('all'));
   if (q) return <>No case matches.</>;
