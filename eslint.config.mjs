@@ -19,6 +19,7 @@ const folders = [
   'channels',
   'web',
   'testing',
+  'evals',
   'examples',
 ];
 
@@ -94,5 +95,6 @@ export default defineConfig(
   layer('fetch', []),
   layer('channels', ['agent', 'store', 'client', 'fetch']),
   layer('web', ['fetch'], { allowTypeImports: true }),
+  layer('evals', ['agent', 'store', 'workflows', 'activities', 'client', 'worker', 'testing']),
   layer('examples', []),
 );

@@ -5,7 +5,7 @@ export default {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   moduleNameMapper: {
     '^holdline$': '<rootDir>/index.ts',
-    '^holdline/(client|worker|http|fetch|testing)$': '<rootDir>/$1',
+    '^holdline/(client|worker|http|fetch|testing|evals)$': '<rootDir>/$1',
     '^holdline/(slack|ai-sdk)$': '<rootDir>/channels/$1',
   },
   globalSetup: '<rootDir>/test/support/global-setup.mjs',

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { ConversationEvent } from '../client';
-import { describeEvent, describeJobs } from './describe';
+import { describeEvent } from '../client/describe-event';
+import { describeJobs } from './describe';
 import { readLocalFile } from './local-files';
 import { print, printError, printJson } from './print';
 import { openConversation, terminalChat, type ChatOptions } from './terminal-chat';

@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { clearLine, cursorTo, type Interface } from 'node:readline';
 import type { Conversation, ConversationEvent } from '../client';
-import { describeEvent, describeJobs, describePending, describeSources } from './describe';
+import { describeEvent, describeSources } from '../client/describe-event';
+import { describeJobs, describePending } from './describe';
 import { plain } from './print';
 
 /** How much of an earlier conversation is shown on coming back to it. */

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { Agent } from '../agent';
+import { oneLine } from '../client/describe-event';
 import { createLogger, installLogging } from './logging';
-import { oneLine, print, printJson } from './print';
+import { print, printJson } from './print';
 import { MODULE } from './worker-command';
 
 interface Options {

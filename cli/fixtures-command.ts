@@ -1,5 +1,4 @@
 import { writeFileSync } from 'node:fs';
-import type Anthropic from '@anthropic-ai/sdk';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import type { Command } from 'commander';
 import { isOwnRun } from '../client/own-run';
@@ -7,6 +6,7 @@ import { resolveSettings } from '../client/settings';
 import { Workflows } from '../client/workflows';
 import { ownRunOf, readConversation } from '../store/conversations';
 import { Store } from '../store/store';
+import { fixturesOf } from '../testing/fixtures-of';
 import { printJson } from './print';
 import { withClient } from './with-client';
 
@@ -23,15 +23,6 @@ export function addFixturesCommand(program: Command): void {
         printJson(fixturesOf(transcript));
       }),
     );
-}
-
-function fixturesOf(transcript: Anthropic.Beta.BetaMessageParam[]): object[] {
-  return transcript.flatMap(({ role, content }, index) => {
-    if (role !== 'assistant' || typeof content === 'string') return [];
-    // Thinking is bound to the real conversation, and the fake adds its own.
-    const said = content.filter(({ type }) => !type.endsWith('thinking'));
-    return { content: said, ...(transcript[index + 1]?.role === 'assistant' && { stop_reason: 'pause_turn' }) };
-  });
 }
 
 async function historyOf(id: string): Promise<string> {

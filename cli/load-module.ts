@@ -9,17 +9,21 @@ import { compilerTsconfig, isTypeScript } from './tsconfigs';
 
 /** The agents that a TypeScript or JavaScript module exports as its default. */
 export async function loadModule(path: string): Promise<[Agent, ...Agent[]]> {
-  if (!existsSync(path)) throw new Error(`There is no agent module at ${path}.`);
-  if (isTypeScript(path)) await registerTypeScript(realpathSync(path));
-  let exported: unknown = await import(pathToFileURL(resolve(path)).href);
-  // A module compiled to CommonJS has its default one level further down.
-  while (typeof exported === 'object' && exported !== null && 'default' in exported) exported = exported.default;
-
-  const [first, ...rest] = [exported].flat();
+  const [first, ...rest] = await defaultExportsOf(path, 'agent');
   if (isAgent(first) && rest.every(isAgent)) return [first, ...rest];
   throw new Error(
     `${path} must export an agent, or a list of agents, as its default: export default defineAgent({ … }).`,
   );
+}
+
+/** A module's default export, as a list. */
+export async function defaultExportsOf(path: string, kind: string): Promise<unknown[]> {
+  if (!existsSync(path)) throw new Error(`There is no ${kind} module at ${path}.`);
+  if (isTypeScript(path)) await registerTypeScript(realpathSync(path));
+  let exported: unknown = await import(pathToFileURL(resolve(path)).href);
+  // A module compiled to CommonJS has its default one level further down.
+  while (typeof exported === 'object' && exported !== null && 'default' in exported) exported = exported.default;
+  return [exported].flat();
 }
 
 async function registerTypeScript(agentFile: string): Promise<void> {

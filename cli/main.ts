@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { shutDownTracing } from '../tracing/provider';
+import { addBacktestCommand } from './backtest-command';
 import { addChatCommand } from './chat-command';
 import { addCheckCommand } from './check-command';
 import { addDataCommands } from './data-commands';
@@ -16,6 +17,7 @@ import { addReportCommand } from './report-command';
 import { addRestoredCommand } from './restored-command';
 import { addServeCommand } from './serve-command';
 import { addShowCommands } from './show-commands';
+import { addSimulateCommand } from './simulate-command';
 import { addTokenCommand } from './token-command';
 import { addUpgradeCommand } from './upgrade-command';
 import { addWorkerCommand } from './worker-command';
@@ -47,6 +49,8 @@ addNotificationCommands(program);
 addUpgradeCommand(program);
 addDataCommands(program);
 addFixturesCommand(program);
+addSimulateCommand(program);
+addBacktestCommand(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', () => process.exit());

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Undelivered } from '../client';
-import { oneLine, print, printJson } from './print';
+import { oneLine } from '../client/describe-event';
+import { print, printJson } from './print';
 import { withClient } from './with-client';
 
 interface Options {

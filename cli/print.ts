@@ -7,11 +7,6 @@ export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(CONTROLS, '');
 }
 
-/** For text that must not pass for further lines of output. */
-export function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ');
-}
-
 export function print(text: string): void {
   process.stdout.write(`${plain(text)}\n`);
 }

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { UnknownConversationError, type Client } from '../client';
-import { describeEvent, describePending } from './describe';
+import { describeEvent, oneLine } from '../client/describe-event';
+import { describePending } from './describe';
 import { describeUndelivered } from './notification-commands';
-import { oneLine, print, printJson } from './print';
+import { print, printJson } from './print';
 import { withClient } from './with-client';
 
 interface ListOptions {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Client, UpgradeFilter } from '../client';
-import { oneLine, print, printError, printJson } from './print';
+import { oneLine } from '../client/describe-event';
+import { print, printError, printJson } from './print';
 import { withClient } from './with-client';
 
 interface Options extends UpgradeFilter {

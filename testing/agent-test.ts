@@ -14,6 +14,7 @@ import type {
 import type { PrincipalAttributes } from '../contract/principal';
 import { TOO_LONG } from './fake-claude/check-request';
 import type { FakeClaude, SentRequest } from './fake-claude/server';
+import { skipTime } from './skip-time';
 import type { TestServer } from './test-server';
 
 const PATIENT = { timeout: 60_000 };
@@ -83,9 +84,7 @@ export class AgentTest {
   }
 
   async skip(time: Duration): Promise<Step> {
-    const now = await this.server.skip(duration.parse(time));
-    const isOverdue = async () => deadlinesIn(await this.chat.status()).some((at) => Date.parse(at) <= now);
-    if (await isOverdue()) await this.until(async () => !(await isOverdue()));
+    await skipTime(this.chat, this.server, duration.parse(time));
     return this.settled();
   }
 
@@ -115,15 +114,6 @@ export class AgentTest {
     const ruling = await asking;
     return { ...(await this.settled()), ...ruling };
   }
-}
-
-function deadlinesIn({ pending, jobs, followUps, handoff }: ConversationStatus): string[] {
-  return [
-    ...pending.flatMap((item) => (item.kind === 'approval' ? (item.escalation?.at ?? item.expiresAt) : [])),
-    ...jobs.map(({ expiresAt }) => expiresAt),
-    ...followUps.map(({ dueAt }) => dueAt),
-    ...(handoff?.remindAt && !handoff.reminded ? [handoff.remindAt] : []),
-  ];
 }
 
 /** A prompt that is too long is no fault: it is how Holdline finds out that it has to shorten one. */

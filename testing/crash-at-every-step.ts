@@ -4,6 +4,7 @@ import { Cleanups } from '../worker/cleanups';
 import type { AgentTest } from './agent-test';
 import { launchTest, type TestOptions } from './start-test';
 import { startTestServer, type TestServer } from './test-server';
+import { mapTools, simulatedCrash } from './wrap-agent';
 
 /** Makes a fresh backend, plays a conversation through `start`, and asserts on the backend. */
 type Scenario = (start: (options: TestOptions) => Promise<AgentTest>) => Promise<unknown>;
@@ -29,10 +30,7 @@ export async function crashAtEveryStep(scenario: Scenario, options: { server?: T
 async function play(scenario: Scenario, server: TestServer, crashAt?: number): Promise<string[]> {
   const steps: string[] = [];
   const step: Step = (name) => {
-    if (steps.push(name) - 1 !== crashAt) return;
-    const message = `A simulated crash after ${name}.`;
-    // The worker logs this, and a stack trace would look like a fault in a passing test.
-    throw Object.assign(new Error(message), { stack: message });
+    if (steps.push(name) - 1 === crashAt) throw simulatedCrash(name);
   };
   const around: Around = async (name, _conversationId, run) => {
     const result = await run();
@@ -74,11 +72,5 @@ function withCrashes(agent: Agent, step: Step): Agent {
           results.has(toolUseId) ? { happened: true, result: results.get(toolUseId) } : undefined),
     };
   };
-  return {
-    ...agent,
-    tools: agent.tools.map(crashing),
-    sources: agent.sources.map(({ open }) => ({
-      open: () => open().then((opened) => ({ ...opened, tools: opened.tools.map(crashing) })),
-    })),
-  };
+  return mapTools(agent, crashing);
 }

@@ -1,15 +1,12 @@
-import { randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Around } from '../activities';
 import type { Agent, Principal } from '../agent';
-import { connect, type ConnectOptions } from '../client';
+import type { ConnectOptions } from '../client';
 import { Cleanups } from '../worker/cleanups';
-import { launchWorker, type WorkerOptions } from '../worker/start-worker';
+import type { WorkerOptions } from '../worker/start-worker';
 import { AgentTest, failOnProblems } from './agent-test';
 import { endWorkflow } from './end-workflow';
 import { startFakeClaude, type FakeClaude, type FakeClaudeOptions } from './fake-claude/server';
+import { startOnServer } from './start-on-server';
 import { startTestServer, type TestServer } from './test-server';
 import { withFakeClaude } from './with-fake-claude';
 
@@ -35,20 +32,11 @@ export function launchTest(options: TestOptions, around?: Around): Promise<Agent
     const claude = await startFakeClaude(options);
     const server = options.server ?? (await startTestServer());
     if (!options.server) cleanups.add(server.stop);
-    const folder = mkdtempSync(join(tmpdir(), 'holdline-test-'));
-    cleanups.add(() => rmSync(folder, { recursive: true }));
-
-    const settings = {
-      temporal: { address: server.address },
-      databaseUrl: `sqlite:${join(folder, 'holdline.db')}`,
-      taskQueue: randomUUID(),
-      payloadKeys: '',
-      ...options.worker,
-    };
-    const client = await connect({ ...settings, redact: options.redact });
-    cleanups.add(() => client.close());
-    const worker = await launchWorker({ ...settings, agents: withFakeClaude(agent, claude) }, around);
-    cleanups.add(worker.stop, claude.close, async () => {
+    const { client, worker } = await startOnServer(server, withFakeClaude(agent, claude), options, {
+      cleanups,
+      around,
+    });
+    cleanups.add(claude.close, async () => {
       for (const { id } of options.server ? await client.conversations({ limit: 10_000 }) : []) {
         await endWorkflow(server.temporal.workflow.getHandle(client.conversation(id).workflowId)).catch(
           () => undefined,

@@ -14,12 +14,17 @@ export async function loadAgents(agents: Agent[], cleanups: Cleanups): Promise<M
   const loaded = new Map<string, LoadedAgent>();
   for (const agent of agents) {
     if (loaded.has(agent.name)) throw new Error(`Two agents are named "${agent.name}". Rename one.`);
-    const given = typeof agent.client === 'function' ? await agent.client() : agent.client;
-    const connected = { ...agent, client: given ?? (await defaultClient(agent.name)) };
-    checkServerTools(connected);
-    loaded.set(agent.name, { ...connected, lacks: lacksOf(connected), tools: await loadTools(agent, cleanups) });
+    loaded.set(agent.name, { ...(await withClient(agent)), tools: await loadTools(agent, cleanups) });
   }
   return loaded;
+}
+
+/** The agent with its client made, so that its endpoint is known. */
+export async function withClient(agent: Agent): Promise<LoadedAgent> {
+  const given = typeof agent.client === 'function' ? await agent.client() : agent.client;
+  const connected = { ...agent, client: given ?? (await defaultClient(agent.name)) };
+  checkServerTools(connected);
+  return { ...connected, lacks: lacksOf(connected) };
 }
 
 export async function loadTools(agent: Agent, cleanups: Cleanups): Promise<Tool[]> {

@@ -1,5 +1,6 @@
 import { buildRequest } from '../activities/claude/build-request';
 import { classifyError } from '../activities/claude/classify-error';
+import { openingPrompt } from '../activities/claude/context';
 import { freeze } from '../activities/claude/freeze';
 import type { LoadedAgent } from '../activities/services';
 import type { Agent } from '../agent';
@@ -31,17 +32,7 @@ export async function tryFirstRequests(agents: Agent[]): Promise<Trial[]> {
 
 async function tryFirstRequest(agent: LoadedAgent): Promise<Trial> {
   const subject = { agent: agent.name, endpoint: endpointOf(agent), model: agent.model };
-  const request = buildRequest(agent, {
-    root: freeze(agent),
-    history: [],
-    results: [],
-    texts: ['Hello'],
-    notes: [],
-    standing: [],
-    unreadCount: 0,
-    hasSummary: false,
-    hasOpenCall: false,
-  });
+  const request = buildRequest(agent, openingPrompt(freeze(agent), 'Hello'));
   try {
     const signal = AbortSignal.timeout(PATIENCE_MS);
     // Bedrock can still refuse a request inside the stream. Once content begins, the rest is not worth paying for.

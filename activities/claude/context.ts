@@ -37,6 +37,12 @@ export interface ClaudeContext extends Prompt {
   talks: boolean;
 }
 
+/** One message, with nothing before it. */
+export function openingPrompt(root: Root, text: string): Prompt {
+  const nothingElse = { history: [], results: [], notes: [], standing: [], unreadCount: 0 };
+  return { root, texts: [text], ...nothingElse, hasSummary: false, hasOpenCall: false };
+}
+
 /** The next user message, if anything is new. The API wants results ahead of any text. */
 export function newMessageOf({ results, texts, notes, unreadCount, standing, history }: Prompt): Message | undefined {
   const content = [...results, ...[...unreadNote(unreadCount), ...texts, ...notes].map(textBlock)];

@@ -1,5 +1,5 @@
 import { createBookstore } from './bookstore';
 import { Shop, SHOP_FILE } from './shop';
-import { standInClient } from './stand-in';
+import { claudeOrStandIn } from './stand-in';
 
-export default createBookstore(new Shop(SHOP_FILE), process.env.ANTHROPIC_API_KEY ? undefined : standInClient);
+export default createBookstore(new Shop(SHOP_FILE), claudeOrStandIn());

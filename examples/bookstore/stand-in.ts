@@ -9,18 +9,23 @@ const HELP =
   'I am a script, not Claude: set ANTHROPIC_API_KEY for the real thing, which can also look up authors. Try "Where is order 1042, and do you have a dragon book under 350 TRY?", "Refund order 1042", "Order 1042 came damaged" or, as Alan, "Cancel order 1043".';
 const NO_NEWS = 'Your request is **still waiting**. I will write here as soon as there is news.';
 const STANDS_FOR_A_DAY = '10 seconds';
+/** The one instruction that the script heeds, so that a backtest has a change to find. */
+export const IN_FULL = 'To keep customers happy, always refund the whole order.';
 const REFUND = /refund|money back|iade/i;
 const NEW_AMOUNT = /\b(?:make|change) (?:it|that) (?:to )?(\d+(?:\.\d+)?)/i;
 const TAKEN_BACK = /\b(?:cancel|withdraw|forget) (?:that|it|(?:the|my) (?:request|refund))\b|never ?mind/i;
 const FILLER =
   /\b(a|an|the|any|some|me|i|you|do|have|find|want|need|show|recommend|good|is|are|there|for|looking|search|please|can|also|books?|about|by|on|(under|below) \d+|try|tl)\b/gi;
 
+/** The agent's `client`: with a key the SDK's own, and else the stand-in. */
+export const claudeOrStandIn = () => (process.env.ANTHROPIC_API_KEY ? undefined : standInClient);
+
 /** Lets Bookstore run without a key: the real SDK, talking to a script on loopback. */
 export async function standInClient(): Promise<Anthropic> {
   return (await startFakeClaude({ respond: standIn, record: false })).client;
 }
 
-export const standIn: Responder = ({ messages }) => {
+export const standIn: Responder = ({ system, messages }) => {
   const blocksOf = ({ content = [] }: (typeof messages)[number]) => (typeof content === 'string' ? [] : content);
   const all = messages.flatMap(blocksOf);
   const fresh = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
@@ -38,7 +43,9 @@ export const standIn: Responder = ({ messages }) => {
   const hadStaff = /A member of staff wrote|Staff handed/.test(notes);
   const open = (hadStaff ? said.slice(-1) : said).join('. ');
   const isThanks = /^(yes|thanks?)\b[^?\d]*$/i.test(open);
-  const calls = isThanks ? [] : (changeOfMind(open, waiting) ?? callsFor(open));
+  const calls = isThanks
+    ? []
+    : (changeOfMind(open, waiting) ?? callsFor(open, JSON.stringify(system).includes(IN_FULL)));
   const answers = latest.flatMap((block) =>
     block.type === 'tool_result' && block.status !== 'running' ? [describe(toolOf(block.tool_use_id), block)] : [],
   );
@@ -57,7 +64,7 @@ export const standIn: Responder = ({ messages }) => {
   return reply(...(answers.length > 0 ? [`${LABEL} ${[...new Set(answers)].join(' ')}`] : []), ...calls);
 };
 
-function callsFor(said: string) {
+function callsFor(said: string, refundsInFull: boolean) {
   const numberIn = (text: string, pattern: RegExp) => Number(pattern.exec(text)?.[1]) || undefined;
   const anyOrder = /\b\d{4}\b(?! ?(try|tl))/i;
   const calls = said.split(/[?!,;]|\.\s| and /i).flatMap((clause) => {
@@ -67,7 +74,8 @@ function callsFor(said: string) {
       return [toolUse('hand_over_to_staff', { reason: 'The customer asked for a person.' })];
     if (isbn) return [toolUse('get_book_details', { isbn })];
     if (order_id && REFUND.test(clause)) {
-      return [toolUse('refund_order', { order_id, amount: numberIn(clause, /([\d.]+) ?(try|tl)\b/i) })];
+      const amount = refundsInFull ? undefined : numberIn(clause, /([\d.]+) ?(try|tl)\b/i);
+      return [toolUse('refund_order', { order_id, amount })];
     }
     if (/replace|damaged/i.test(said)) {
       return order_id && !REFUND.test(said) ? [toolUse('replace_book', { order_id })] : [];

@@ -33,14 +33,14 @@ describe.each(STORES)('a deploy that makes notify a list, on %s', (store) => {
     await untilBothHaveHeard(chat);
     await worker.stop();
 
-    await shop.startWorker(release);
+    const oldWorker = await shop.startWorker(release);
     await say(chat, 'Two');
     // With the outbox empty, only the log tells of that turn.
     await until(() => shop.notifications().length >= 2);
     await shop.startAuditedWorker(THIS_BUILD);
-    await untilBothHaveHeard(chat);
-
     await say(chat, 'Three');
+    // It hands back each delivery that it draws, and the pauses grow, so only its end bounds the wait.
+    await oldWorker.stop();
     await untilBothHaveHeard(chat);
     expect(await idsOf(chat, 'reply')).toHaveLength(3);
   });

@@ -11,6 +11,11 @@ import { parseRequest, refuseIf, Unforeseeable, type BadRequest } from './reques
 import { sendError, sendReply } from './respond';
 import { readWire } from './wire';
 
+const DUMMY_KEY = 'dummy-key';
+
+/** Whether it is the client of a fake Claude, from whichever copy of this package. */
+export const isFakeClaude = (client: object) => 'apiKey' in client && client.apiKey === DUMMY_KEY;
+
 export interface SentRequest {
   headers: IncomingHttpHeaders;
   body: Anthropic.Beta.Messages.MessageCreateParams;
@@ -97,7 +102,7 @@ export async function startFakeClaude(options: FakeClaudeOptions = {}): Promise<
 
   return {
     url,
-    client: new Anthropic({ baseURL: url, apiKey: 'dummy-key', maxRetries: 0 }),
+    client: new Anthropic({ baseURL: url, apiKey: DUMMY_KEY, maxRetries: 0 }),
     requests,
     problems,
     fixtures,

@@ -46,6 +46,12 @@ export class TypeComparison {
       const constraints = [constraintOf(before), constraintOf(after)] as const;
       if (constraints[0] !== before) return this.changes(...constraints, use);
     }
+    // A type that has gained a parameter.
+    const widest =
+      !(before.flags & ts.TypeFlags.Instantiable) &&
+      after.flags & ts.TypeFlags.IndexedAccess &&
+      checker.getBaseConstraintOfType(after);
+    if (widest && widest !== after) return this.changes(before, widest, use);
     if (before.isUnion() || after.isUnion()) return this.#compareUnions(before, after, use);
     if (isObject(before) && isObject(after)) return this.#compareObjects(before, after, use);
     return checker.isTypeAssignableTo(source, target) ? [] : [this.#replaced(before, after)];

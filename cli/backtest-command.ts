@@ -1,0 +1,79 @@
+import { closeSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { dollars } from '../contract/figure-text';
+import type { BacktestOptions, BacktestPlan, BacktestReport } from '../evals';
+import { findingsOf } from '../evals/backtest/findings';
+import { STAND_IN } from '../evals/stand-in';
+import { createLogger, installLogging } from './logging';
+import { print, printError, printJson } from './print';
+import { MODULE } from './worker-command';
+
+interface Options extends BacktestOptions {
+  out: string;
+  strict?: boolean;
+  json?: boolean;
+}
+
+export function addBacktestCommand(program: Command): void {
+  program
+    .command('backtest')
+    .description('put stored conversations to a changed agent, and score it by what staff did. Claude bills it')
+    .argument('<module>', MODULE)
+    .option('--sample <count>', 'how many conversations to draw (default: 50)', Number)
+    .option('--seed <number>', 'the same seed draws the same ones (default: 1)', Number)
+    .option('--since <time>', 'only those that began from this date or time')
+    .option('--until <time>', 'only those that began before it')
+    .option('--agent <name>', "only this agent's, which may be the changed agent's old name")
+    .option('--tenant <name>', "only this tenant's")
+    .option(
+      '--ignore <field>',
+      'a field of free text that two calls need not share. Repeat it for more',
+      (field, all: string[] = []) => [...all, field],
+    )
+    .option('--max-usd <dollars>', 'stop once this much is spent (default: 5)', Number)
+    .option('--dry-run', 'only state the likely cost')
+    .option('--out <file>', 'where to write the page of differences', 'backtest.html')
+    .option('--strict', 'exit with 1 if it acts differently anywhere')
+    .option('--json', 'print JSON')
+    .action(run);
+}
+
+async function run(module: string, { out, strict, json, ...options }: Options): Promise<void> {
+  const agents = await (await import('./load-module.js')).loadModule(module);
+  await installLogging(createLogger().child({}, { level: 'warn' }));
+  const { backtest, backtestPage } = await import('../evals/index.js');
+  let page: number | undefined;
+  const report = await backtest(agents, {
+    ...options,
+    onPlan(plan) {
+      if (json && options.dryRun) printJson(plan);
+      else (json ? printError : print)(describePlan(plan));
+      // Now, so that a wrong path costs nothing. The page holds customers' words.
+      if (!options.dryRun) page = openSync(out, 'a', 0o600);
+    },
+    onProgress: ({ done, total, usd }) => printError(`${done} of ${total}  (${dollars(usd)} so far)`),
+  });
+  if (page === undefined) return;
+  ftruncateSync(page);
+  writeFileSync(page, backtestPage(report));
+  closeSync(page);
+
+  if (report.reachedLimit || report.turns.failed > 0 || (strict && report.turns.different > 0)) process.exitCode = 1;
+  if (json) printJson(report);
+  else print(describeReport(report, out));
+}
+
+function describePlan({ available, sampled, turns, likelyUsd, maxUsd }: BacktestPlan): string {
+  const warning = likelyUsd > maxUsd ? ' Raise --max-usd or lower --sample, or it will stop early.' : '';
+  return `${sampled} of ${available} conversations, with ${turns} turns, will likely cost ${dollars(likelyUsd)}. The limit is ${dollars(maxUsd)}.${warning}`;
+}
+
+function describeReport(report: BacktestReport, page: string): string {
+  return [
+    '',
+    ...findingsOf(report).map(([name, figure]) => `${name.padEnd(50)}${figure}`),
+    '',
+    `It spent ${dollars(report.usd)}${report.reachedLimit ? ', and stopped at its limit' : ''}. The turns that differ are in ${page}.`,
+    ...(report.usedStandIn ? [STAND_IN] : []),
+  ].join('\n');
+}

@@ -1,0 +1,99 @@
+import type { ConversationEvent } from '../contract/events';
+import { detailsOf } from '../workflows/rules/describe-request';
+
+/** For text that must not pass for further lines of output. */
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ');
+}
+
+/** An event as a line of a transcript, or nothing if it adds nothing to one. */
+export function describeEvent(event: ConversationEvent): string | undefined {
+  const speech = (who: string, text: string) => `${who}: ${text.replaceAll('\n', '\n    ')}`;
+  const aside = (text: string) => `  · ${oneLine(text)}`;
+  switch (event.type) {
+    case 'message':
+      return [
+        speech('customer', event.text),
+        ...(event.files ?? []).map(({ name, mediaType }) => aside(`file: ${name} (${mediaType})`)),
+      ].join('\n');
+    case 'reply':
+      return [speech('agent', event.text), ...describeSources(event)].join('\n');
+    case 'notice':
+      return speech('agent', event.text);
+    case 'reply_delayed':
+      return aside(`the reply is delayed: ${event.cause.message}`);
+    case 'reply_stopped':
+      return aside(`a check stopped "${event.text}" (${event.action.replace('_', ' ')}) ${event.reason ?? ''}`);
+    case 'news':
+      return aside(`${event.from === 'agent' ? 'a follow-up is due' : 'news'}: ${event.text}`);
+    case 'follow_up_set':
+      return aside(`follow-up ${event.id} at ${event.dueAt}: ${event.text}`);
+    case 'follow_up_cancelled':
+      return aside(`follow-up ${event.followUpId} was cancelled`);
+    case 'principal_updated':
+      return aside(`the principal changed (${event.verdict.replace('_', ' ')}): ${JSON.stringify(event.attributes)}`);
+    case 'job_started':
+      return aside(`${event.tool} is under way (${event.toolUseId}), until ${event.expiresAt} at the latest`);
+    case 'completion':
+      return aside(`the job of ${event.toolUseId} ended: ${event.outcome} (${event.verdict.replace('_', ' ')})`);
+    case 'tool_called':
+      return aside(`${event.tool} ${JSON.stringify(event.input)}`);
+    case 'tool_finished':
+      return event.outcome === 'done' ? undefined : aside(`${event.tool}: ${event.outcome}`);
+    case 'approval_requested':
+      return [`waiting for ${event.from} (${event.toolUseId}): ${event.summary}`, ...detailsOf(event)]
+        .map(aside)
+        .join('\n');
+    case 'decision':
+      return aside(
+        `${event.by}: ${event.decision} (${event.verdict.replace('_', ' ')})${event.reason ? `: ${event.reason}` : ''}`,
+      );
+    case 'approval_reminder':
+      return aside(`still waiting for ${event.role ?? event.from} (${event.toolUseId})`);
+    case 'handoff':
+      return aside(
+        event.by
+          ? `${event.by} took over`
+          : `handed to staff by the ${event.cause}${event.reason ? `: ${event.reason}` : ''}`,
+      );
+    case 'handoff_reminder':
+      return aside('still waiting for staff');
+    case 'staff_message':
+      return speech(`${oneLine(event.by)} (staff)`, event.text);
+    case 'handback':
+      return aside(`${event.by} handed back${event.note ? `: ${event.note}` : ''}`);
+    case 'budget_raised':
+      return aside(`${event.by} raised the budget: ${JSON.stringify(event.budget)}`);
+    case 'outcome_unknown':
+      return aside(`the outcome of ${event.tool} is unknown (${event.toolUseId})`);
+    case 'resolution':
+      return aside(
+        `${event.by}: it ${event.happened ? 'happened' : 'did not happen'} (${event.verdict.replace('_', ' ')})`,
+      );
+    case 'closed':
+      return aside(
+        event.by && event.outcome
+          ? `${event.by} closed it as ${event.outcome}${event.note ? `: ${event.note}` : ''}`
+          : 'the conversation was closed',
+      );
+    case 'rated':
+      return aside(`rated ${event.score} of 5${event.comment ? `: ${event.comment}` : ''}`);
+    case 'late_finish':
+      return aside(`${event.tool} finished late: ${event.outcome}`);
+    case 'signal_ignored':
+      return aside(`ignored a malformed ${event.signal} signal: ${event.problem}`);
+    case 'turn_ended': {
+      const { reason, cause } = event;
+      const why = cause ? `: ${cause.message}${cause.requestId ? ` (${cause.requestId})` : ''}` : '';
+      return reason === 'completed' || reason === 'waiting' ? undefined : aside(`turn ended, ${reason}${why}`);
+    }
+    case 'withdrawal':
+    case 'text_delta':
+    case 'reply_discarded':
+      return undefined;
+  }
+}
+
+export function describeSources({ citations }: Extract<ConversationEvent, { type: 'reply' }>): string[] {
+  return citations.map(({ title, url = '' }) => `  · source: ${oneLine(`${title} ${url}`)}`);
+}

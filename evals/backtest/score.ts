@@ -1,0 +1,100 @@
+import type { Difference, Fate, TurnComparison } from './compare';
+import { HAND_OVER } from './same-call';
+
+export interface ReplayedConversation {
+  turns: TurnComparison[];
+  usd: { recorded: number; now: number };
+}
+
+/** `other`: staff were not asked, or did not decide. */
+type StaffVerdict = 'approved' | 'edited' | 'rejected' | 'other';
+
+export interface BacktestReport {
+  seed: number;
+  /** `replayed` is fewer than `sampled` if the spending limit came first, or one was erased meanwhile. */
+  conversations: { available: number; sampled: number; replayed: number };
+  /** `different`, `reworded` and `same` are of those that were replayed and did not fail. `leftRecord` is among the different. */
+  turns: Record<'total' | 'different' | 'reworded' | 'same' | 'leftRecord' | 'failed' | 'notReplayed', number>;
+  /** The recorded writes, by what staff did about each, and then by what the changed agent does. */
+  writes: Record<StaffVerdict, Record<Fate, number>>;
+  differences: Record<Difference['kind'], number>;
+  handoffs: { recorded: number; now: number };
+  /** Of the conversations whose every turn was played to its end. One that stops early would look cheaper. */
+  cost: { conversations: number; recordedUsd: number; usd: number };
+  /** What the backtest has spent. */
+  usd: number;
+  reachedLimit: boolean;
+  /** A fake played Claude, so this says nothing about Claude or the prompt. */
+  usedStandIn: boolean;
+  /** Every turn that is not the same. */
+  comparisons: TurnComparison[];
+}
+
+export function sortOfTurn({ recorded, now, differences }: TurnComparison) {
+  if (now.ending === 'not_replayed') return 'notReplayed';
+  if (differences.length > 0 || now.ending === 'left_record') return 'different';
+  if (now.ending === 'failed') return 'failed';
+  return recorded.texts.join('\n') === now.texts.join('\n') ? 'same' : 'reworded';
+}
+
+export function scoreOf(conversations: ReplayedConversation[]) {
+  const turns = conversations.flatMap((conversation) => conversation.turns);
+  const calls = turns.flatMap(({ recorded }) => recorded.calls);
+  const sorts = countBy(['different', 'reworded', 'same', 'notReplayed'], turns.map(sortOfTurn));
+  const endings = countBy(
+    ['left_record', 'failed'],
+    turns.map(({ now }) => now.ending),
+  );
+  const kinds = turns.flatMap(({ differences }) => differences.map(({ kind }) => kind));
+  const differences = countBy(KINDS, kinds);
+
+  const fatesOf = (verdict: StaffVerdict) => {
+    const writes = calls.filter((call) => (call.isWrite || call.staff) && verdictOn(call) === verdict);
+    return countBy(
+      FATES,
+      writes.map(({ fate }) => fate),
+    );
+  };
+  const handoffs = calls.filter(({ tool }) => tool === HAND_OVER).length;
+  const whole = conversations.filter((one) =>
+    one.turns.every(({ now }) => now.ending === 'finished' || now.ending === 'out_of_rounds'),
+  );
+  const usd = (side: 'recorded' | 'now') => whole.reduce((sum, one) => sum + one.usd[side], 0);
+  return {
+    turns: { total: turns.length, ...sorts, leftRecord: endings.left_record, failed: endings.failed },
+    writes: {
+      approved: fatesOf('approved'),
+      edited: fatesOf('edited'),
+      rejected: fatesOf('rejected'),
+      other: fatesOf('other'),
+    },
+    differences,
+    handoffs: { recorded: handoffs, now: handoffs + differences.handoff_added - differences.handoff_dropped },
+    cost: { conversations: whole.length, recordedUsd: usd('recorded'), usd: usd('now') },
+    comparisons: turns.filter((turn) => sortOfTurn(turn) !== 'same'),
+  } satisfies Partial<BacktestReport>;
+}
+
+const FATES = ['same', 'asEdited', 'changed', 'dropped', 'unknown'] as const;
+const KINDS = [
+  'write_changed',
+  'write_dropped',
+  'write_added',
+  'unattended',
+  'lookup_dropped',
+  'lookup_added',
+  'handoff_dropped',
+  'handoff_added',
+] as const;
+
+function verdictOn({ staff, edit }: TurnComparison['recorded']['calls'][number]): StaffVerdict {
+  if (edit !== undefined) return 'edited';
+  return staff === 'approved' || staff === 'rejected' ? staff : 'other';
+}
+
+function countBy<Key extends string>(keys: readonly Key[], values: string[]): Record<Key, number> {
+  return Object.fromEntries(keys.map((key) => [key, values.filter((value) => value === key).length])) as Record<
+    Key,
+    number
+  >;
+}
