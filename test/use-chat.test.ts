@@ -213,7 +213,7 @@ describe("the SDK's own Chat, which useChat wraps", () => {
     await t.chat.withdraw({ toolUseId: 'b' });
     await t.settled();
     await behind.answer(true);
-    await eventually(() => behind.texts().includes('Withdrawn.'));
+    await eventually(() => behind.error && behind.texts().includes('Withdrawn.'));
     expect(behind.error.cause.verdict).toMatch(/already_decided|expired/);
     expect(refund.runs).toEqual([]);
   });

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import type { WorkflowHandle } from '@temporalio/client';
+import type { Connection, WorkflowHandle } from '@temporalio/client';
+import type { TestServer } from './test-server';
 
 const TIMEOUT_MS = 5_000;
 
@@ -7,23 +8,29 @@ const TIMEOUT_MS = 5_000;
  * Clears a conversation off a server that other tests share. The time-skipping server stops its clock for each open
  * task, and for good if the workflow is terminated meanwhile, so the workflow is brought to rest first.
  */
-export async function endWorkflow(workflow: WorkflowHandle): Promise<void> {
+export async function endWorkflow({ temporal, skipsTime }: TestServer, workflowId: string): Promise<void> {
+  const workflow = temporal.workflow.getHandle(workflowId);
   const deadline = Date.now() + TIMEOUT_MS;
-  for (let looks = 0; Date.now() < deadline; looks++) {
-    if ((await workflow.describe()).status.name !== 'RUNNING') return;
-    if (!hasOpenTask((await workflow.fetchHistory()).events ?? [])) break;
+  let isAtRest = false;
+  for (let looks = 0; !isAtRest && Date.now() < deadline; looks++) {
     if (looks === 10) await workflow.signal('interrupt');
-    await setTimeout(20);
+    if (looks > 0) await setTimeout(20);
+    if ((await workflow.describe()).status.name !== 'RUNNING') return;
+    isAtRest = (await countOpenTasks(workflow)) <= 0;
   }
   await workflow.terminate();
+  if (!isAtRest || !skipsTime) return;
+  // A timer may have fired since the last look.
+  const { testService } = temporal.connection as Connection;
+  for (let locks = await countOpenTasks(workflow); locks > 0; locks--) await testService?.unlockTimeSkipping({});
 }
 
 /** From one reading of the history, since a task can be scheduled between two. */
-function hasOpenTask(events: object[]): boolean {
-  const kinds = events.flatMap((event) => Object.keys(event));
+async function countOpenTasks(workflow: WorkflowHandle): Promise<number> {
+  const kinds = ((await workflow.fetchHistory()).events ?? []).flatMap((event) => Object.keys(event));
   const count = (pattern: RegExp) => kinds.filter((kind) => pattern.test(kind)).length;
   return (
-    count(/^(activity|workflow)TaskScheduledEvent/) >
+    count(/^(activity|workflow)TaskScheduledEvent/) -
     count(/^(activity|workflow)Task(Completed|Failed|TimedOut|Canceled)Event/)
   );
 }

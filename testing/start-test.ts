@@ -38,9 +38,7 @@ export function launchTest(options: TestOptions, around?: Around): Promise<Agent
     });
     cleanups.add(claude.close, async () => {
       for (const { id } of options.server ? await client.conversations({ limit: 10_000 }) : []) {
-        await endWorkflow(server.temporal.workflow.getHandle(client.conversation(id).workflowId)).catch(
-          () => undefined,
-        );
+        await endWorkflow(server, client.conversation(id).workflowId).catch(() => undefined);
       }
     });
 

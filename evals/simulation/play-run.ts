@@ -53,7 +53,7 @@ async function play(scenario: Scenario, { server, allowance, databaseUrl }: Sett
   const worker = { ...(databaseUrl && { databaseUrl }), ...(crashAfter.length > 0 && { maxCachedWorkflows: 0 }) };
   const { client } = await startOnServer(server, rehearsal.agent, { worker }, { cleanups, around: rehearsal.around });
   const chat = await client.start({ agent: agent.name, principal });
-  cleanups.add(() => endWorkflow(server.temporal.workflow.getHandle(chat.workflowId)).catch(() => undefined));
+  cleanups.add(() => endWorkflow(server, chat.workflowId).catch(() => undefined));
 
   const story = new Story({ scenario, server, client, chat, backend, customer, allowance });
   const mishap = await story.play().catch((error: unknown) => error ?? 'nothing');

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { parseOptions } from '../../agent/definition-error';
 import { callback } from '../../agent/option-schemas';
-import { parseInput } from '../../client/parse-input';
 import { startTestServer, type TestServer } from '../../testing/test-server';
 import { Allowance, LimitReachedError, maxUsd } from '../allowance';
 import { isScenario } from './define-scenario';
@@ -33,15 +33,13 @@ const scenariosSchema = z
   .min(1, 'give at least one scenario')
   .refine((all) => new Set(all.map(({ name }) => name)).size === all.length, 'two scenarios have the same name');
 
-const REFUSAL = 'Nothing was simulated: ';
-
 /** Plays each scenario `repeat` times on the real workflow, one run at a time. A failed run does not make it throw. */
 export async function simulate(
   given: Scenario | Scenario[],
   options: SimulationOptions = {},
 ): Promise<SimulationReport> {
-  const scenarios = parseInput(scenariosSchema, [given].flat(), REFUSAL);
-  const { repeat, maxUsd, databaseUrl } = parseInput(optionsSchema, options, REFUSAL);
+  const scenarios = parseOptions('The simulation', scenariosSchema, [given].flat());
+  const { repeat, maxUsd, databaseUrl } = parseOptions('The simulation', optionsSchema, options);
   const server = options.server ?? (await startTestServer());
   try {
     return await playAll(
