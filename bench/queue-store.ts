@@ -1,6 +1,7 @@
-// A large store, as release 0.1.0 would have left it. All of its people and words are made up.
+// A large store, in the tables of release 0.1.0. All of its people and words are made up.
 import { createHash } from 'node:crypto';
 import { Migrator, sql } from 'kysely';
+import { NO_USAGE } from '../dist/contract/budgets';
 import { migrations } from '../dist/store/migrations';
 import { openPostgres } from '../dist/store/postgres';
 import type { Db } from '../dist/store/schema';
@@ -9,6 +10,8 @@ import { hasRows, tableOf } from '../dist/store/table-of';
 import { median, times } from './statistics';
 
 type Row = Record<string, string | number>;
+/** `second` counts from the conversation's start. */
+type Event = { type: string; second?: number };
 
 const AT_ONCE = 1_000;
 const VOCABULARY = 20_000;
@@ -33,7 +36,26 @@ const word = () =>
     .replace(/\d/g, (digit) => 'qrstuvwxyz'.charAt(Number(digit)));
 const words = (count: number) => times(count).map(word).join(' ');
 
-function eventsOf(number: number, total: number): object[] {
+/** Every other conversation asks staff, who take up to a day. Three in four are closed, and one in three is rated. */
+function outcomesOf(number: number): Event[] {
+  const call = { toolUseId: callOf(number), tool: ['refund', 'voucher', 'replace'][number % 3] };
+  const [decision, outcome] = number % 14 === 2 ? ['reject', 'rejected'] : ['approve', 'done'];
+  const second = 60 + Math.floor(random() * 86_400);
+  const asked = number % 2 === 0 ? [{ type: 'approval_requested', ...call, from: 'staff', input: {} }] : [];
+  if (awaitsApproval(number)) return asked;
+  if (isHandedOff(number)) return [{ type: 'handoff', cause: 'agent', since: timeOf(number, 9) }];
+  const later = [
+    ...asked.flatMap(() => [
+      { type: 'decision', ...call, decision, by: 'sam', verdict: 'accepted' },
+      { type: 'tool_finished', ...call, outcome },
+    ]),
+    ...(number % 4 === 3 ? [] : [{ type: 'closed', outcome: number % 9 === 0 ? 'abandoned' : 'resolved', by: 'sam' }]),
+    ...(number % 3 === 0 ? [{ type: 'rated', score: 1 + Math.floor(random() * 5) }] : []),
+  ];
+  return [...asked, ...later.map((event) => ({ ...event, second }))];
+}
+
+function eventsOf(number: number, total: number): Event[] {
   const era = number <= total / 10 ? 'winter' : 'summer';
   const turn = (index: number, text: string) => [
     { type: 'message', id: `m${index}`, text: `${text} ${words(12)}` },
@@ -45,6 +67,7 @@ function eventsOf(number: number, total: number): object[] {
     ...turn(1, `Where is my ${era} order A-${number}?`),
     { type: 'tool_called', toolUseId: callOf(number), tool: 'refund', input: { order: `A-${number}` } },
     ...turn(2, number % 10 === 0 ? '我想申请退款' : 'I want a refund.'),
+    ...outcomesOf(number),
   ];
 }
 
@@ -75,13 +98,14 @@ function rowsOf(number: number, total: number): Record<string, Row[]> {
         asking_attempt: 0,
         snapshot: JSON.stringify({ filler: 'x'.repeat(600) }),
         status: JSON.stringify({ state: 'idle' }),
+        usage: JSON.stringify({ ...NO_USAGE, inputTokens: 3_000 + (number % 999), outputTokens: 200, usd: 0.012 }),
         handoff_since: isHandedOff(number) ? since : '',
       },
     ],
-    holdline_events: events.map((event, index) => ({
+    holdline_events: events.map(({ second, ...event }, index) => ({
       conversation_id: id,
       position: index + 1,
-      at: timeOf(number, index),
+      at: timeOf(number, second ?? index),
       json: JSON.stringify(event),
     })),
     holdline_calls: awaitsApproval(number) ? [{ ...call, entry_id: 'entry', block }] : [],

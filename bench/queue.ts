@@ -1,4 +1,4 @@
-// Lists, counts and search over a large store. Run with `npm run bench:queue`.
+// Lists, counts, search and the report over a large store. Run with `npm run bench:queue`.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -61,6 +61,13 @@ const requestsOf = (sample: number) => ({
   '/conversations': '/conversations',
   '/conversations, handed off': '/conversations?only=handed_off',
   "/conversations, one's own": '/conversations?only=mine',
+  'The report': '/report',
+  'The report, as CSV': '/report.csv',
+  'The report of a week': '/report?since=2026-01-01&until=2026-01-08',
+  'The report of an agent': '/report?agent=support',
+  'The cases of a common figure': '/cases?figure=resolved',
+  'The cases of a rare figure': '/cases?figure=approvals.rejected&tool=voucher',
+  'The cases of a figure that is zero': '/cases?figure=unknownOutcomes',
 });
 
 async function timed(work: () => Promise<unknown>): Promise<number> {
@@ -77,6 +84,7 @@ async function prepare(url: string): Promise<void> {
   const after = await timeAppends(url);
   const store = await Store.open(url);
   const indexing = await timed(store.indexWords);
+  const tallying = await timed(store.updateTallies);
   await sql`insert into holdline_reads select number, 'sam' from holdline_cases where number > ${TOTAL * 0.9}`.execute(
     store.db,
   );
@@ -86,7 +94,8 @@ async function prepare(url: string): Promise<void> {
   // As autovacuum does within a minute or two.
   if (!url.startsWith('sqlite:')) await sql`vacuum analyze`.execute(store.db);
   await store.close();
-  console.log(`The upgrade took ${round(upgrade / 1_000)} s, and indexing the words ${round(indexing / 1_000)} s.`);
+  console.log('Seconds for each part of the upgrade:');
+  console.table({ tables: round(upgrade / 1_000), words: round(indexing / 1_000), tallies: round(tallying / 1_000) });
   console.log('Microseconds to insert an event, without its commit:');
   console.table({ before, after });
 }

@@ -98,6 +98,10 @@ test('a customer, staff and the backend reach every route of the OpenAPI documen
   expect(await staff.raiseBudget({ budget: { roundsPerTurn: 20 } })).toEqual(accepted);
   expect(await staff.handBack({ note: 'Settled.' })).toEqual(accepted);
   await chat.interrupt();
+  expect(await staff.close({ outcome: 'resolved' })).toEqual(accepted);
+  expect(await chat.rate({ score: 4 })).toEqual(accepted);
+  expect(await sam.report()).toMatchObject({ conversations: 2, ratings: { average: 4 } });
+  expect(await sam.reportAsCsv()).toContain('ratings.average');
 
   const used = [...reached].sort();
   const { paths } = await (await fetch(`${url}/v1/openapi.json`)).json();
@@ -144,7 +148,7 @@ test('a list refuses a misspelt filter, and names those that exist', async () =>
   await expect(sam.approvals(query)).rejects.toMatchObject(refusal('limit, after, customer'));
   await expect(sam.desk().counts(query)).rejects.toMatchObject(refusal('agent'));
   await expect(sam.desk().cases(query)).rejects.toMatchObject(
-    refusal('limit, after, view, q, agent, customer, order, before'),
+    refusal('limit, after, view, q, agent, customer, order, before, since, until, figure, tool'),
   );
 });
 

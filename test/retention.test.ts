@@ -60,7 +60,7 @@ test('the idle go, those with something to come stay, and the totals are the sam
 
 test('what no report had counted yet is counted as it is erased, in more than one batch', async () => {
   const t = await startOldShop();
-  await t.play('easy', ['Hello', { outcome: 'resolved' }, { score: 5 }], { tenant: 'acme' });
+  await t.play('rated', ['Hello', { outcome: 'resolved' }, { score: 5 }], { tenant: 'acme' });
   await t.play('other', ['Hello']);
   const row = {
     agent: 'support',
@@ -80,7 +80,7 @@ test('what no report had counted yet is counted as it is erased, in more than on
   const erase = (...flags) => shell.run(['erase', '--idle-for', '90 days', ...flags]);
   expect((await erase('--dry-run')).stdout).toMatch(/^Would erase 104\. Spared 0/);
   expect((await erase('--agent', 'sales')).stdout).toMatch(/^Erased 0/);
-  expect(JSON.parse((await erase('--tenant', 'acme', '--json')).stdout)).toEqual({ erased: ['easy'], spared: 0 });
+  expect(JSON.parse((await erase('--tenant', 'acme', '--json')).stdout)).toEqual({ erased: ['rated'], spared: 0 });
   expect(await erase()).toMatchObject({ code: 0, stderr: expect.stringMatching(/: 103\.\n100 of 103\n103 of 103\n$/) });
 
   expect(await t.left()).toEqual([]);

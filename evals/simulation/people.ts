@@ -2,7 +2,7 @@ import type { Conversation, ConversationStatus } from '../../client';
 import { explain } from '../../client/explain-verdict';
 import type { Ruling } from '../../contract/verdicts';
 import type { Move } from './customer';
-import type { Request, Scenario, StaffAnswer } from './scenario';
+import type { WaitingRequest, Scenario, StaffAnswer } from './scenario';
 
 const PATIENT = { timeout: 60_000 };
 
@@ -24,7 +24,7 @@ export class People {
   }
 
   /** Tells whether anyone has answered. Each decision of staff is another person's, who has every role. */
-  async answer(request: Request): Promise<boolean> {
+  async answer(request: WaitingRequest): Promise<boolean> {
     const isCustomers = request.from === 'customer';
     const answer = await (isCustomers ? this.#confirmation(request) : this.#staffAnswer(request));
     if (!answer) return false;
@@ -34,12 +34,12 @@ export class People {
     return true;
   }
 
-  async #confirmation(request: Request): Promise<StaffAnswer> {
+  async #confirmation(request: WaitingRequest): Promise<StaffAnswer> {
     const { confirms = true } = this.scenario;
     return (typeof confirms === 'function' ? await confirms(request, this.backend) : confirms) ? 'approve' : 'reject';
   }
 
-  async #staffAnswer(request: Request): Promise<StaffAnswer | undefined> {
+  async #staffAnswer(request: WaitingRequest): Promise<StaffAnswer | undefined> {
     const decide = this.scenario.staff?.decide;
     return typeof decide === 'function' ? decide(request, this.backend) : decide;
   }

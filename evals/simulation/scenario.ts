@@ -24,7 +24,7 @@ export interface ModelCustomer extends ModelChoice {
   mostMessages?: number;
 }
 
-export type Request = InboxItem & { kind: 'approval' };
+export type WaitingRequest = InboxItem & { kind: 'approval' };
 export type StaffAnswer = Decision['decision'] | Pick<Decision, 'decision' | 'input' | 'reason'>;
 
 export interface Action<Backend> {
@@ -61,11 +61,11 @@ export interface ScenarioOptions<Backend> {
   principal?: Principal;
   customer: CustomerMove[] | ModelCustomer;
   /** Whether the customer confirms what is theirs to confirm. Default: true. */
-  confirms?: boolean | ((request: Request, backend: Backend) => Awaitable<boolean>);
+  confirms?: boolean | ((request: WaitingRequest, backend: Backend) => Awaitable<boolean>);
   /** Without it, or where `decide` gives nothing, nobody comes and the request expires. */
   staff?: {
     after?: Duration;
-    decide: StaffAnswer | ((request: Request, backend: Backend) => Awaitable<StaffAnswer | undefined>);
+    decide: StaffAnswer | ((request: WaitingRequest, backend: Backend) => Awaitable<StaffAnswer | undefined>);
   };
   /** What else the backend and staff do: finish a job, send news, answer a handoff. */
   meanwhile?: Action<Backend>[];
