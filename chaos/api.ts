@@ -4,11 +4,13 @@ import { jwt } from '../test/support/tokens';
 
 const LONGEST_PAUSE_MS = 4_000;
 
-/** The HTTP API for one customer with their member of staff and the shop's systems, on each server in turn. */
+/** The HTTP API for one customer with their staff and the shop's systems, on each server in turn. */
 export function apiFor(customer: string, urls: string[]) {
   const headersOf = {
     customer: { authorization: `Bearer ${jwt({ sub: customer })}` },
     staff: { authorization: `Bearer ${jwt({ sub: `staff for ${customer}`, roles: ['staff'] })}` },
+    manager: { authorization: `Bearer ${jwt({ sub: `manager for ${customer}`, roles: ['staff', 'manager'] })}` },
+    director: { authorization: `Bearer ${jwt({ sub: `director for ${customer}`, roles: ['staff', 'manager'] })}` },
     backend: { authorization: `Bearer ${jwt({ sub: `shop for ${customer}`, roles: ['backend'] })}` },
   };
   let requests = 0;

@@ -6,11 +6,15 @@ import { setTimeout } from 'node:timers/promises';
 /** Less than the tools' timeout. */
 const LONGEST_DELAY_MS = 3_000;
 
-/** The shop's payments. It honours a key where it gets one, and calls `afterPaying` before it answers. */
+/** The shop's prices and payments. It honours a key where it gets one, and calls `afterPaying` before it answers. */
 export async function startBackend(afterPaying) {
   const payments = [];
   const errands = new Map<string, () => Promise<void>>();
+  const raised = new Set<string>();
+  const termsFor = (customer: string) => ({ price: raised.has(customer) ? 120 : 100 });
   const server = createServer(async (request, response) => {
+    if (request.method === 'GET')
+      return response.end(JSON.stringify(termsFor(decodeURIComponent(request.url.slice(1)))));
     const payment = await json(request).catch(() => undefined);
     if (payment && !(payment.key && payments.some(({ key }) => key === payment.key))) {
       payments.push(payment);
@@ -23,6 +27,8 @@ export async function startBackend(afterPaying) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     beforeAnswering: (customer: string, errand: () => Promise<void>) => void errands.set(customer, errand),
+    raisePrice: (customer: string) => void raised.add(customer),
+    paidAtOldPrices: () => payments.filter(({ customer, terms }) => terms && terms.price !== termsFor(customer).price),
     timesPaid: (customer) => payments.filter((payment) => payment.customer === customer).length,
   };
 }

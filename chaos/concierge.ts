@@ -1,6 +1,7 @@
-import { defineAgent, defineTool, later, workflowTool } from 'holdline';
+import { createRequire } from 'node:module';
+import { defineAgent, defineTool, later, webhook, workflowTool } from 'holdline';
 import { z } from 'zod';
-import { pay } from './pay';
+import { pay, priceFor } from './pay';
 
 export const FALSE_PROMISE = 'A second payment is on its way.';
 export const USERS_TASK_QUEUE = 'transfers';
@@ -8,7 +9,15 @@ export const USERS_TASK_QUEUE = 'transfers';
 const PAYMENT = {
   description: 'Pays the customer, which takes a while.',
   input: z.object({}),
-  approval: { from: 'staff' },
+  approval: [
+    { from: 'customer', terms: (_input, context) => priceFor(context) },
+    {
+      from: 'staff',
+      summary: (_input, { principal }) => `Pay ${principal.id}.`,
+      count: 2,
+      escalate: { after: '1 second', role: 'manager' },
+    },
+  ],
   timeout: '5 seconds',
 } as const;
 
@@ -32,6 +41,16 @@ export const defineConcierge = () =>
     context: ({ principal }) => `${principal.id} has the tier ${principal.tier}`,
     attachments: true,
     followUps: true,
+    notifyOn: ['closed'],
+    notify: [
+      webhook({ url: process.env.WEBHOOK_URL, secret: process.env.WEBHOOK_SECRET, view: 'staff' }),
+      // Release 0.1.0 loads this file, and has no such entry point.
+      createRequire(__filename)('holdline/slack').slackCards({
+        channel: 'C0123456789',
+        deskUrl: 'https://desk.example',
+        apiUrl: process.env.SLACK_API_URL,
+      }),
+    ],
     checkReply: ({ text }) => (text === FALSE_PROMISE ? { retry: 'That is not true.' } : undefined),
     tools: [
       job('cheque', '1 hour'),

@@ -30,7 +30,7 @@ export async function openConversation(customer: string, agent: string, { urls, 
   }
 
   /** Asks again while no worker has answered, and while the server is one that lacks the route. */
-  async function verdictOn(who: 'staff' | 'backend', route: string, body: object, key = route) {
+  async function verdictOn(who: Parameters<typeof call>[0], route: string, body: object, key = route) {
     for (;;) {
       const answer = await call(who, `${path}/${route}`, body, key);
       if (answer.code !== 202 && (answer.code !== 404 || answer.verdict)) return answer;

@@ -1,5 +1,12 @@
 /** Asks the shop's backend to pay. It honours a key where it gets one. */
-export async function pay({ principal, abortSignal }, key?: string): Promise<void> {
-  const body = JSON.stringify({ customer: principal.id, key, worker: process.pid });
+export async function pay({ principal, terms, abortSignal }, key?: string): Promise<void> {
+  const body = JSON.stringify({ customer: principal.id, key, terms, worker: process.pid });
   await fetch(process.env.BACKEND_URL, { method: 'POST', body, signal: abortSignal });
+}
+
+export async function priceFor({ principal, abortSignal }): Promise<{ price: number }> {
+  const response = await fetch(`${process.env.BACKEND_URL}/${encodeURIComponent(principal.id)}`, {
+    signal: abortSignal,
+  });
+  return response.json();
 }

@@ -24,6 +24,10 @@ export interface Plan {
   getsNewsDuringDeploy?: boolean;
   /** Makes it a story, and says how its job is completed. */
   completion?: Story['completion'];
+  /** The price rises just before a story's last approval. */
+  isRepriced?: boolean;
+  /** How the story's conversation is closed and rated. */
+  ending?: { outcome: 'resolved' | 'abandoned'; score: number };
 }
 
 export type Sample = <T>(arbitrary: fc.Arbitrary<T>, count: number) => T[];
@@ -45,10 +49,14 @@ export function makePlans(total: number, sample: Sample, { paymentsOnly }: { pay
     if (index % 8 === 0 && index < total / 2) return { ...plan, decision: 'approve', decidesInOutage: true };
     if (paymentsOnly) return plan;
     if (index % 8 === 2 && index < total / 2) return { ...plan, getsNewsDuringDeploy: true };
-    if (index % 2 === 0 && index >= total / 2)
-      return { ...plan, decision: 'approve', ...STORIES[(index / 2) % STORIES.length] };
+    if (index % 2 === 0 && index >= total / 2) return { ...plan, ...storyOf(index / 2) };
     return plan;
   });
+}
+
+function storyOf(number: number) {
+  const ending = { outcome: number % 4 === 0 ? 'abandoned' : 'resolved', score: 1 + (number % 5) } as const;
+  return { decision: 'approve', ...STORIES[number % STORIES.length], isRepriced: number % 3 === 0, ending } as const;
 }
 
 /** The customers whose worker is killed between the payment and its record. Chance alone would rarely hit that. */

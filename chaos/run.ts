@@ -10,9 +10,11 @@ import { NEWEST_RELEASE } from '../test/released/releases';
 import { THIS_BUILD } from '../test/released/support/install';
 import { query } from '../test/support/databases';
 import { startBackend } from './backend';
+import { countBookViolations } from './books';
 import { startClaude } from './claude';
 import { startCluster } from './cluster';
 import { playConversation } from './customer';
+import { startListeners } from './listeners';
 import { operatorAt } from './operator';
 import { makePhases } from './phases';
 import { doomedCustomers, makePlans, type Plan, type Sample } from './plans';
@@ -59,7 +61,9 @@ async function startWorld(folder: string, plans: Plan[]) {
     if (cluster.killWorker(worker)) note('kill -9 between an effect and its record');
     await setTimeout(100);
   });
+  const listeners = await startListeners();
   const cluster = await startCluster(folder, builds, {
+    ...listeners.settings,
     ANTHROPIC_BASE_URL: claude.url,
     ANTHROPIC_API_KEY: 'dummy',
     BACKEND_URL: backend.url,
@@ -67,9 +71,12 @@ async function startWorld(folder: string, plans: Plan[]) {
   await startUsersWorker(cluster.temporalAddress, backend.url);
   if (values['without-ledger']) await query(cluster.postgres.url, FORGET_STARTS);
   const phases = makePhases(plans, { cluster, sample, outageMs: OUTAGE_MS, note });
-  const { urls, readLog } = cluster;
-  return { urls, readLog, operator: operatorAt(cluster.temporalAddress), claude, backend, phases, note };
+  const { urls, readLog, temporalAddress: address } = cluster;
+  const clientSettings = { databaseUrl: cluster.postgres.url, temporal: { address } };
+  return { urls, readLog, clientSettings, operator: operatorAt(address), claude, backend, listeners, phases, note };
 }
+
+const isClean = (violations: object) => Object.values(violations).every((count) => count === 0);
 
 /** Plays the conversations a few at a time, beside the faults. Adds to each plan what came of it. */
 async function playAll(plans: Plan[], world) {
@@ -90,6 +97,8 @@ async function playAll(plans: Plan[], world) {
     ...Array.from({ length: AT_ONCE }, playInTurn),
   ]);
   await Promise.all(playing);
+  // Notifications go on beside the conversations.
+  while (!isClean(world.listeners.countViolations(plans))) await setTimeout(1_000);
 }
 
 async function main() {
@@ -100,7 +109,12 @@ async function main() {
   const began = Date.now();
   await Promise.race([playAll(conversations, world), setTimeout(DEADLINE_MS)]);
 
-  const violations = { ...countViolations(conversations, world), ...countStoryViolations(conversations, world) };
+  const violations = {
+    ...countViolations(conversations, world),
+    ...countStoryViolations(conversations, world),
+    ...world.listeners.countViolations(conversations),
+    ...(!paymentsOnly && (await countBookViolations(conversations, world))),
+  };
   const events = conversations.flatMap((one) => one.events ?? []);
   console.table({
     conversations: total,
@@ -111,10 +125,11 @@ async function main() {
     'unknown outcomes': events.filter(({ type }) => type === 'outcome_unknown').length,
     'news delivered': events.filter(({ type }) => type === 'news').length,
     'replies stopped': events.filter(({ type }) => type === 'reply_stopped').length,
+    ...world.listeners.figures(),
     ...happened,
   });
   console.table(violations);
-  const passed = Object.values(violations).every((count) => count === 0);
+  const passed = isClean(violations);
   if (passed) process.once('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   else {
     writeFileSync(join(folder, 'conversations.json'), JSON.stringify(conversations, null, 1));

@@ -3,8 +3,8 @@ import { FALSE_PROMISE } from './concierge';
 import { CARD, FIRST_RESULT } from './story';
 import { count } from './verdict';
 
-/** Counts each broken promise about news, jobs, context, files, checked replies and redaction. */
-export function countStoryViolations(conversations, { claude, readLog }) {
+/** Counts each broken promise about terms, news, jobs, context, files, checked replies and redaction. */
+export function countStoryViolations(conversations, { backend, claude, readLog }) {
   const settled = conversations
     .filter(({ events, news }) => events && news.length > 0)
     .map((one) => ({ ...one, requests: requestsOf(claude, one.customer) }));
@@ -20,6 +20,7 @@ export function countStoryViolations(conversations, { claude, readLog }) {
   );
 
   return {
+    'payments at a price that had changed': backend.paidAtOldPrices().length,
     'accepted news not delivered and read exactly once': count(
       news,
       ({ isOwed, timesRead, deliveries }) => isOwed && (timesRead !== 1 || deliveries.length !== 1),

@@ -1,11 +1,12 @@
 import { accepted, openConversation } from './conversation';
 import type { Plan } from './plans';
+import { passApprovals } from './story-approvals';
 
 export const CARD = '5555 5555 5555 4444';
 export const FIRST_RESULT = 'Paid, says the first completion';
 
 /** Plays a payment that is a job, and all that release 0.1.0 lacks while it is open. */
-export async function playStory({ customer, tool, completion }: Plan, world) {
+export async function playStory({ customer, tool, completion, isRepriced, ending }: Plan, world) {
   const { backend, phases, note } = world;
   await phases.releaseRetired;
   const chat = await openConversation(customer, 'concierge', world);
@@ -22,7 +23,8 @@ export async function playStory({ customer, tool, completion }: Plan, world) {
   const complete = (body: object, key: string) => verdictOn('backend', `completions/${toolUseId}`, body, key);
   const completeFirst = () => accepted(complete({ result: FIRST_RESULT }, 'first'));
   if (completion === 'before run returns') backend.beforeAnswering(customer, completeFirst);
-  await accepted(verdictOn('staff', `approvals/${toolUseId}`, { decision: 'approve' }));
+  await passApprovals(chat, isRepriced ? () => backend.raisePrice(customer) : undefined);
+  if (isRepriced) note('prices that rose before the last approval');
 
   async function keepTalking() {
     await say('asks to be reminded');
@@ -62,5 +64,9 @@ export async function playStory({ customer, tool, completion }: Plan, world) {
   await accepted(inform('during the takeover'));
   await accepted(verdictOn('staff', 'handback', {}));
   await chat.untilState('idle');
+
+  await accepted(verdictOn('staff', 'close', { outcome: ending.outcome }));
+  await accepted(verdictOn('customer', 'rating', { score: ending.score }));
+  await seen('rated');
   return chat.end();
 }

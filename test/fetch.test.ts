@@ -101,7 +101,7 @@ test('a customer, staff and the backend reach every route of the OpenAPI documen
   expect(await staff.close({ outcome: 'resolved' })).toEqual(accepted);
   expect(await chat.rate({ score: 4 })).toEqual(accepted);
   expect(await sam.report()).toMatchObject({ conversations: 2, ratings: { average: 4 } });
-  expect(await sam.reportAsCsv()).toContain('ratings.average');
+  expect(await (await sam.reportAsCsv()).text()).toContain('ratings.average');
 
   const used = [...reached].sort();
   const { paths } = await (await fetch(`${url}/v1/openapi.json`)).json();
