@@ -8,32 +8,35 @@ export async function countBookViolations(conversations, { clientSettings }) {
   const client = await connect(clientSettings);
   const stories = conversations.filter(({ ending }) => ending);
   const closedAs = (outcome: string) => count(stories, ({ ending }) => ending.outcome === outcome);
+  const ratedAs = (score: number) => count(stories, ({ ending }) => ending.score === score);
   const report = await client.report();
   const ofStories = await client.report({ agent: 'concierge' });
-  const figures = [
-    [report.conversations, conversations.length],
-    [report.open, conversations.length - stories.length],
-    [report.resolved, closedAs('resolved')],
-    [report.abandoned, closedAs('abandoned')],
-    [report.resolvedWithoutStaff, 0],
-    [report.approvals.waiting, 0],
-    [ofStories.approvals.approved, stories.length],
-    [ofStories.handoffs.staff, stories.length],
-    ...Object.entries(report.ratings.byScore).map(([score, times]) => [
-      times,
-      count(stories, ({ ending }) => ending.score === Number(score)),
-    ]),
-  ];
+  // A start whose answer was lost is made again, and leaves an empty conversation.
+  const total = conversations.length + report.empty;
+  const figures = {
+    conversations: [report.conversations, total],
+    open: [report.open, total - stories.length],
+    resolved: [report.resolved, closedAs('resolved')],
+    abandoned: [report.abandoned, closedAs('abandoned')],
+    'resolved without staff': [report.resolvedWithoutStaff, 0],
+    waiting: [report.approvals.waiting, 0],
+    approved: [ofStories.approvals.approved, stories.length],
+    takeovers: [ofStories.handoffs.staff, stories.length],
+    ratings: [Object.values(report.ratings.byScore), [1, 2, 3, 4, 5].map(ratedAs)],
+  };
+  const wrong = Object.entries(figures).filter(([, [reported, played]]) => !isDeepStrictEqual(reported, played));
+  for (const [name, [reported, played]] of wrong)
+    console.log(`The report has ${name}: ${reported}, and not ${played}.`);
   const waiting = await client.approvals();
   const { decisions, all } = await client.desk({ staffId: 'auditor' }).counts();
 
   await setTimeout(1_000);
   await client.erase({ idleFor: '1 second', by: 'retention' });
-  const left = await client.conversations({ limit: conversations.length });
+  const left = await client.conversations({ limit: total });
   const awaited = new Set(waiting.map(({ conversationId }) => conversationId));
   return {
-    'figures of the report that are wrong': count(figures, ([reported, played]) => reported !== played),
-    'counts of the desk that are wrong': Number(decisions !== awaited.size) + Number(all !== conversations.length),
+    'figures of the report that are wrong': wrong.length,
+    'counts of the desk that are wrong': Number(decisions !== awaited.size) + Number(all !== total),
     'conversations that retention wrongly kept or erased':
       count(left, ({ id }) => !awaited.has(id)) + count([...awaited], (id) => !left.some((one) => one.id === id)),
     'reports that retention changed': Number(!isDeepStrictEqual(await client.report(), report)),

@@ -220,3 +220,19 @@ describe('a reply says whether it is the last of its turn', () => {
     expect([said(step), ending(step)]).toEqual([[['Let me check.', false]], 'interrupted']);
   });
 });
+
+testWithSkipping('a test that stops with a delivery under way leaves the shared clock free to move', async () => {
+  const sending = latch();
+  const slow = listener(() => sending.opened);
+  const first = await start({ notify: [slow, listener()] }, [reply('Hello.')]);
+  await first.say('Hi');
+  await eventually(() => slow.attempts.length);
+  const stopping = first.stop();
+  await eventually(async () => (await workflowOf(first).describe()).status.name === 'TERMINATED');
+  sending.open();
+  await stopping;
+
+  const second = await start({ tools: [refundTool()] }, [reply(calls('refund')), reply('It has expired.')]);
+  await second.say('Refund');
+  expect((await second.skip('3 days')).reply).toBe('It has expired.');
+});

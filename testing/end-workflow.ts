@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Connection, WorkflowHandle } from '@temporalio/client';
+import { jobWorkflowIdOf } from '../contract/workflow';
 import type { TestServer } from './test-server';
 
 const TIMEOUT_MS = 5_000;
@@ -23,6 +24,17 @@ export async function endWorkflow({ temporal, skipsTime }: TestServer, workflowI
   // A timer may have fired since the last look.
   const { testService } = temporal.connection as Connection;
   for (let locks = await countOpenTasks(workflow); locks > 0; locks--) await testService?.unlockTimeSkipping({});
+}
+
+/** Clears off the workflows that take these conversations' events to `notify`, which would stop the clock too. */
+export async function endDeliveries(server: TestServer, conversationIds: string[]): Promise<void> {
+  if (!server.skipsTime) return;
+  const { workflowService, options } = server.temporal;
+  const { executions } = await workflowService.listOpenWorkflowExecutions({ namespace: options.namespace });
+  const prefixes = conversationIds.map((id) => jobWorkflowIdOf(id, 'notify-'));
+  const ids = executions.map(({ execution }) => execution?.workflowId ?? '');
+  const ours = ids.filter((id) => prefixes.some((prefix) => id.startsWith(prefix)));
+  await Promise.allSettled(ours.map((id) => endWorkflow(server, id)));
 }
 
 /** From one reading of the history, since a task can be scheduled between two. */

@@ -4,7 +4,7 @@ import type { ConnectOptions } from '../client';
 import { Cleanups } from '../worker/cleanups';
 import type { WorkerOptions } from '../worker/start-worker';
 import { AgentTest, failOnProblems } from './agent-test';
-import { endWorkflow } from './end-workflow';
+import { endDeliveries, endWorkflow } from './end-workflow';
 import { startFakeClaude, type FakeClaude, type FakeClaudeOptions } from './fake-claude/server';
 import { startOnServer } from './start-on-server';
 import { startTestServer, type TestServer } from './test-server';
@@ -37,9 +37,11 @@ export function launchTest(options: TestOptions, around?: Around): Promise<Agent
       around,
     });
     cleanups.add(claude.close, async () => {
-      for (const { id } of options.server ? await client.conversations({ limit: 10_000 }) : []) {
-        await endWorkflow(server, client.conversation(id).workflowId).catch(() => undefined);
-      }
+      if (!options.server) return;
+      const ids = (await client.conversations({ limit: 10_000 })).map(({ id }) => id);
+      for (const id of ids) await endWorkflow(server, client.conversation(id).workflowId).catch(() => undefined);
+      await worker.dispatched();
+      await endDeliveries(server, ids).catch(() => undefined);
     });
 
     const chat = await client.start({ agent: agent.name, principal });

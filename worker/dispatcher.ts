@@ -37,6 +37,11 @@ export class Dispatcher {
       repeat('Dispatching notifications', () => this.#dispatchLeftEvents(), this.stopped, PASS_MS),
       repeat('Starting deliveries', () => this.#startLeftDeliveries(), this.stopped, PASS_MS),
     ]);
+    await this.settled();
+  }
+
+  /** Resolves once the deliveries of what this worker has written so far are started. */
+  async settled(): Promise<void> {
     await Promise.all(this.#underWay);
   }
 

@@ -42,11 +42,11 @@ export async function startWorker(options: WorkerOptions): Promise<RunningWorker
   return { done, stop, metrics };
 }
 
-/** The test kit also needs to wrap the activities, and to swap the agents. */
+/** The test kit also needs to wrap the activities, to swap the agents, and to know that deliveries have started. */
 export function launchWorker(
   options: WorkerOptions,
   around?: Around,
-): Promise<RunningWorker & { load: (agents: Agent[]) => Promise<void> }> {
+): Promise<RunningWorker & { load: (agents: Agent[]) => Promise<void>; dispatched: () => Promise<void> }> {
   const { agents, historyLimit = 1_500, maxCachedWorkflows = 300 } = options;
   const cleanups = new Cleanups();
 
@@ -78,7 +78,7 @@ export function launchWorker(
       slowReviews: new SlowReviews(),
       signal: (conversationId, name, payload) => sendSignal(deployment, conversationId, { name, payload }),
     };
-    const listing = await startUpkeep(services, deployment, cleanups);
+    const { listing, dispatcher } = await startUpkeep(services, deployment, cleanups);
     const worker = await Worker.create({
       ...{ connection, namespace, taskQueue, dataConverter, maxCachedWorkflows },
       identity: workerIdentity(),
@@ -103,6 +103,7 @@ export function launchWorker(
         return done;
       },
       metrics: () => readMetrics(services),
+      dispatched: () => dispatcher.settled(),
       async load(next: Agent[]) {
         services.agents = await loadAgents(next, cleanups);
         await listing.renew();

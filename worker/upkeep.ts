@@ -18,7 +18,7 @@ export async function startUpkeep(
   services: Services,
   deployment: Deployment,
   cleanups: Cleanups,
-): Promise<AgentListing> {
+): Promise<{ listing: AgentListing; dispatcher: Dispatcher }> {
   const { connection, temporal } = deployment.workflows;
   const listing = new AgentListing(deployment, () => [...services.agents.values()]);
   await listing.renew();
@@ -28,12 +28,13 @@ export async function startUpkeep(
   const stopping = new AbortController();
   const { signal } = stopping;
   const sweep = new Sweep(deployment, (name) => services.agents.has(name), signal);
+  const dispatcher = new Dispatcher(services, deployment.workflows, signal);
   const indexing = awaitSearchAttributes(connection, temporal.options.namespace, signal).then(
     (isIndexed) => (services.isIndexed = isIndexed),
   );
   const chores = [
     indexing,
-    new Dispatcher(services, deployment.workflows, signal).run(),
+    dispatcher.run(),
     repeat('Renewing the list of agents', () => listing.renew(), signal),
     repeat('Unlisting replaced agents', () => listing.unlistReplaced(), signal),
     repeat('The sweep', () => sweep.pass(), signal),
@@ -47,5 +48,5 @@ export async function startUpkeep(
 
   // Where the attributes exist, one query says so, and the first conversation should not miss them.
   await Promise.race([indexing, setTimeout(500, undefined, { ref: false })]);
-  return listing;
+  return { listing, dispatcher };
 }
