@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto';
 import { Migrator, sql } from 'kysely';
 import { NO_USAGE } from '../dist/contract/budgets';
 import { migrations } from '../dist/store/migrations';
-import { openPostgres } from '../dist/store/postgres';
+import { openPostgres } from '../dist/store/backends/postgres';
 import type { Db } from '../dist/store/schema';
-import { openSqlite } from '../dist/store/sqlite';
+import { openSqlite } from '../dist/store/backends/sqlite';
 import { hasRows, tableOf } from '../dist/store/table-of';
 import { median, times } from './statistics';
 

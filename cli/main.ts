@@ -2,25 +2,25 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
 import { shutDownTracing } from '../tracing/provider';
-import { addBacktestCommand } from './backtest-command';
-import { addChatCommand } from './chat-command';
-import { addCheckCommand } from './check-command';
-import { addDataCommands } from './data-commands';
-import { addDecisionCommands } from './decision-commands';
-import { addDevCommand } from './dev-command';
-import { addEndingCommands } from './ending-commands';
-import { addFixturesCommand } from './fixtures-command';
-import { addInitCommand } from './init-command';
-import { addNotificationCommands } from './notification-commands';
+import { addBacktestCommand } from './commands/backtest';
+import { addChatCommand } from './commands/chat';
+import { addCheckCommand } from './commands/check';
+import { addDataCommands } from './commands/data';
+import { addDecisionCommands } from './commands/decision';
+import { addDevCommand } from './commands/dev';
+import { addEndingCommands } from './commands/ending';
+import { addFixturesCommand } from './commands/fixtures';
+import { addInitCommand } from './commands/init';
+import { addNotificationCommands } from './commands/notification';
 import { printError } from './print';
-import { addReportCommand } from './report-command';
-import { addRestoredCommand } from './restored-command';
-import { addServeCommand } from './serve-command';
-import { addShowCommands } from './show-commands';
-import { addSimulateCommand } from './simulate-command';
-import { addTokenCommand } from './token-command';
-import { addUpgradeCommand } from './upgrade-command';
-import { addWorkerCommand } from './worker-command';
+import { addReportCommand } from './commands/report';
+import { addRestoredCommand } from './commands/restored';
+import { addServeCommand } from './commands/serve';
+import { addShowCommands } from './commands/show';
+import { addSimulateCommand } from './commands/simulate';
+import { addTokenCommand } from './commands/token';
+import { addUpgradeCommand } from './commands/upgrade';
+import { addWorkerCommand } from './commands/worker';
 
 const { version, description } = JSON.parse(readFileSync(require.resolve('#package'), 'utf8')) as Record<
   'version' | 'description',

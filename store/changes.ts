@@ -1,4 +1,4 @@
-import type { Backend } from './backend';
+import type { Backend } from './backends/backend';
 
 /** Tells this process's readers when their conversation may have changed. */
 export class Changes {

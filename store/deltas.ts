@@ -1,5 +1,5 @@
 import type { EventBody } from '../contract/events';
-import type { Backend } from './backend';
+import type { Backend } from './backends/backend';
 import type { FenceRow } from './schema';
 import { hasRows, tableOf } from './table-of';
 

@@ -1,5 +1,5 @@
 import type { ConversationEvent } from '../contract/events';
-import type { Backend } from './backend';
+import type { Backend } from './backends/backend';
 import { batched } from './batched';
 import { indexWords } from './cases/index-words';
 import { Changes } from './changes';
@@ -7,7 +7,7 @@ import { appendDeltas, type Delta } from './deltas';
 import { UnknownConversationError } from './errors';
 import { EVENTS_A_PAGE, readEventPages, type PageRequest } from './event-pages';
 import { oneAtATime } from './one-at-a-time';
-import { openBackend, type OpenOptions } from './open-backend';
+import { openBackend, type OpenOptions } from './backends/open-backend';
 import { updateTallies } from './report/update-tallies';
 import { retryUntilStoreAnswers } from './retry';
 import type { ConversationRow, Db, Locked, Scope } from './schema';

@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { Client } from 'pg';
 import { createConversation, removeUnstarted } from '../store/conversations';
 import { appendEvent } from '../store/event-log';
-import { openPostgres } from '../store/postgres';
+import { openPostgres } from '../store/backends/postgres';
 import { Store } from '../store/store';
 import { Cleanups } from '../worker/cleanups';
 import { freePort } from '../worker/dev-server';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import { Client, Connection } from 'pg';
-import { readPostgresUrl } from '../store/postgres-url';
+import { readPostgresUrl } from '../store/backends/postgres-url';
 import { Store } from '../store/store';
 import { freePort } from '../worker/dev-server';
 import { query } from './support/databases';

@@ -1,8 +1,8 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { principalId } from '../client/input-schemas';
-import { secondsIn } from '../client/duration';
-import { checkSecret, expectedClaims } from '../http/jwt';
-import { print } from './print';
+import { principalId } from '../../client/input-schemas';
+import { secondsIn } from '../../client/duration';
+import { checkSecret, expectedClaims } from '../../http/jwt';
+import { print } from '../print';
 
 export function addTokenCommand(program: Command): void {
   program

@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { Conversation, Decision, Pending, Ruling } from '../client';
-import { explain } from '../client/explain-verdict';
-import { print, printError, printJson } from './print';
-import { withClient } from './with-client';
+import type { Conversation, Decision, Pending, Ruling } from '../../client';
+import { explain } from '../../client/explain-verdict';
+import { print, printError, printJson } from '../print';
+import { withClient } from '../with-client';
 
 interface Common {
   by: string;

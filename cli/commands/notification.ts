@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import type { Undelivered } from '../client';
-import { oneLine } from '../client/describe-event';
-import { print, printJson } from './print';
-import { withClient } from './with-client';
+import type { Undelivered } from '../../client';
+import { oneLine } from '../../client/describe-event';
+import { print, printJson } from '../print';
+import { withClient } from '../with-client';
 
 interface Options {
   conversation?: string;

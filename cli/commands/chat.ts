@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { ConversationEvent } from '../client';
-import { describeEvent } from '../client/describe-event';
-import { describeJobs } from './describe';
-import { readLocalFile } from './local-files';
-import { print, printError, printJson } from './print';
-import { openConversation, terminalChat, type ChatOptions } from './terminal-chat';
-import { withClient } from './with-client';
+import type { ConversationEvent } from '../../client';
+import { describeEvent } from '../../client/describe-event';
+import { describeJobs } from '../describe';
+import { readLocalFile } from '../local-files';
+import { print, printError, printJson } from '../print';
+import { openConversation, terminalChat, type ChatOptions } from '../terminal-chat';
+import { withClient } from '../with-client';
 
 interface Options {
   agent?: string;

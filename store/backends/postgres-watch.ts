@@ -3,7 +3,7 @@ import { sql } from 'kysely';
 import { Client, type ClientConfig } from 'pg';
 import type { Backend } from './backend';
 import { pollPostgres } from './postgres-poll';
-import type { Db } from './schema';
+import type { Db } from '../schema';
 
 export const CHANNEL = 'holdline';
 const RECONNECT_MS = 250;

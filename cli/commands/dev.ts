@@ -1,17 +1,17 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { connect } from '../client';
-import { doAll } from '../client/do-all';
-import { resolveRedactors } from '../client/redaction/redactors';
-import { readTranslations } from '../http/translations';
-import { WORKER_LOG, WorkerProcess } from './dev/worker-process';
-import { createLogger } from './logging';
-import { parsePort } from './ports';
-import { print, printError } from './print';
-import { terminalChat } from './terminal-chat';
-import { untilStopped } from './until-stopped';
+import { connect } from '../../client';
+import { doAll } from '../../client/do-all';
+import { resolveRedactors } from '../../client/redaction/redactors';
+import { readTranslations } from '../../http/translations';
+import { WORKER_LOG, WorkerProcess } from '../dev/worker-process';
+import { createLogger } from '../logging';
+import { parsePort } from '../ports';
+import { print, printError } from '../print';
+import { terminalChat } from '../terminal-chat';
+import { untilStopped } from '../until-stopped';
 
-const BOOKSTORE = join(__dirname, '../examples/bookstore/agent.js');
+const BOOKSTORE = join(__dirname, '../../examples/bookstore/agent.js');
 
 // What runs a worker is imported when it is needed, so that the other commands start quickly.
 export function addDevCommand(program: Command): void {
@@ -40,7 +40,7 @@ async function dev(
   if (!loaded) return;
   const { agents, payloadKeys } = loaded;
   const logger = createLogger(WORKER_LOG);
-  const { startDevStack } = await import('../worker/dev-stack.js');
+  const { startDevStack } = await import('../../worker/dev-stack.js');
   const stack = await startDevStack({ grpc: options.temporalPort, ui: options.uiPort });
   const { settings } = stack;
   await worker.start(settings).catch(async (error: unknown) => {
@@ -48,18 +48,18 @@ async function dev(
     throw error;
   });
   const client = await connect({ ...settings, payloadKeys, redact });
-  const { Reloader, upgradeConversations } = await import('./dev/reloader.js');
+  const { Reloader, upgradeConversations } = await import('../dev/reloader.js');
   let say = print;
   const reloader = new Reloader(worker, { module: module ?? BOOKSTORE, settings, client, say: (text) => say(text) });
   // The agent may have been edited while this was not running.
   await upgradeConversations(client, say);
   const temporalUiUrl = `${stack.server.uiUrl}/namespaces/default`;
   const http = await (
-    await import('../http/server.js')
+    await import('../../http/server.js')
   ).createServer({ client, logger, temporalUiUrl, words, authenticate: 'picker' });
   const url = await http.listen({
     host: '127.0.0.1',
-    port: await (await import('../worker/dev-server.js')).freePort(options.port),
+    port: await (await import('../../worker/dev-server.js')).freePort(options.port),
   });
 
   print(`Holdline is running ${agents.join(', ')}. Ctrl-C stops it.
@@ -74,7 +74,7 @@ async function dev(
   }
 
   const stopping = new AbortController();
-  const demo = module ? undefined : await import('../examples/bookstore/demo.js');
+  const demo = module ? undefined : await import('../../examples/bookstore/demo.js');
   const warehouse = demo?.runWarehouse(client, stopping.signal);
   if (demo) print(demo.STORY);
 

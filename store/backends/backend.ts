@@ -1,4 +1,4 @@
-import type { ConversationRow, Db, FenceRow } from './schema';
+import type { ConversationRow, Db, FenceRow } from '../schema';
 
 /** What differs between databases. */
 export interface Backend {

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { Agent } from '../agent';
-import { oneLine } from '../client/describe-event';
-import { createLogger, installLogging } from './logging';
-import { print, printJson } from './print';
-import { MODULE } from './worker-command';
+import type { Agent } from '../../agent';
+import { oneLine } from '../../client/describe-event';
+import { createLogger, installLogging } from '../logging';
+import { print, printJson } from '../print';
+import { MODULE } from './worker';
 
 interface Options {
   json?: boolean;
@@ -24,7 +24,7 @@ export function addCheckCommand(program: Command): void {
 
 async function check(module: string, { json, request, conversations }: Options): Promise<void> {
   if (!request && !conversations) throw new Error('With --no-conversations there is nothing to check. Add --request.');
-  const agents = await (await import('./load-module.js')).loadModule(module);
+  const agents = await (await import('../load-module.js')).loadModule(module);
   await installLogging(createLogger().child({}, { level: 'error' }));
   const say = json ? () => undefined : print;
   const report = {
@@ -35,7 +35,7 @@ async function check(module: string, { json, request, conversations }: Options):
 }
 
 async function checkRequests(agents: Agent[], say: typeof print) {
-  const requests = await (await import('../worker/try-requests.js')).tryFirstRequests(agents);
+  const requests = await (await import('../../worker/try-requests.js')).tryFirstRequests(agents);
   for (const { agent, endpoint, model, result, cause } of requests) {
     if (cause) process.exitCode = 1;
     say(
@@ -48,7 +48,7 @@ async function checkRequests(agents: Agent[], say: typeof print) {
 }
 
 async function checkConversations(agents: Agent[], say: typeof print) {
-  const report = await (await import('../worker/check.js')).checkDeploy(agents);
+  const report = await (await import('../../worker/check.js')).checkDeploy(agents);
   if (report.risks.length > 0) process.exitCode = 1;
   for (const { conversationId, problem } of report.risks) say(`${conversationId}  ${oneLine(problem)}`);
   const atRisk = new Set(report.risks.map(({ conversationId }) => conversationId)).size;

@@ -1,12 +1,12 @@
 import { closeSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { dollars } from '../contract/figure-text';
-import type { BacktestOptions, BacktestPlan, BacktestReport } from '../evals';
-import { findingsOf } from '../evals/backtest/findings';
-import { STAND_IN } from '../evals/stand-in';
-import { createLogger, installLogging } from './logging';
-import { print, printError, printJson } from './print';
-import { MODULE } from './worker-command';
+import { dollars } from '../../contract/figure-text';
+import type { BacktestOptions, BacktestPlan, BacktestReport } from '../../evals';
+import { findingsOf } from '../../evals/backtest/findings';
+import { STAND_IN } from '../../evals/stand-in';
+import { createLogger, installLogging } from '../logging';
+import { print, printError, printJson } from '../print';
+import { MODULE } from './worker';
 
 interface Options extends BacktestOptions {
   out: string;
@@ -39,9 +39,9 @@ export function addBacktestCommand(program: Command): void {
 }
 
 async function run(module: string, { out, strict, json, ...options }: Options): Promise<void> {
-  const agents = await (await import('./load-module.js')).loadModule(module);
+  const agents = await (await import('../load-module.js')).loadModule(module);
   await installLogging(createLogger().child({}, { level: 'warn' }));
-  const { backtest, backtestPage } = await import('../evals/index.js');
+  const { backtest, backtestPage } = await import('../../evals/index.js');
   let page: number | undefined;
   const report = await backtest(agents, {
     ...options,

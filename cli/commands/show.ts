@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { UnknownConversationError, type Client } from '../client';
-import { describeEvent, oneLine } from '../client/describe-event';
-import { describePending } from './describe';
-import { describeUndelivered } from './notification-commands';
-import { print, printJson } from './print';
-import { withClient } from './with-client';
+import { UnknownConversationError, type Client } from '../../client';
+import { describeEvent, oneLine } from '../../client/describe-event';
+import { describePending } from '../describe';
+import { describeUndelivered } from './notification';
+import { print, printJson } from '../print';
+import { withClient } from '../with-client';
 
 interface ListOptions {
   json?: boolean;

@@ -1,13 +1,13 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { connect } from '../client';
-import { doAll } from '../client/do-all';
-import { start } from '../client/input-schemas';
-import { resolveSettings } from '../client/settings';
-import { readTranslations } from '../http/translations';
-import { createLogger } from './logging';
-import { parsePort, portRefused } from './ports';
-import { print } from './print';
-import { untilStopped } from './until-stopped';
+import { connect } from '../../client';
+import { doAll } from '../../client/do-all';
+import { start } from '../../client/input-schemas';
+import { resolveSettings } from '../../client/settings';
+import { readTranslations } from '../../http/translations';
+import { createLogger } from '../logging';
+import { parsePort, portRefused } from '../ports';
+import { print } from '../print';
+import { untilStopped } from '../until-stopped';
 
 export function addServeCommand(program: Command): void {
   program
@@ -37,8 +37,8 @@ async function serve(options: ServeOptions): Promise<void> {
   const { port, host, origin: origins, agent: agents, temporalUi: temporalUiUrl, codecRole } = options;
   const stopRequested = untilStopped();
   const words = options.words === undefined ? undefined : readTranslations(options.words);
-  const authenticationWith = await (await import('../http/authentication.js')).prepareAuthentication(process.env);
-  const { createServer } = await import('../http/server.js');
+  const authenticationWith = await (await import('../../http/authentication.js')).prepareAuthentication(process.env);
+  const { createServer } = await import('../../http/server.js');
   const client = await connect();
   const [codec] = resolveSettings({}).payloadCodecs;
   const logger = createLogger();

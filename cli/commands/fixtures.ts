@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import type { Command } from 'commander';
-import { isOwnRun } from '../client/own-run';
-import { resolveSettings } from '../client/settings';
-import { Workflows } from '../client/workflows';
-import { ownRunOf, readConversation } from '../store/conversations';
-import { Store } from '../store/store';
-import { fixturesOf } from '../testing/fixtures-of';
-import { printJson } from './print';
-import { withClient } from './with-client';
+import { isOwnRun } from '../../client/own-run';
+import { resolveSettings } from '../../client/settings';
+import { Workflows } from '../../client/workflows';
+import { ownRunOf, readConversation } from '../../store/conversations';
+import { Store } from '../../store/store';
+import { fixturesOf } from '../../testing/fixtures-of';
+import { printJson } from '../print';
+import { withClient } from '../with-client';
 
 export function addFixturesCommand(program: Command): void {
   program

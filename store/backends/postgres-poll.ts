@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Backend } from './backend';
-import type { Db } from './schema';
-import { hasRows, tableOf } from './table-of';
+import type { Db } from '../schema';
+import { hasRows, tableOf } from '../table-of';
 
 const POLL_MS = 100;
 

@@ -11,7 +11,7 @@ import { Pool } from 'pg';
 import type { Backend } from './backend';
 import { readPostgresUrl } from './postgres-url';
 import { CHANNEL, PostgresWatch } from './postgres-watch';
-import { FENCE_COLUMNS, type Db, type Tables } from './schema';
+import { FENCE_COLUMNS, type Db, type Tables } from '../schema';
 
 /** Kysely's own, which release 0.1.0 takes. */
 const MIGRATION_LOCK = '3853314791062309107';

@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { oneLine } from '../client/describe-event';
-import { dollars } from '../contract/figure-text';
-import type { Failure, Scenario, SimulationOptions, SimulationReport } from '../evals';
-import { STAND_IN } from '../evals/stand-in';
-import { print, printError, printJson } from './print';
+import { oneLine } from '../../client/describe-event';
+import { dollars } from '../../contract/figure-text';
+import type { Failure, Scenario, SimulationOptions, SimulationReport } from '../../evals';
+import { STAND_IN } from '../../evals/stand-in';
+import { print, printError, printJson } from '../print';
 
 interface Options extends Pick<SimulationOptions, 'repeat' | 'maxUsd'> {
   only?: string;
@@ -31,7 +31,7 @@ export function addSimulateCommand(program: Command): void {
 async function run(module: string, { only, save, json, ...options }: Options): Promise<void> {
   const scenarios = await loadScenarios(module, only);
   const report = await (
-    await import('../evals/index.js')
+    await import('../../evals/index.js')
   ).simulate(scenarios, {
     ...options,
     onProgress: ({ scenario, done, total, passed, usd }) =>
@@ -46,8 +46,8 @@ async function run(module: string, { only, save, json, ...options }: Options): P
 }
 
 async function loadScenarios(module: string, only = ''): Promise<Scenario[]> {
-  const exported = await (await import('./load-module.js')).defaultExportsOf(module, 'scenario');
-  const { isScenario } = await import('../evals/simulation/define-scenario.js');
+  const exported = await (await import('../load-module.js')).defaultExportsOf(module, 'scenario');
+  const { isScenario } = await import('../../evals/simulation/define-scenario.js');
   if (exported.length === 0 || !exported.every(isScenario))
     throw new Error(
       `${module} must export a scenario, or a list of them, as its default: export default [defineScenario({ … })].`,

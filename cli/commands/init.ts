@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
-import { print } from './print';
+import { print } from '../print';
 
 const FILES = ['agent.ts', 'agent.test.ts'];
 

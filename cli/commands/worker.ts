@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, type Command } from 'commander';
-import type { CapacityLimits } from '../activities/capacity';
-import { resolveSettings } from '../client/settings';
-import { DEFAULT_LIMITS } from '../worker/limits';
-import { createLogger, installLogging } from './logging';
-import { parsePort, portRefused } from './ports';
-import { print } from './print';
-import { untilStopped } from './until-stopped';
+import type { CapacityLimits } from '../../activities/capacity';
+import { resolveSettings } from '../../client/settings';
+import { DEFAULT_LIMITS } from '../../worker/limits';
+import { createLogger, installLogging } from '../logging';
+import { parsePort, portRefused } from '../ports';
+import { print } from '../print';
+import { untilStopped } from '../until-stopped';
 
 export const MODULE = 'a TypeScript or JavaScript file whose default export is an agent or a list of them';
 
@@ -49,9 +49,9 @@ async function worker(
   // Streams leave little to collect at a time, and threads that share that work use more CPU than they save.
   setFlagsFromString('--no-parallel-scavenge');
   const stopRequested = untilStopped();
-  const agents = await (await import('./load-module.js')).loadModule(module);
+  const agents = await (await import('../load-module.js')).loadModule(module);
   await installLogging(createLogger());
-  const running = await (await import('../worker/index.js')).startWorker({ agents, ...limits });
+  const running = await (await import('../../worker/index.js')).startWorker({ agents, ...limits });
   try {
     if (metricsPort !== undefined) {
       const server = createServer((_request, response) => {

@@ -12,8 +12,8 @@ import {
   type SqliteStatement,
 } from 'kysely';
 import type { Backend } from './backend';
-import { retryUntilStoreAnswers } from './retry';
-import { FENCE_COLUMNS, type Tables } from './schema';
+import { retryUntilStoreAnswers } from '../retry';
+import { FENCE_COLUMNS, type Tables } from '../schema';
 import { watchSqlite } from './sqlite-watch';
 
 const LOCK_TIMEOUT_MS = 10_000;

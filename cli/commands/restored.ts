@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { z } from 'zod';
-import { print, printJson } from './print';
+import { print, printJson } from '../print';
 
 const EXPLAINED = {
   in_inbox: 'may have run. It is in the inbox.',
@@ -19,8 +19,8 @@ export function addRestoredCommand(program: Command): void {
 }
 
 async function restored(module: string, options: { since: Date; both: boolean; json?: boolean }): Promise<void> {
-  const agents = await (await import('./load-module.js')).loadModule(module);
-  const findings = await (await import('../worker/after-restore.js')).doubtAfterRestore({ ...options, agents });
+  const agents = await (await import('../load-module.js')).loadModule(module);
+  const findings = await (await import('../../worker/after-restore.js')).doubtAfterRestore({ ...options, agents });
   if (options.json) return printJson(findings);
   for (const { conversationId, toolUseId, status } of findings)
     print(`${conversationId}  ${toolUseId} ${EXPLAINED[status]}`);

@@ -1,9 +1,9 @@
 import { Option, type Command } from 'commander';
-import type { Client, ErasureProgress, Retention } from '../client';
-import type { Erasure } from '../client/erase';
-import { OPERATOR } from './decision-commands';
-import { print, printError, printJson } from './print';
-import { withClient } from './with-client';
+import type { Client, ErasureProgress, Retention } from '../../client';
+import type { Erasure } from '../../client/erase';
+import { OPERATOR } from './decision';
+import { print, printError, printJson } from '../print';
+import { withClient } from '../with-client';
 
 interface EraseOptions {
   principal?: string;

@@ -1,11 +1,11 @@
 import { Option, type Command } from 'commander';
-import { oneLine } from '../client/describe-event';
-import { reportAsCsv } from '../client/report-as-csv';
-import { SCORES } from '../contract/endings';
-import type { ApprovalFigures, Report, ReportQuery } from '../contract/report';
-import { dollars, share, timeTaken } from '../contract/figure-text';
-import { print, printJson } from './print';
-import { withClient } from './with-client';
+import { oneLine } from '../../client/describe-event';
+import { reportAsCsv } from '../../client/report-as-csv';
+import { SCORES } from '../../contract/endings';
+import type { ApprovalFigures, Report, ReportQuery } from '../../contract/report';
+import { dollars, share, timeTaken } from '../../contract/figure-text';
+import { print, printJson } from '../print';
+import { withClient } from '../with-client';
 
 type Options = ReportQuery & { tenant?: string | false; json?: boolean; csv?: boolean };
 

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import type { Client, UpgradeFilter } from '../client';
-import { oneLine } from '../client/describe-event';
-import { print, printError, printJson } from './print';
-import { withClient } from './with-client';
+import type { Client, UpgradeFilter } from '../../client';
+import { oneLine } from '../../client/describe-event';
+import { print, printError, printJson } from '../print';
+import { withClient } from '../with-client';
 
 interface Options extends UpgradeFilter {
   all?: boolean;

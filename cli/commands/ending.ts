@@ -1,7 +1,7 @@
 import { Argument, Option, type Command } from 'commander';
-import { ENDINGS, SCORES, type Ending } from '../contract/endings';
-import { OPERATOR, printRuling } from './decision-commands';
-import { withClient } from './with-client';
+import { ENDINGS, SCORES, type Ending } from '../../contract/endings';
+import { OPERATOR, printRuling } from './decision';
+import { withClient } from '../with-client';
 
 export function addEndingCommands(program: Command): void {
   program
