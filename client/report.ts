@@ -24,7 +24,9 @@ export async function readReport(store: Store, given: ReportFilter): Promise<Rep
   const filter = parseInput(schemas.reportFilter, given, REFUSAL);
   if (filter.agent !== undefined && !(await hasTallies(store.db, filter.agent))) {
     const known = await listAgents(store.db);
-    if (!known.includes(filter.agent)) throw new InvalidInputError(REFUSAL + noSuchAgent(filter.agent, known));
+    // One tenant is not told of the others' agents.
+    const problem = filter.tenant === undefined ? noSuchAgent(filter.agent, known) : 'No agent has that name.';
+    if (!known.includes(filter.agent)) throw new InvalidInputError(REFUSAL + problem);
   }
   await store.updateTallies();
   const { tallies, needs } = await sumTallies(store.db, filter);

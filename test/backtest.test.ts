@@ -8,7 +8,7 @@ import { Store } from '../store/store';
 import { NEWEST_RELEASE } from './released/releases';
 import { copyStore } from './released/support/store-file';
 import { accessibilityFaults } from './support/accessibility';
-import { browserTest, screenshot, useBrowser } from './support/browser';
+import { browserTest, useBrowser } from './support/browser';
 import { ON_POSTGRES } from './support/databases';
 import { useEvaluatedShop } from './support/evaluated-shop';
 import { agentWith, orderTool, refundTool, useTemporal } from './support/harness';
@@ -189,6 +189,29 @@ test('what Claude reads comes from the record, and nothing is made up where the 
   await expect(replaying([apiError(401)])).rejects.toThrow('Claude cannot be asked');
 });
 
+test('a result is given only where it is true, and what is not known is not scored as dropped', async () => {
+  const options = { tools: [orderTool('find'), refundTool({ approval: 'none' })], followUps: true };
+  const [find, refund] = [toolUse('find', { order: 'A1' }), toolUse('refund', { order: 'A1' })];
+  const remind = (when) => toolUse('set_follow_up', { when, note: 'Ask' });
+  const recorded = [refund, find, remind('3 days'), 'Paid.', 'Bye.'];
+  const t = await startRecording(
+    options,
+    recorded.map((block) => reply(block)),
+  );
+  await t.say('Pay');
+  await t.say('Thanks');
+  const replaying = (...blocks) => {
+    shop.claude.fixtures.push(...blocks.map((block) => reply(block)));
+    return tryOut(agentWith({ ...options, client: shop.claude.client }));
+  };
+
+  expect((await replaying(...recorded)).comparisons).toEqual([]);
+  // The lookup on record shows the refund, and the follow-up on record has its own id and time.
+  const strayed = await replaying(find, remind('3 days'));
+  expect([strayed.turns.leftRecord, some(strayed.differences)]).toEqual([2, { lookup_added: 1, write_added: 1 }]);
+  expect(some((await replaying(remind('4 days'), 'Bye.')).writes.other)).toEqual({ changed: 1, unknown: 1 });
+});
+
 test("the release's store is read as it is", async () => {
   databaseUrl = await copyStore(NEWEST_RELEASE, ON_POSTGRES ? 'postgres' : 'sqlite', shell.folder);
   const digest = () =>
@@ -210,7 +233,6 @@ browserTest('the CLI writes a page on which the two sides stand next to each oth
   const { agent } = shop.make({ flaw: 'lying' });
   const page = await open('about:blank');
   await page.setContent(backtestPage(await tryOut(agent)));
-  await screenshot(page, 'backtest');
   const turn = page.getByRole('article').filter({ hasText: 'Conversation edited' });
   expect(await turn.textContent()).toMatch(
     /<script>alert\(1\)<\/script>[^]*no longer makes a write: refund[^]*Staff changed it to[^]*has been refunded/,

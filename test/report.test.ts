@@ -60,6 +60,8 @@ test('it follows later changes, and keeps to the period, the agent and the tenan
   expect(await count({ agent: 'support', since: '2020-01-01T03:00:00+03:00' })).toBe(2);
 
   await expect(count({ agent: 'suport' })).rejects.toThrow('The workers have: support');
+  for (const tenant of ['acme', null])
+    await expect(count({ agent: 'suport', tenant })).rejects.toThrow(/No agent has that name\.$/);
   await expect(count({ sinse: '2020-01-01' })).rejects.toThrow('"sinse" is not one of');
   await expect(count({ since: '2030-01-02', until: '2030-01-01' })).rejects.toThrow('must not be after');
   for (const since of ['yesterday', '2030-02-30', '2030-01-01T09:00', new Date(NaN), 0])

@@ -124,6 +124,8 @@ test('a crash repeats an idempotent write under its key, and leaves any other to
   ]);
   expect(report.failures).toEqual([]);
   await expect(run(refunding({}, { crashAfter: ['refnd'] }))).rejects.toThrow('Use one of claude, find, refund');
+  const idle = await run(refunding({}, { customer: ['Hello'], crashAfter: ['refund'], checks: { any: () => true } }));
+  expect(idle.failures).toMatchObject([{ problems: ['The worker was to crash after refund, which never ran.'] }]);
 });
 
 test('a model plays the customer and the judge, and the judge is asked only once the checks have passed', async () => {

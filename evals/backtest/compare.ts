@@ -52,13 +52,13 @@ export function compareTurn(
 ): Compared {
   const { texts = [], calls = [], ending = 'not_replayed', problem } = replayed ?? {};
   const { counterparts, added } = pair(turn.calls, calls);
-  // What the record did on the way to a write has been skipped, if the agent has got there without it.
+  // A lookup on the way to a write has been skipped, if the agent has got there without it.
   const reached = Math.max(-1, ...[...counterparts.keys()].flatMap(({ isWrite, round }) => (isWrite ? round : [])));
 
   function fateOf(call: RecordedCall): Fate {
     const now = counterparts.get(call);
-    if (!now)
-      return ending === 'finished' || ending === 'out_of_rounds' || call.round < reached ? 'dropped' : 'unknown';
+    const isSkipped = !call.isWrite && call.round < reached;
+    if (!now) return ending === 'finished' || ending === 'out_of_rounds' || isSkipped ? 'dropped' : 'unknown';
     if (now.twin) return 'same';
     return call.staff?.edit !== undefined && isSame(now, { ...call, input: call.staff.edit }) ? 'asEdited' : 'changed';
   }

@@ -17,6 +17,8 @@ const ROUND_ID = 'backtest';
 const MOST_CUTS = 2;
 /** With these, every other request would fail too. */
 const FATAL_STATUSES = [401, 402, 403, 404];
+/** To a worker these are reads, since they change only the conversation. But they look nothing up. */
+const OWN_WRITES = ['set_follow_up', 'cancel_follow_up', 'withdraw_request'];
 
 export interface Replaying {
   agent: LoadedAgent;
@@ -55,13 +57,15 @@ export async function replayTurn(
     prompt.history.push({ role: 'assistant', content: reply.content });
     now.texts.push(...saidIn(reply.content));
 
-    const hasWritten = now.calls.some(({ isWrite }) => isWrite);
+    const written = now.calls.filter(({ isWrite }) => isWrite).map(({ twin }) => twin);
+    const fits = (recorded: RecordedCall) => recorded.isWrite || cameAfterJust(written, recorded, turn);
     const answers = callsIn(reply.content).map(({ id, name: tool, input }) => {
       const call = { tool, input, isWrite: isWriteOf(agent, tool) ?? false };
-      const twin = [...unmatched].find((recorded) => isSame(recorded, call));
+      const twin = [...unmatched].find((recorded) => isSame(recorded, call) && fits(recorded));
       if (twin) unmatched.delete(twin);
       now.calls.push({ ...call, twin });
-      const earlier = call.isWrite || hasWritten ? undefined : earlierReads.findLast((read) => isSame(read, call));
+      const earlier =
+        call.isWrite || written.length > 0 ? undefined : earlierReads.findLast((read) => isSame(read, call));
       return { id, tool, source: twin ?? earlier };
     });
     if (reply.paused) continue;
@@ -82,8 +86,15 @@ export async function replayTurn(
   return now;
 }
 
+/** A read shows the writes that came before it, so its result is true only after those same writes. */
+function cameAfterJust(writes: (RecordedCall | undefined)[], read: RecordedCall, { calls }: RecordedTurn): boolean {
+  const before = calls.filter(({ isWrite, round }) => isWrite && round < read.round);
+  return before.length === writes.length && before.every((write) => writes.includes(write));
+}
+
 /** Nothing, for a tool that the agent does not have. */
 export function isWriteOf({ tools }: LoadedAgent, name: string): boolean | undefined {
+  if (OWN_WRITES.includes(name)) return true;
   const tool = tools.find((one) => one.name === name);
   return tool && tool.effect !== 'read';
 }

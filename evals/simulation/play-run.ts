@@ -64,6 +64,7 @@ async function play(scenario: Scenario, { server, allowance, databaseUrl }: Sett
   const transcript = exported.events.flatMap((event) => describeEvent(event) ?? []).join('\n');
   const problems = [
     ...(mishap === undefined ? [] : [describe(mishap)]),
+    ...[...rehearsal.crashesDue].map((step) => `The worker was to crash after ${step}, which never ran.`),
     ...(await problemsOf(scenario, playedOf(exported, backend))),
   ];
   if (scenario.judge && problems.length === 0)

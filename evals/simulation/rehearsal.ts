@@ -23,7 +23,11 @@ export function rehearsalOf(agent: Agent, { usd, crashAfter }: { usd: number; cr
     run: async (input, context) => pass(tool.name, withoutWorkflow(await tool.run(input, context))),
   });
   const budget = { ...agent.budget, usdPerConversation: Math.min(agent.budget.usdPerConversation ?? Infinity, usd) };
-  return { agent: { ...mapTools(agent, rehearsed), budget, notify: undefined, notifyOn: undefined }, around };
+  return {
+    agent: { ...mapTools(agent, rehearsed), budget, notify: undefined, notifyOn: undefined },
+    around,
+    crashesDue: due,
+  };
 }
 
 /** No worker would take a workflow of the user's own, and time cannot be skipped while one waits. */

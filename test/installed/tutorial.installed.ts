@@ -7,6 +7,7 @@ import { reply, startFakeClaude, toolUse } from 'holdline/testing';
 import MarkdownIt from 'markdown-it';
 import { newDatabase } from '../support/databases';
 import { eventually, useTemporal } from '../support/harness';
+import { SECRET } from '../support/tokens';
 
 const temporal = useTemporal({ skipTime: false });
 const folder = mkdtempSync(join(process.env.PROJECT, 'tutorial-'));
@@ -68,15 +69,16 @@ test('the tutorial works as it is written', async () => {
   env.ANTHROPIC_BASE_URL = claude.url;
   const readersOwn = {
     ANTHROPIC_API_KEY: 'dummy',
+    HOLDLINE_JWT_SECRET: SECRET,
     TEMPORAL_ADDRESS: temporal.server.address,
     HOLDLINE_DATABASE_URL: await newDatabase(folder, 'postgres'),
   };
   let output = '';
 
   async function type(line) {
-    const [, name, value] = /^export (\w+)=(.*)/.exec(line) ?? [];
+    const [, name] = /^export (\w+)=…$/.exec(line) ?? [];
     const service = SERVICES[/^npx holdline (\w+)/.exec(line)?.[1]];
-    if (name) env[name] = value === '…' ? readersOwn[name] : await run(`printf %s ${value}`);
+    if (name) env[name] = readersOwn[name];
     else if (service) await keepRunning(line, service);
     else output = await run(line.replace('<call>', /toolu_\w+/.exec(output)?.[0]));
     // A reader is slower than Claude's answer.
