@@ -17,7 +17,9 @@ export function createLogger(file?: string): Logger {
 export async function installLogging(sink: Logger): Promise<void> {
   const { Runtime } = await import('@temporalio/worker');
   const log = (level: LogLevel, message: string, { taskToken, ...fields }: LogMetadata = {}) => {
-    const conversationId = typeof fields.workflowId === 'string' ? conversationIdOf(fields.workflowId) : undefined;
+    // A delivery's workflow has its own key after a dot.
+    const [conversationId] =
+      typeof fields.workflowId === 'string' ? conversationIdOf(fields.workflowId).split('.') : [];
     sink[level.toLowerCase() as Lowercase<LogLevel>]({ conversationId, ...fields }, message);
   };
   const at = (level: LogLevel) => (message: string, fields?: LogMetadata) => log(level, message, fields);

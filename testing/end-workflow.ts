@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Connection, WorkflowHandle } from '@temporalio/client';
+import { Connection, type WorkflowHandle } from '@temporalio/client';
 import { jobWorkflowIdOf } from '../contract/workflow';
 import type { TestServer } from './test-server';
 
@@ -20,9 +20,9 @@ export async function endWorkflow({ temporal, skipsTime }: TestServer, workflowI
     isAtRest = (await countOpenTasks(workflow)) <= 0;
   }
   await workflow.terminate();
-  if (!isAtRest || !skipsTime) return;
+  if (!isAtRest || !skipsTime || !(temporal.connection instanceof Connection)) return;
   // A timer may have fired since the last look.
-  const { testService } = temporal.connection as Connection;
+  const { testService } = temporal.connection;
   for (let locks = await countOpenTasks(workflow); locks > 0; locks--) await testService?.unlockTimeSkipping({});
 }
 

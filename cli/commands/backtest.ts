@@ -28,7 +28,7 @@ export function addBacktestCommand(program: Command): void {
     .option(
       '--ignore <field>',
       'a field of free text that two calls need not share. Repeat it for more',
-      (field, all: string[] = []) => [...all, field],
+      (field, all?: string[]) => [...(all ?? []), field],
     )
     .option('--max-usd <dollars>', 'stop once this much is spent (default: 5)', Number)
     .option('--dry-run', 'only state the likely cost')

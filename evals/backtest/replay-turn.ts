@@ -117,7 +117,7 @@ async function ask(
     try {
       const { read, usd } = await askOnce(agent, buildRequest(agent, prompt, undefined, cuts), allowance);
       now.usd += usd;
-      if (read.kind === 'reply') return { content: read.content as Block[], paused: read.paused };
+      if (read.kind === 'reply') return { content: read.content, paused: read.paused };
       if (read.kind === 'failed') return read.cause.message;
       if (read.kind !== 'cut') return 'Claude refused to answer.';
       if (cuts.push(read.cut) > MOST_CUTS) return `Claude's reply was cut short: ${read.cut}.`;

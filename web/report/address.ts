@@ -17,7 +17,8 @@ export const daysAfter = (day: string, days: number) => dayOf(Date.parse(day) + 
 const dayOf = (time: number) => new Date(time).toISOString().slice(0, 10);
 
 /** A date field gives years such as 0002 while one is typed. */
-export const isDay = (text = '') => /^2\d{3}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text);
+export const isDay = (text = '') =>
+  /^2\d{3}-\d\d-\d\d$/.test(text) && !isNaN(Date.parse(text)) && dayOf(Date.parse(text)) === text;
 
 export function readReportAddress(): ReportAddress {
   const query = new URLSearchParams(location.hash.split('?')[1]);
