@@ -26,7 +26,7 @@ import { countViolations } from './verdict';
 const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
-    conversations: { type: 'string', default: '200' },
+    conversations: { type: 'string', default: '1000' },
     // Longer than the four minutes for which the first release retries an approved write.
     'outage-seconds': { type: 'string', default: '300' },
     // These two show that the verdict can fail. They play payments only, as a story would break off before the verdict.
