@@ -33,7 +33,7 @@ export async function readSurface(build: string, { address, temporal }: TestServ
     const project = install(build, folder);
     const metricsPort = await freePort();
     // Workflow ids are shared by all deployments on a server.
-    const [doubtId, waitingId] = [randomUUID(), randomUUID()];
+    const doubtId = randomUUID();
     await shop.startWorker(build, { [doubtId]: 'throws' }, ['--metrics-port', `${metricsPort}`]);
     const url = await shop.serve(build, {
       HOLDLINE_JWT_SECRET: SECRET,
@@ -45,14 +45,17 @@ export async function readSurface(build: string, { address, temporal }: TestServ
     const doubt = await open(client, doubtId);
     await approve(doubt, await ask(doubt, 'voucher'));
     await doubt.settled();
-    const waiting = await open(client, waitingId);
-    await ask(waiting, 'refund');
+    async function openWaiting() {
+      const chat = await open(client, randomUUID());
+      await ask(chat, 'refund');
+      return chat;
+    }
 
     return withoutDefaults({
       ...(await readExports(build, project)),
       ...(await readCommands(project)),
       ...(await readRoutes(url)),
-      ...(await readWorkflow(temporal, waiting)),
+      ...(await readWorkflow(temporal, openWaiting)),
       ...(await readMetrics(metricsPort)),
       ...readSettings(settingsFile),
     });

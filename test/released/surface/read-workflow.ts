@@ -4,9 +4,14 @@ import { eventsOf, UNTIL_JUDGED } from '../support/shop-steps';
 import { SIGNAL_SAMPLES } from './signal-samples';
 import { pathOf, type Surface } from './surface';
 
-/** What Temporal's own tools can send to a conversation, and ask of it. */
-export async function readWorkflow(temporal: Temporal, chat: RemoteConversation): Promise<Surface> {
-  const workflow = temporal.workflow.getHandle((await chat.export()).workflowId);
+/** What Temporal's own tools can send to a conversation, and ask of it. `openWaiting` gives one whose call waits. */
+export async function readWorkflow(
+  temporal: Temporal,
+  openWaiting: () => Promise<RemoteConversation>,
+): Promise<Surface> {
+  const workflowOf = async (chat: RemoteConversation) => temporal.workflow.getHandle((await chat.export()).workflowId);
+  let chat = await openWaiting();
+  const workflow = await workflowOf(chat);
   const { definition } = await workflow.query('__temporal_workflow_metadata');
   const { searchAttributes } = await workflow.describe();
   const surface: Surface = { [`workflow ${definition.type}`]: {} };
@@ -19,14 +24,15 @@ export async function readWorkflow(temporal: Temporal, chat: RemoteConversation)
   }
   if (surface['query status']) addFields(surface, 'query status', await workflow.query('status'));
 
-  let ignored = 0;
+  const countIgnored = async () => (await eventsOf(chat, 'signal_ignored')).length;
   async function isTaken(signal: string, payload: object) {
-    await workflow.signal(signal, payload);
+    // A sample of `close` ends the run.
+    if ((await chat.status()).state === 'closed') chat = await openWaiting();
+    const ignored = await countIgnored();
+    await (await workflowOf(chat)).signal(signal, payload);
     // Signals are judged in order, so this verdict comes after the sample's.
     await chat.withdraw({ toolUseId: 'none' }, UNTIL_JUDGED);
-    const before = ignored;
-    ignored = (await eventsOf(chat, 'signal_ignored')).length;
-    return ignored === before;
+    return (await countIgnored()) === ignored;
   }
   if (await isTaken('message', {})) throw new Error('An empty message left no signal_ignored event to go by.');
 

@@ -81,7 +81,9 @@ export class TypeComparison {
     }
     return before.getProperties().every((property) => {
       const [tag, other] = [checker.getTypeOfSymbol(property), after.getProperty(property.name)];
-      return !tag.isLiteral() || !other || checker.isTypeAssignableTo(tag, checker.getTypeOfSymbol(other));
+      if (!tag.isLiteral() || !other) return true;
+      const otherTag = checker.getTypeOfSymbol(other);
+      return checker.isTypeAssignableTo(tag, checker.getBaseConstraintOfType(otherTag) ?? otherTag);
     });
   }
 
