@@ -42,7 +42,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['**/*.{ts,tsx}'],
+    files: ['**/*.{ts,mts,tsx}'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     plugins: { holdline: { rules: { 'no-import-circle': noImportCircle } } },
@@ -55,7 +55,10 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  { files: ['{test,bench,chaos,templates,.ci}/**/*.ts', '**/*.test.ts'], extends: [ts.configs.disableTypeChecked] },
+  {
+    files: ['{test,bench,chaos,templates,.ci}/**/*.{ts,mts}', '**/*.test.ts'],
+    extends: [ts.configs.disableTypeChecked],
+  },
   {
     files: ['workflows/**'],
     rules: {
