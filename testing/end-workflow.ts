@@ -4,6 +4,7 @@ import { jobWorkflowIdOf } from '../contract/workflow';
 import type { TestServer } from './test-server';
 
 const TIMEOUT_MS = 5_000;
+const ANY_TASK = '(activity|workflow)Task';
 
 /**
  * Clears a conversation off a server that other tests share. The time-skipping server stops its clock for each open
@@ -17,13 +18,13 @@ export async function endWorkflow({ temporal, skipsTime }: TestServer, workflowI
     if (looks === 10) await workflow.signal('interrupt');
     if (looks > 0) await setTimeout(20);
     if ((await workflow.describe()).status.name !== 'RUNNING') return;
-    isAtRest = (await countOpenTasks(workflow)) <= 0;
+    isAtRest = (await countOpenTasks(workflow, ANY_TASK)) <= 0;
   }
   await workflow.terminate();
-  if (!isAtRest || !skipsTime || !(temporal.connection instanceof Connection)) return;
-  // A timer may have fired since the last look.
-  const { testService } = temporal.connection;
-  for (let locks = await countOpenTasks(workflow); locks > 0; locks--) await testService?.unlockTimeSkipping({});
+  if (!skipsTime || !(temporal.connection instanceof Connection)) return;
+  // A timer may have fired since the last look. An activity that would not end may be between attempts, with no lock.
+  const locks = await countOpenTasks(workflow, isAtRest ? ANY_TASK : 'workflowTask');
+  for (let left = locks; left > 0; left--) await temporal.connection.testService?.unlockTimeSkipping({});
 }
 
 /** Clears off the workflows that take these conversations' events to `notify`, which would stop the clock too. */
@@ -38,11 +39,8 @@ export async function endDeliveries(server: TestServer, conversationIds: string[
 }
 
 /** From one reading of the history, since a task can be scheduled between two. */
-async function countOpenTasks(workflow: WorkflowHandle): Promise<number> {
+async function countOpenTasks(workflow: WorkflowHandle, task: string): Promise<number> {
   const kinds = ((await workflow.fetchHistory()).events ?? []).flatMap((event) => Object.keys(event));
-  const count = (pattern: RegExp) => kinds.filter((kind) => pattern.test(kind)).length;
-  return (
-    count(/^(activity|workflow)TaskScheduledEvent/) -
-    count(/^(activity|workflow)Task(Completed|Failed|TimedOut|Canceled)Event/)
-  );
+  const count = (step: string) => kinds.filter((kind) => new RegExp(`^${task}(${step})Event`).test(kind)).length;
+  return count('Scheduled') - count('Completed|Failed|TimedOut|Canceled');
 }
