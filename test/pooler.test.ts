@@ -122,7 +122,7 @@ withPgBouncer('behind PgBouncer', () => {
 
   test.each(['direct', 'transaction'])('a frozen writer loses its lock (%s)', async (mode) => {
     const url = await databaseBy(mode);
-    const [frozen, other] = [await open(`${url}?idle_in_transaction_session_timeout=50`), await open(url)];
+    const [other, frozen] = [await open(url), await open(`${url}?idle_in_transaction_session_timeout=1000`)];
     await createConversation(other.db, 'c', 'support', { id: 'ada' });
     const timeout = sql`select current_setting('idle_in_transaction_session_timeout') as timeout`;
 
