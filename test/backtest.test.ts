@@ -23,7 +23,7 @@ const PATIENT = { timeout: 60_000 };
 let databaseUrl;
 
 async function startRecording(options, fixtures = []) {
-  const worker = { ...(await shell.pointAt(temporal.server)), maxCachedWorkflows: 10 };
+  const worker = await shell.pointAt(temporal.server);
   ({ databaseUrl } = worker);
   return temporal.start(options, fixtures, { worker, respond: shop.respond });
 }

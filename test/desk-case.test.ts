@@ -18,7 +18,7 @@ afterEach(() => app?.close());
 
 /** Ada has written, and Sam has her case open. */
 async function openCase(agent, fixtures, { viewport, prepare = (t) => t.say('Please refund me') } = {}) {
-  const t = await temporal.start(agent, fixtures, { worker: { maxCachedWorkflows: 10 } });
+  const t = await temporal.start(agent, fixtures);
   await prepare(t);
   const authenticate = ({ headers }) => STAFF[headers.authorization.replace('Bearer ', '')];
   app = await createServer({ client: t.client, authenticate });

@@ -27,7 +27,7 @@ function newApp() {
 
 /** `reached` collects the routes that have answered with a success. */
 async function serve(agent, fixtures, options = {}) {
-  const t = await start(agent, fixtures, { worker: { maxCachedWorkflows: 10 } });
+  const t = await start(agent, fixtures);
   const app = newApp();
   const reached = new Set();
   app.addHook('onSend', async ({ method, routeOptions }, { statusCode }) => {

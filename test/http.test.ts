@@ -14,8 +14,6 @@ const CALLERS = {
   staffAda: { id: 'ada', roles: ['staff'] },
 };
 const asks = (id = 'a', order = 'SECRET-INPUT') => toolUse('refund', { order }, id);
-/** With none, one conversation's task can evict another's, which then waits longer than a verdict is waited for. */
-const WITH_CACHE = { maxCachedWorkflows: 10 };
 let app, url;
 afterEach(() => app.close());
 
@@ -135,7 +133,7 @@ test("the inbox is paged oldest first, without the customer's own confirmations"
 
 test('each limit refuses with its number, and a reader who leaves frees their stream', async () => {
   const limits = { bodyBytes: 100, writesPerMinute: 6, conversationsPerHour: 1, queuedMessages: 1, openStreams: 1 };
-  const t = await serve({}, [{ ...reply('Well'), hold: latch().opened }], { limits }, { worker: WITH_CACHE });
+  const t = await serve({}, [{ ...reply('Well'), hold: latch().opened }], { limits });
   const say = (text) => call('ada', `${t.path}/messages`, { text });
   const refused = (code, words) => ({ code, error: expect.stringContaining(words) });
   await t.chat.send('Hello');
@@ -186,7 +184,7 @@ test('only the backend brings news, updates the principal and ends a job, and th
     context: ({ principal }) => principal.tier,
     checkReply: ({ text }) => (text.includes('SECRET') ? { retry: 'SECRET' } : undefined),
   };
-  const t = await serve(agent, [reply(asks()), reply('SECRET'), reply('Paid.')], {}, { worker: WITH_CACHE });
+  const t = await serve(agent, [reply(asks()), reply('SECRET'), reply('Paid.')]);
   await t.say('Refund');
   const requests = [
     ['news', { id: 'one', text: 'SECRET-NEWS', wake: false }],

@@ -83,7 +83,7 @@ test('a member that fails or hangs neither delays nor repeats another, however m
   const stuck = latch();
   const [sound, hangs, fails] = [listener(), listener(() => stuck.opened), listener()];
   fails.isDown = true;
-  const t = await start({ notify: [hangs, fails, sound] }, [], { worker: { maxCachedWorkflows: 50 } });
+  const t = await start({ notify: [hangs, fails, sound] });
   await t.chat.takeOver({ by: 'sam' });
   for (let count = 0; count < 11; count++) await t.chat.reply({ by: 'sam', text: 'Hi' });
 
@@ -235,4 +235,14 @@ testWithSkipping('a test that stops with a delivery under way leaves the shared 
   const second = await start({ tools: [refundTool()] }, [reply(calls('refund')), reply('It has expired.')]);
   await second.say('Refund');
   expect((await second.skip('3 days')).reply).toBe('It has expired.');
+});
+
+test('with no cache, a delivery does not stall the task of its conversation', async () => {
+  const members = [listener(), listener()];
+  const t = await start({ notify: members }, [reply('Hello.'), reply('Bye.')], { worker: { maxCachedWorkflows: 0 } });
+  await t.say('Hi');
+  await t.say('That is all');
+
+  const { events } = await workflowOf(t).fetchHistory();
+  expect(events.filter((event) => event.workflowTaskTimedOutEventAttributes)).toEqual([]);
 });

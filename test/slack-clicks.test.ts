@@ -34,7 +34,8 @@ test('a click approves as the person that it maps to, and counts once however of
   await app.note('USAM', 'already been decided');
   expect((await t.settled()).reply).toBe('Noted.');
   expect(refund.runs).toHaveLength(1);
-  expect(app.slack.notes).toHaveLength(1);
+  // On a busy machine Kim may hear that her answer is slow, and nothing else.
+  expect(app.slack.notes.filter((note) => !/is saved|not saved yet/.test(textOf(note)))).toHaveLength(1);
   expect(app.errors).toEqual([]);
 });
 
@@ -127,10 +128,7 @@ test("staff of no tenant cannot decide for a tenant's customer, unless tenants a
 
 test("each tenant's cards go to its own channel, and an erasure removes what the store knows of them", async () => {
   const notify = app.cards({ channel: ({ tenant }) => ({ acme: 'CACME' })[tenant] });
-  const t = await temporal.start({ tools: [refundTool()], notify }, [], {
-    respond: asks,
-    worker: { maxCachedWorkflows: 10 },
-  });
+  const t = await temporal.start({ tools: [refundTool()], notify }, [], { respond: asks });
   const chats = [];
   for (const tenant of ['other', 'acme']) {
     const chat = await t.client.start({ agent: 'support', principal: { id: 'ada' }, tenant });

@@ -10,8 +10,6 @@ const { start } = useTemporal({ skipTime: false });
 const ada = (tenant) => ({ id: 'ada', tenant });
 const sam = (tenant, name) => ({ id: 'sam', roles: ['staff', 'backend'], tenant, name });
 const authenticate = ({ headers }) => JSON.parse(headers.authorization);
-/** With none, one conversation's task can evict another's, which then waits longer than a verdict is waited for. */
-const WITH_CACHE = { worker: { maxCachedWorkflows: 10 } };
 const apps = [];
 afterEach(() => Promise.all(apps.splice(0).map((app) => app.close())));
 
@@ -41,7 +39,7 @@ function sampleOf(schema) {
 
 test('no route shows or changes anything of a conversation for a caller of another tenant, or of none', async () => {
   const asks = () => reply(toolUse('refund', { order: 'SECRET' }, 'call'));
-  const t = await start({ tools: [refundTool()] }, [asks(), asks()], WITH_CACHE);
+  const t = await start({ tools: [refundTool()] }, [asks(), asks()]);
   const call = await serve(holdlineApi, { client: t.client, limits: { writesPerMinute: 1_000 } });
   const { paths } = (await call({}, '/openapi.json')).body;
 
@@ -94,7 +92,7 @@ test('no route shows or changes anything of a conversation for a caller of anoth
 
 test('a conversation stays in its tenant, which tools see, and limits, erasure and the codec tell tenants apart', async () => {
   const whose = orderTool('whose', { run: (_, { principal }) => `Of ${principal.tenant}` });
-  const t = await start({ tools: [whose] }, [reply(toolUse('whose', { order: '1' })), reply('Done.')], WITH_CACHE);
+  const t = await start({ tools: [whose] }, [reply(toolUse('whose', { order: '1' })), reply('Done.')]);
   const { client } = t;
   const call = await serve(holdlineApi, { client, limits: { conversationsPerHour: 1 } });
   const begin = (caller) => call(caller, '/conversations', { agent: 'support' });

@@ -31,7 +31,7 @@ afterEach(() => app?.close());
 
 /** The API and the example, on one origin. While `t.isSignedOut` is set, every request gets 401. */
 async function serve(agent, fixtures, limits) {
-  const t = await start(agent, fixtures, { worker: { maxCachedWorkflows: 10 } });
+  const t = await start(agent, fixtures);
   app = fastify({ forceCloseConnections: true });
   app.get('/', (_, page) => page.type('text/html').send('<main id="root"></main><script src="main.js"></script>'));
   app.get('/main.js', (_, page) => page.type('text/javascript; charset=utf-8').send(script));

@@ -84,6 +84,8 @@ export function launchWorker(
       identity: workerIdentity(),
       workflowBundle: workflowBundle(),
       activities: createActivities(services, around),
+      // With no cache there is room for one run. A second task would evict it in mid-save, and stall it for 10 seconds.
+      ...(maxCachedWorkflows === 0 && { maxConcurrentWorkflowTaskExecutions: 1, maxConcurrentWorkflowTaskPolls: 1 }),
       // Temporal has one pool for all activities. It must never fill, so `Capacity` does the limiting.
       maxConcurrentActivityTaskExecutions: 1_000_000,
       maxHeartbeatThrottleInterval: HEARTBEAT_GAP_MS,

@@ -19,7 +19,7 @@ export async function startShop(temporal, worker = {}) {
     orderTool('cancel', { effect: 'idempotent', approval: { from: 'customer' } }),
     orderTool('pay', { effect: 'at-most-once', approval: 'none', run: () => Promise.reject(new Error('No answer')) }),
   ];
-  const options = { respond, worker: { maxCachedWorkflows: 20, ...worker } };
+  const options = { respond, worker };
   const t = await temporal.start({ tools, canHandOver: true }, [], options);
 
   async function play(id, steps, { tenant } = {}) {
