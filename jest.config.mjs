@@ -14,4 +14,6 @@ export default {
   testTimeout: 60_000,
   // Most tests wait on a server, so even a small machine can run two files at once.
   maxWorkers: 2,
+  // A new process for each file. On Node 20, each Temporal connection ever opened slows every promise in its process.
+  workerIdleMemoryLimit: '1MB',
 };
