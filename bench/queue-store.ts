@@ -134,7 +134,7 @@ export async function fillStore(url: string, total: number): Promise<void> {
     provider: { getMigrations: () => Promise.resolve(migrations) },
     migrationTableName: 'holdline_migrations',
     migrationLockTableName: 'holdline_migrations_lock',
-  }).migrateToLatest();
+  }).migrateTo('0001_conversations');
 
   for (let done = 0; done < total; done += AT_ONCE) {
     const batch = times(Math.min(AT_ONCE, total - done)).map((index) => rowsOf(done + index, total));

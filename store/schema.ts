@@ -78,6 +78,8 @@ export interface CallRow {
   asked_fingerprint: string | null;
   reviewed_at: string | null;
   started_at: string | null;
+  /** The tool's, when the write started. Null for a write that an earlier release started. */
+  effect: 'idempotent' | 'at-most-once' | null;
   /** When the newest attempt's timeout passes. */
   settled_at: string | null;
   /** When the outcome was declared unknown. */
@@ -219,7 +221,6 @@ type Part<Row> = Row & { conversation_id: string };
 
 export interface Tables {
   holdline_migrations: { name: string };
-  holdline_additions: { name: string };
   holdline_agents: { name: string };
   /** Which worker serves an agent, and until when. Workers of release 0.1.0 keep no leases. */
   holdline_agent_leases: {
@@ -268,6 +269,8 @@ export interface Tables {
     problem: string | null;
     payload: string | null;
   }>;
+  /** What a client has sent, or was about to send, under each id. */
+  holdline_signal_ids: Part<{ signal: string; id: string; digest: string }>;
   holdline_pending: Part<{
     tool_use_id: string;
     kind: Pending['kind'];

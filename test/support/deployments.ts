@@ -55,7 +55,7 @@ export async function openAsFirstRelease(url) {
     provider: { getMigrations: async () => migrations },
     migrationTableName: 'holdline_migrations',
     migrationLockTableName: 'holdline_migrations_lock',
-  }).migrateToLatest();
+  }).migrateTo('0001_conversations');
   return backend;
 }
 

@@ -1,6 +1,6 @@
 import type { Kysely } from 'kysely';
-import { isPostgres } from '../dialect';
-import { addTrigger, runAll } from './add-trigger';
+import { isPostgres } from '../../dialect';
+import { addTrigger, runAll } from '../statements';
 
 export async function addTenants(db: Kysely<unknown>): Promise<void> {
   for (const table of ['holdline_conversations', 'holdline_erasures']) {

@@ -1,6 +1,6 @@
 import { sql, type Kysely } from 'kysely';
-import { isPostgres } from '../dialect';
-import { addTrigger } from './add-trigger';
+import { isPostgres } from '../../dialect';
+import { addTrigger } from '../statements';
 
 export async function addGuarantees(db: Kysely<unknown>): Promise<void> {
   await addForGuarantees(db);

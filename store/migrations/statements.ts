@@ -9,7 +9,6 @@ interface Trigger {
   run: string;
 }
 
-/** What a trigger keeps is also right after the writes and erasures of release 0.1.0, which knows nothing of it. */
 export async function addTrigger(db: Kysely<unknown>, name: string, { after, when, run }: Trigger): Promise<void> {
   const trigger = `create trigger ${name} after ${after} for each row ${when ? `when (${when})` : ''}`;
   if (!isPostgres(db)) return runAll(db, [`${trigger} begin ${run}; end`]);

@@ -1,6 +1,6 @@
 import type { Kysely } from 'kysely';
-import { isPostgres } from '../dialect';
-import { addTrigger, runAll } from './add-trigger';
+import { isPostgres } from '../../dialect';
+import { addTrigger, runAll } from '../statements';
 
 const COUNTS = ['is_empty', 'is_unaided', 'score', 'rounds', 'web_searches'];
 const LARGE_COUNTS = ['input_tokens', 'output_tokens', 'cache_write_tokens', 'cache_read_tokens', 'nano_usd'];

@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import { addTrigger, runAll } from './add-trigger';
+import { addTrigger, runAll } from '../statements';
 
 export async function addNotifications(db: Kysely<unknown>): Promise<void> {
   await runAll(db, [

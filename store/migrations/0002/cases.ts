@@ -1,6 +1,6 @@
 import type { Kysely } from 'kysely';
-import { isPostgres } from '../dialect';
-import { addTrigger, runAll } from './add-trigger';
+import { isPostgres } from '../../dialect';
+import { addTrigger, runAll } from '../statements';
 
 /** In a conversation that is handed over, staff owe the first word, and then an answer whenever the customer writes. */
 const ANSWER_DUE = `case

@@ -1,7 +1,7 @@
 import type { Kysely } from 'kysely';
-import type { EventBody } from '../../contract/events';
-import { isPostgres } from '../dialect';
-import { addTrigger } from './add-trigger';
+import type { EventBody } from '../../../contract/events';
+import { isPostgres } from '../../dialect';
+import { addTrigger } from '../statements';
 import { copyPrincipalTenant } from './tenants';
 
 // Events are matched as text: parsing is slower, and PostgreSQL would fail a write over a NUL in a customer's words.

@@ -1,12 +1,7 @@
-import { sql, type Kysely, type Migration } from 'kysely';
-
-/** Applied in the order of their names. A released migration is never edited: add another. */
-export const migrations: Record<string, Migration> = {
-  '0001_conversations': { up: createConversationTables },
-};
+import { sql, type Kysely } from 'kysely';
 
 // JSON is kept as text, because JSONB reorders keys and refuses \u0000. Times are ISO 8601 text.
-async function createConversationTables({ schema }: Kysely<unknown>): Promise<void> {
+export async function createConversationTables({ schema }: Kysely<unknown>): Promise<void> {
   await schema
     .createTable('holdline_agents')
     .addColumn('name', 'text', (column) => column.primaryKey())
