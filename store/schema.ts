@@ -79,7 +79,7 @@ export interface CallRow {
   reviewed_at: string | null;
   started_at: string | null;
   /** The tool's, when the write started. Null for a write that an earlier release started. */
-  effect: 'idempotent' | 'at-most-once' | null;
+  effect: string | null;
   /** When the newest attempt's timeout passes. */
   settled_at: string | null;
   /** When the outcome was declared unknown. */

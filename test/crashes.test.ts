@@ -40,7 +40,7 @@ test('killed between effect and record, an idempotent write runs again with its 
   expect(payments()).toHaveLength(1);
 });
 
-test('killed between effect and record, an at-most-once write waits for a person and pays once', async () => {
+test('killed between effect and record, an at-most-once write waits for a person, even if a deploy calls it idempotent', async () => {
   claude.fixtures.push(reply(toolUse('pay_once', {}, 'toolu_1')), reply('Paid.'));
   await chat.send('Pay');
   await (
@@ -48,7 +48,7 @@ test('killed between effect and record, an at-most-once write waits for a person
   ).exited;
   const resolve = ['resolve', 'toolu_1', '--happened'];
 
-  await startWorker();
+  await startWorker({ CLAIMED_EFFECT: 'idempotent' });
 
   expect((await chat.settled()).state).toBe('awaiting_resolution');
   expect(await shell.run([...resolve, 'no'])).toMatchObject({ code: 1, stderr: expect.stringContaining('timeout') });

@@ -136,18 +136,9 @@ test('after an edit, asking for either the original or the edited write is a rep
   expect(refund.runs).toHaveLength(1);
 });
 
-test('an attempt that gets through after its retry was refused is raised to staff', async () => {
-  const slow = latch();
-  const run = (_input, _context, attempt) =>
-    attempt === 1 ? slow.opened : Promise.reject(new ToolError('In progress.'));
-  const t = await start({ tools: [refundTool({ approval: 'none', timeout: 200, run })] }, [
-    reply(asks('a')),
-    reply('It failed.'),
-  ]);
-  await t.say('Refund');
+test('a refusal of a retry proves nothing of the attempt before it', async () => {
+  const run = (_input, _context, attempt) => (attempt === 1 ? lost() : Promise.reject(new ToolError('In progress.')));
+  const t = await start({ tools: [refundTool({ approval: 'none', run })] }, [reply(asks('a'))]);
 
-  slow.open();
-  await t.until(({ type }) => type === 'late_finish');
-
-  expect(await t.client.approvals()).toMatchObject([{ kind: 'late_finish' }]);
+  expect((await t.say('Refund')).pending).toMatchObject([{ kind: 'unknown_outcome' }]);
 });

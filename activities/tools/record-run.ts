@@ -31,7 +31,7 @@ export async function record(locked: Locked, call: OpenCall, outcome: 'done' | '
   if (jobIn(value)) return { report: await settle(locked, call, outcome, value), isAwaited: false };
   const about = { toolUseId: call.block.id, tool: call.block.name };
   const before = await readCall(locked, about.toolUseId);
-  // An earlier attempt can also get through after its retry was refused.
+  // The backend can also have completed it as failed meanwhile.
   const isLate = before.doubted_at !== null || (before.outcome === 'failed' && outcome === 'done');
   if (isLate) await appendEvent(locked, { type: 'late_finish', ...about, outcome }, `late:${about.toolUseId}`);
   if (isLate && before.outcome && before.outcome !== outcome) {

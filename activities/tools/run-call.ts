@@ -33,8 +33,9 @@ export async function runCall(services: Services, input: RunInput): Promise<Call
   return withRoomToRun(services, found, mayRun(found.row, found.tool), (call) => attemptCall(call, input));
 }
 
-function mayRun({ outcome, started_at, job }: CallRow, tool: Tool | undefined): boolean {
-  return !outcome && !job && (!started_at || tool?.effect === 'idempotent');
+/** A write that has started runs again only if it was idempotent then, and still is. */
+function mayRun({ outcome, started_at, effect, job }: CallRow, tool: Tool | undefined): boolean {
+  return !outcome && !job && (!started_at || (effect === 'idempotent' && tool?.effect === 'idempotent'));
 }
 
 async function attemptCall(call: OpenCall, input: RunInput): Promise<CallReport> {
@@ -98,6 +99,7 @@ function claim(
       ...(write && {
         fingerprint: write.fingerprint,
         asked_fingerprint: asked,
+        effect: tool.effect,
         started_at: row.started_at ?? new Date().toISOString(),
         settled_at: new Date(Date.now() + tool.timeout).toISOString(),
       }),
@@ -118,12 +120,10 @@ async function runAndRecord(call: OpenCall, tool: Tool, input: unknown, terms: u
       recording = recordRun(call, 'done', value);
     } catch (error) {
       if (!isToolError(error)) throw error;
-      if (isRefusedAttempt(error)) {
-        const { cause } = error;
-        // An earlier attempt may have got through, and may be the very reason for the refusal.
-        if (call.row.started_at) throw cause instanceof Error ? cause : error;
-        if (cause) log.error(`Tool "${tool.name}" could not be run`, { toolUseId: call.block.id, error: cause });
-      }
+      const cause = isRefusedAttempt(error) ? error.cause : undefined;
+      // An earlier attempt may have got through, and may be the very reason for the refusal.
+      if (call.row.started_at) throw cause instanceof Error ? cause : error;
+      if (cause) log.error(`Tool "${tool.name}" could not be run`, { toolUseId: call.block.id, error: cause });
       recording = recordRun(call, 'failed', errorResultOf(error, call));
     }
     // After a timeout nobody waits for it.

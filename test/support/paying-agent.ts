@@ -8,7 +8,7 @@ const pay = (name, effect) =>
     name,
     description: 'Pays.',
     input: z.object({}),
-    effect,
+    effect: process.env.CLAIMED_EFFECT ?? effect,
     approval: 'none',
     async run(_input, { idempotencyKey }) {
       const paid = readFileSync('payments', { encoding: 'utf8', flag: 'a+' });
