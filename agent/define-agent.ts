@@ -14,7 +14,6 @@ import { eventTypesSchema, notifySchema } from './notify';
 import { callback, duration, name, type Duration } from './option-schemas';
 import { priceOf, priceSchema, type Price } from './prices';
 import type { Awaitable, ServerTool, Tool, ToolSource } from './tool';
-import { withdrawTool } from './withdraw';
 
 /** An Anthropic SDK client, or one of its cloud twins. */
 export interface ClaudeClient {
@@ -50,7 +49,7 @@ export interface AgentOptions<Also extends EventType = never> {
   canHandOver?: boolean;
   /** How long a conversation may wait for staff before `notify` gets one reminder. Default: no reminder. */
   handoffReminder?: Duration;
-  /** Gives Claude a tool with which to take back a waiting request when the customer changes their mind. */
+  /** Whether Claude can take back a waiting request. Default: yes, if it talks while a request waits. */
   canWithdraw?: boolean;
   /** Lets customers send images and PDFs. */
   attachments?: boolean;
@@ -93,7 +92,16 @@ type OptionsWithList<Also extends EventType> = Omit<AgentOptions<Also>, 'notify'
 /** An agent as the worker runs it. Treat it as opaque. */
 export interface Agent extends Pick<
   AgentOptions,
-  'name' | 'model' | 'system' | 'endpoint' | 'capabilities' | 'attachments' | 'context' | 'checkReply' | 'notify'
+  | 'name'
+  | 'model'
+  | 'system'
+  | 'endpoint'
+  | 'capabilities'
+  | 'attachments'
+  | 'canWithdraw'
+  | 'context'
+  | 'checkReply'
+  | 'notify'
 > {
   client?: ClaudeClient | (() => ClaudeClient | Promise<ClaudeClient>);
   notifyOn?: readonly EventType[];
@@ -181,7 +189,7 @@ const agentSchema = z.strictObject({
 
 export function defineAgent<Also extends EventType = never>(options: OptionsWithList<Also>): Agent {
   const subject = `Agent "${options.name}"`;
-  const { tools, canHandOver, canWithdraw, followUps, ...agent } = parseOptions(subject, agentSchema, options);
+  const { tools, canHandOver, followUps, ...agent } = parseOptions(subject, agentSchema, options);
   const price = priceOf(agent.model, agent.prices);
   if (agent.budget.usdPerConversation && !price) {
     throw new DefinitionError(
@@ -197,7 +205,6 @@ export function defineAgent<Also extends EventType = never>(options: OptionsWith
     tools: [
       ...tools.filter(isTool),
       ...(canHandOver ? [handOverTool()] : []),
-      ...(canWithdraw ? [withdrawTool()] : []),
       ...(followUps ? followUpTools(followUps) : []),
     ],
     serverTools: tools.filter(isServerTool),

@@ -1,12 +1,24 @@
 import { z } from 'zod';
 import { defineTool } from './define-tool';
 import { directed } from './directive';
+import type { Agent } from './define-agent';
 import type { Tool } from './tool';
 
+/** The second is for an agent that has a tool of its own by the first. */
+export const WITHDRAW_TOOLS = ['withdraw_request', 'withdraw_waiting_call'] as const;
+
+/** All of an agent's tools, with the one that withdraws a request if Claude is to have it. */
+export function withWithdrawTool({ canWithdraw, whileWaiting }: Agent, tools: Tool[]): Tool[] {
+  const canWork = whileWaiting === 'talk' && tools.some(({ approval }) => approval);
+  if (!(canWithdraw ?? canWork)) return tools;
+  const [usual, spare] = WITHDRAW_TOOLS;
+  return [...tools, withdrawTool(tools.some(({ name }) => name === usual) ? spare : usual)];
+}
+
 /** The workflow knows what waits, so it gives this call its result. */
-export function withdrawTool(): Tool {
+function withdrawTool(name: string): Tool {
   return defineTool({
-    name: 'withdraw_request',
+    name,
     description:
       'Takes back a call of yours that still waits for a person, so that it is never carried out. Use it when the customer no longer wants it. If they want something else in its place, such as another amount, withdraw the old call first and then make the new one, or both could be carried out.',
     input: z.object({

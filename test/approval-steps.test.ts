@@ -2,7 +2,7 @@ import { defineTool } from 'holdline';
 import { reply, toolUse } from 'holdline/testing';
 import { z } from 'zod';
 import { statusForCustomer } from '../http/customer-view';
-import { agentWith, days, detailsOf, ofType, refundTool, resultsIn, useTemporal } from './support/harness';
+import { agentWith, days, detailsOf, ofType, orderTool, refundTool, resultsIn, useTemporal } from './support/harness';
 
 const { start } = useTemporal();
 const asks = (amount = 400, id = 'a') => toolUse('refund', { order: '1042', amount }, id);
@@ -213,7 +213,7 @@ describe('Claude withdraws a request', () => {
 
   test('when the customer asks for another amount, so that only that one can be paid', async () => {
     const refund = refundTool();
-    const t = await start({ tools: [refund], canWithdraw: true }, [
+    const t = await start({ tools: [refund] }, [
       reply(asks(400)),
       reply(withdraws, asks(200, 'b')),
       reply('I have asked for 200 instead.'),
@@ -232,7 +232,7 @@ describe('Claude withdraws a request', () => {
 
   test('in vain once it is paid, and what it asked for in its place is dropped', async () => {
     const refund = refundTool();
-    const t = await start({ tools: [refund], canWithdraw: true }, [
+    const t = await start({ tools: [refund] }, [
       reply(asks(400)),
       reply('Refunded 400.'),
       reply(asks(200, 'b'), withdraws),
@@ -246,6 +246,30 @@ describe('Claude withdraws a request', () => {
       expect.objectContaining({ tool_use_id: 'w', is_error: true, content: expect.stringContaining('Not withdrawn') }),
     );
     expect(refund.runs).toMatchObject([{ amount: 400 }]);
+  });
+
+  test('by another name, if the agent has a tool of that name', async () => {
+    const tools = [refundTool(), orderTool('withdraw_request')];
+    const t = await start({ tools }, [
+      reply(asks(400)),
+      reply({ ...withdraws, name: 'withdraw_waiting_call' }),
+      reply('Withdrawn.'),
+    ]);
+    await t.say('Refund 400');
+
+    expect((await t.say('Never mind')).pending).toEqual([]);
+  });
+
+  test.each([
+    ['nothing needs approval', { tools: [refundTool({ approval: 'none' })] }],
+    ['messages wait for the decision', { tools: [refundTool()], whileWaiting: 'queue' }],
+    ['it is turned off', { tools: [refundTool()], canWithdraw: false }],
+  ])('but has no tool for it where %s', async (_where, agent) => {
+    const t = await start(agent, [reply('Hello.')]);
+
+    await t.say('Hello');
+
+    expect(t.requests[0].tools.map(({ name }) => name)).not.toContain('withdraw_request');
   });
 });
 

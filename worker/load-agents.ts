@@ -6,6 +6,7 @@ import { lacksOf } from '../agent/capabilities';
 import { checkServerTools } from '../agent/check-server-tools';
 import { checkToolSet } from '../agent/check-tool-set';
 import { withoutClashes } from '../agent/mcp/name-clashes';
+import { withWithdrawTool } from '../agent/withdraw';
 import type { Cleanups } from './cleanups';
 
 /** Makes each agent's client and opens its tool sources. */
@@ -36,8 +37,9 @@ export async function loadTools(agent: Agent, cleanups: Cleanups): Promise<Tool[
     opened.warnings?.forEach(warn);
     offered.push(...opened.tools);
   }
-  const { tools, warnings } = withoutClashes(offered, agent.serverTools);
+  const { tools: own, warnings } = withoutClashes(offered, agent.serverTools);
   warnings.forEach(warn);
+  const tools = withWithdrawTool(agent, own);
   checkToolSet({ ...agent, tools });
   return tools;
 }

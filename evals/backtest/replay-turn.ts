@@ -5,6 +5,7 @@ import { extendTranscript } from '../../activities/claude/extend-transcript';
 import { loadFiles } from '../../activities/claude/files/load-files';
 import { withoutThinking, type Block, type Message } from '../../activities/claude/messages';
 import type { LoadedAgent } from '../../activities/services';
+import { WITHDRAW_TOOLS } from '../../agent/withdraw';
 import type { Cut, Unread } from '../../contract/transcript';
 import type { Scope } from '../../store/schema';
 import { LimitReachedError, type Allowance } from '../allowance';
@@ -18,7 +19,7 @@ const MOST_CUTS = 2;
 /** With these, every other request would fail too. */
 const FATAL_STATUSES = [401, 402, 403, 404];
 /** To a worker these are reads, since they change only the conversation. But they look nothing up. */
-const OWN_WRITES = ['set_follow_up', 'cancel_follow_up', 'withdraw_request'];
+const OWN_WRITES = ['set_follow_up', 'cancel_follow_up', ...WITHDRAW_TOOLS];
 
 export interface Replaying {
   agent: LoadedAgent;

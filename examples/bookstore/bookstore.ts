@@ -35,7 +35,6 @@ export function createBookstore(shop: Shop, client?: AgentOptions['client'], sys
     followUps: true,
     canHandOver: true,
     handoffReminder: '15 minutes',
-    canWithdraw: true,
     client,
   });
 }
