@@ -20,7 +20,7 @@ export async function measureCosts(stage) {
   const turnWithReads = await actions(() => say(QUESTION));
   const approvedRefund = await actions(async () => {
     const [{ toolUseId }] = (await say('Call refund')).pending;
-    await chat.decide({ toolUseId, decision: 'approve', by: 'sam' });
+    await chat.decide({ toolUseId, decision: 'approve', by: 'sam', roles: ['staff'] });
     await chat.settled();
   });
 

@@ -12,6 +12,7 @@ const RECAP_EVENTS = 60;
 /** Prints a conversation as it happens, keeping the prompt and what is being typed below it. */
 export class ChatScreen {
   readonly #typed = new Set<string>();
+  readonly #versions = new Map<string, number | undefined>();
   readonly #progress = new EventEmitter();
   #following = new AbortController();
   #offset = 0;
@@ -43,7 +44,10 @@ export class ChatScreen {
       }
     })();
     await this.shown(offset);
-    for (const item of pending) this.say(describePending(item));
+    for (const item of pending) {
+      this.say(describePending(item));
+      if (item.kind === 'approval') this.#versions.set(item.toolUseId, item.version);
+    }
     for (const line of describeJobs(status)) this.say(line);
   }
 
@@ -52,6 +56,11 @@ export class ChatScreen {
     const id = randomUUID();
     if (this.terminal.terminal) this.#typed.add(id);
     return id;
+  }
+
+  /** The version of a request that was printed last. */
+  versionShown(toolUseId: string): number | undefined {
+    return this.#versions.get(toolUseId);
   }
 
   async shown(offset: number): Promise<void> {
@@ -75,6 +84,7 @@ export class ChatScreen {
   }
 
   #show(event: ConversationEvent): void {
+    if (event.type === 'approval_requested') this.#versions.set(event.toolUseId, event.version);
     if (event.type === 'text_delta') {
       if (this.#streaming !== event.replyId) this.#startLine('agent: ');
       this.#streaming = event.replyId;

@@ -70,6 +70,8 @@ export async function terminalChat(
       toolUseId: call.toolUseId,
       decision,
       by,
+      operator: true,
+      version: screen.versionShown(call.toolUseId),
       reason: words.slice(named ? 1 : 0).join(' ') || undefined,
     });
     if (ruling.verdict !== 'accepted') screen.say(explain(ruling));

@@ -25,7 +25,10 @@ import { readInputSchema } from './tool-schema';
 import { misspeltAgent } from './unknown-agent';
 import { sendUpgrade } from './upgrade-all';
 
-export type Decision = Payload<'approval'>;
+export type Decision = Payload<'approval'> & {
+  /** Gives the sender every role. */
+  operator?: boolean;
+};
 export type Resolution = Payload<'resolution'>;
 export type News = Omit<Payload<'inform'>, 'at'> & { at?: Date | string };
 export type Completion = Payload<'completion'>;
@@ -55,11 +58,10 @@ export class Conversation {
     this.#queueLimit = queueLimit;
   }
 
-  /** Resolves once the message is durable, whether or not a worker runs. A second message with the same id is dropped. */
+  /** Resolves once the message is durable, whether or not a worker runs. A retry with the same id counts once. */
   async send(text: string, options: { id?: string; files?: FileInput[] } = {}): Promise<{ id: string }> {
-    const { id = randomUUID(), files = [] } = parseInput(schemas.sendOptions, options, 'The message was not sent: ');
-    await sendMessage(this.#deployment, this.#queueLimit, this.id, { id, text, files });
-    return { id };
+    const { id, files = [] } = parseInput(schemas.sendOptions, options, 'The message was not sent: ');
+    return { id: await sendMessage(this.#deployment, this.#queueLimit, this.id, { id, text, files }) };
   }
 
   /** Whether the agent has `attachments`. */
@@ -78,14 +80,12 @@ export class Conversation {
     return schemas.isStorable(id) ? readInputSchema(this.#store.scope(this.id), id) : undefined;
   }
 
-  /**
-   * Approves or rejects a waiting call.
-   *
-   * **Without `roles`, the sender has every role**, as an operator does. `roles: undefined` is the same. When you
-   * decide for one of your users, pass their roles, or `[]` if they have none.
-   */
+  /** Approves or rejects a waiting call, with the `roles` of the person who decides. */
   async decide(decision: Decision, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('approval', decision, options);
+    const { operator = false, roles = [], ...rest } = { ...decision };
+    if (typeof operator !== 'boolean') return { verdict: 'invalid_input', problem: 'operator must be true or false' };
+    // To the workflow, a decision without roles is an operator's.
+    return this.#ask('approval', operator ? rest : { ...rest, roles }, options);
   }
 
   /** Says whether a write with an unknown outcome happened. */

@@ -3,17 +3,22 @@ import { lackedByFirstRelease } from '../contract/first-release-signals';
 import type { SignalName } from '../contract/signals';
 import { readConversation } from '../store/conversations';
 import { appendEvent } from '../store/event-log';
-import { findSignal, saveSignal } from '../store/signals';
+import { saveSignal } from '../store/signals';
 import type { Deployment } from './deployment';
 import { noteRun } from './note-run';
 import { requireCapableWorkers } from './outdated-workers';
 import { signalOwnRun } from './own-run';
 import { redactSignal } from './redaction/redact-signal';
+import { claimId, isRetry } from './signal-ids';
 import { traceSignal } from './traced';
 
 export interface OutgoingSignal {
   name: SignalName;
   payload: { id: string };
+  /** Whether the sender has chosen its id. */
+  mayBeRetry?: boolean;
+  /** Fields from the client itself, which a retry may not get again. */
+  added?: object;
   /** Goes into the event log at once. */
   event?: EventBody;
   /** Runs once nothing but Temporal can refuse the signal. */
@@ -23,13 +28,17 @@ export interface OutgoingSignal {
 /** Temporal's copy is what counts. The stored signal and the event only let readers see it before a worker has. */
 export async function sendSignal(deployment: Deployment, id: string, signal: OutgoingSignal): Promise<void> {
   const { store, workflows, redactors = [] } = deployment;
-  const row = await readConversation(store.scope(id));
-  if (await findSignal(store.scope(id), signal.name, signal.payload.id)) return;
-  const { name, payload, event } = await redactSignal(redactors, signal);
+  const scope = store.scope(id);
+  const row = await readConversation(scope);
+  const { name, payload: redacted, event } = await redactSignal(redactors, signal);
+  const sending = { name, given: signal.payload, redacted };
+  if (signal.mayBeRetry && (await isRetry(scope, sending))) return;
+  const payload = { ...redacted, ...signal.added };
   await requireCapableWorkers(workflows, id, name, payload);
   await signal.beforeSending?.();
+  if (signal.mayBeRetry) await claimId(scope, sending);
 
-  const runId = await traceSignal(store.scope(id), name, payload, () => signalOwnRun(workflows, row, name, payload));
+  const runId = await traceSignal(scope, name, payload, () => signalOwnRun(workflows, row, name, payload));
   await noteRun(deployment, id, runId, async (locked) => {
     if (event) await appendEvent(locked, event);
     // A fresh run reads a plain message from its event.

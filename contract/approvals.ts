@@ -54,7 +54,7 @@ export interface ApprovalRequest {
   customerSummary?: string;
   expiresAt: string;
   terms?: unknown;
-  /** Pass it with a decision, which then counts only for what was shown. A single plain gate has none, nor any field below. */
+  /** An approval needs it once the input or the terms have changed. A single plain gate has none, nor any field below. */
   version?: number;
   /** Which of `steps` it is at, from 1. */
   step?: number;

@@ -142,7 +142,13 @@ export type SignalName = keyof typeof SIGNALS;
 export type Payload<Name extends SignalName> = z.output<(typeof SIGNALS)[Name]['schema']>;
 
 export type ValidSignal<Name extends SignalName = SignalName> = {
-  [One in Name]: { name: One; id: string; payload: Payload<One> };
+  [One in Name]: {
+    name: One;
+    id: string;
+    payload: Payload<One>;
+    /** An earlier release has judged it, and its history is being replayed. */
+    hasEarlierRules?: true;
+  };
 }[Name];
 
 export interface MalformedSignal {

@@ -2,7 +2,7 @@
 export type Verdict =
   | 'accepted'
   | 'already_decided'
-  /** The request is no longer the `version` that the approver saw. */
+  /** The request is no longer the one that the approver saw. */
   | 'changed'
   | 'expired'
   | 'unknown_call'

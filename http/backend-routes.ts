@@ -4,7 +4,7 @@ import type { Client } from '../client';
 import { ruledRoutes } from './ruled-routes';
 
 const news = z.strictObject({
-  id: z.string().describe('News with an id that the conversation has had is dropped'),
+  id: z.string().describe('A retry with the same id counts once. Other news under that id is refused'),
   text: z.string(),
   wake: z.boolean().optional().describe('With false it starts no turn'),
   at: z.string().optional().describe('When to deliver it, in ISO 8601 with an offset'),

@@ -8,7 +8,7 @@ export const token = (most: number) =>
     .max(most);
 
 export const idempotent = z.looseObject({
-  'idempotency-key': token(128).optional().describe('A second request with the same key is dropped'),
+  'idempotency-key': token(128).optional().describe('A retry with the same key counts once. Another body under that key is refused'),
 });
 
 /** Refuses a parameter that it does not know, since a misspelt filter that was ignored would list everyone. */

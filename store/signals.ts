@@ -41,6 +41,26 @@ export function findSignal(scope: Scope, signal: string, id: string): Promise<St
   return receipts(scope).where('signal', '=', signal).where('id', '=', id).executeTakeFirst();
 }
 
+/** Keeps the digest of what is sent under an id, unless the id has one. Gives the digest that stands. */
+export async function claimSignalId(scope: Scope, signal: string, id: string, digest: string): Promise<string> {
+  const claim = await scope.db
+    .insertInto('holdline_signal_ids')
+    .values({ conversation_id: scope.id, signal, id, digest })
+    .onConflict((conflict) => conflict.columns(['conversation_id', 'signal', 'id']).doUpdateSet({ id }))
+    .returning('digest')
+    .executeTakeFirstOrThrow();
+  return claim.digest;
+}
+
+export async function findDigest(scope: Scope, signal: string, id: string): Promise<string | undefined> {
+  const claim = await scope.db
+    .selectFrom('holdline_signal_ids')
+    .select('digest')
+    .where((row) => row.and({ conversation_id: scope.id, signal, id }))
+    .executeTakeFirst();
+  return claim?.digest;
+}
+
 export function unjudgedSignals(scope: Scope): Promise<StoredSignal[]> {
   return receipts(scope).where('verdict', 'is', null).orderBy('position').execute();
 }

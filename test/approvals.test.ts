@@ -127,7 +127,7 @@ test('the first of two decisions wins, and a retry gets the same verdict', async
   const t = await start({ tools: [refund] }, [reply(asks()), reply('Refunded.')]);
   await t.say('Refund 1042');
   const approve = (id) =>
-    t.chat.decide({ toolUseId: 'toolu_1', decision: 'approve', by: 'sam', id }, { timeout: 30_000 });
+    t.chat.decide({ toolUseId: 'toolu_1', decision: 'approve', by: 'sam', roles: ['staff'], id }, { timeout: 30_000 });
 
   const rulings = await Promise.all([approve('x'), approve('y')]);
   await t.settled();

@@ -47,7 +47,10 @@ async function recordThree() {
       await chat.send(text);
       await chat.settled();
     }
-    await chat.decide({ toolUseId: (await chat.status()).pending[0].toolUseId, by: 'sam', ...decision }, PATIENT);
+    await chat.decide(
+      { toolUseId: (await chat.status()).pending[0].toolUseId, by: 'sam', roles: ['staff'], ...decision },
+      PATIENT,
+    );
     await chat.settled();
   }
   return t;

@@ -72,7 +72,7 @@ test.each([
   if (agent.idleTimeout) await hasStatus(t, 'COMPLETED');
 
   await store.restore(backup);
-  const { verdict } = await t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam' }, LONG);
+  const { verdict } = await t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam', roles: ['staff'] }, LONG);
 
   expect(verdict).not.toBe('accepted');
   expect(await t.chat.settled()).toMatchObject(IN_DOUBT);

@@ -64,7 +64,7 @@ test('with the worker killed at each stage of that story, nothing is lost or don
     await killedAt('text_delta', () => chat.send('Hello'));
     const files = [{ name: 'book.jpg', data: readFileSync(PHOTO) }];
     const { pending } = await killedAt('tool_called', () => chat.send('Order 1042 came damaged', { files }));
-    const approval = { toolUseId: pending[0].toolUseId, decision: 'approve', by: 'sam' };
+    const approval = { toolUseId: pending[0].toolUseId, decision: 'approve', by: 'sam', roles: ['staff'] };
     expect((await killedAt('decision', () => chat.decide(approval, { timeout: 0 }))).state).toBe('awaiting_job');
     await killedAt('message', () => chat.send('Do you have a dragon book?'));
     await killedAt('completion', () => moveReplacements(shop, client));

@@ -59,7 +59,7 @@ async function shop(agentOptions, workerOptions = {}) {
       const chat = await send(tool);
       const [{ toolUseId }] = (await chat.settled()).pending;
       const decide = (decision, more = {}) =>
-        chat.decide({ toolUseId, decision, by: 'sam', ...more }, { timeout: 60_000 });
+        chat.decide({ toolUseId, decision, by: 'sam', roles: ['staff'], ...more }, { timeout: 60_000 });
       return { chat, decide };
     },
   };
@@ -177,7 +177,7 @@ test('a write that waits for room is not made once its turn is stopped, unless i
   await approved.settled();
   await approved.send('credit');
   const [{ toolUseId }] = (await approved.settled()).pending;
-  await approved.decide({ toolUseId, decision: 'approve', by: 'sam' });
+  await approved.decide({ toolUseId, decision: 'approve', by: 'sam', roles: ['staff'] });
   const [interrupted, takenOver, cancelled] = await s.sendMany(3, 'credit');
   await s.untilFigure('waiting', 'kind="tool",tool="credit"', 4);
 

@@ -43,7 +43,7 @@ test('a write that has started is seen through, and the customer is told', async
   const refund = refundTool({ run: () => paying.opened });
   const t = await start({ tools: [refund] }, [reply(asks('a'))]);
   await t.say('Refund');
-  await t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam' }, PATIENT);
+  await t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam', roles: ['staff'] }, PATIENT);
   await eventually(() => refund.runs.length);
 
   await close(t);

@@ -33,7 +33,7 @@ test('a worker that lacks a tool leaves the call for one that has it', async () 
   const t = await start({ tools: [refund] }, [reply(asks('a')), reply('Refunded.')]);
   await t.say('Refund');
   await t.deploy(agentWith());
-  await t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam' }, { timeout: 30_000 });
+  await t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam', roles: ['staff'] }, { timeout: 30_000 });
   await eventually(() => logs.some(({ meta }) => meta?.error?.type === 'Missing'));
 
   await t.deploy(agentWith({ tools: [refund] }));

@@ -120,7 +120,7 @@ test('a retry stores nothing twice, even at the limit of a conversation', async 
   const files = [await png()];
 
   await Promise.all([1, 2].map(() => t.chat.send('Look', { id: 'one', files })));
-  await t.chat.send('Look', { id: 'one', files: [{ name: 'other.pdf', data: pdf() }] });
+  await expect(t.chat.send('Look', { id: 'one', files: [{ name: 'box.png', data: pdf() }] })).rejects.toThrow('new id');
 
   expect(ofType((await t.settled()).events, 'message')).toHaveLength(1);
   await expect(t.chat.send('More', { files })).rejects.toThrow('holds at most 100 files');

@@ -15,7 +15,7 @@ const { start } = useTemporal();
 const newStore = useStores();
 const asks = (id, order = '1042') => toolUse('refund', { order }, id);
 const LONG = { timeout: 30_000 };
-const approval = (toolUseId, more = {}) => ({ toolUseId, decision: 'approve', by: 'sam', ...more });
+const approval = (toolUseId, more = {}) => ({ toolUseId, decision: 'approve', by: 'sam', roles: ['staff'], ...more });
 
 describe('while the check of an edit hangs', () => {
   async function hangInCheck(fixtures) {

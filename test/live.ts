@@ -61,7 +61,7 @@ async function outcome(action) {
 
 const say = (text) => outcome(() => chat.send(text));
 const decide = ({ pending }, details) =>
-  outcome(() => chat.decide({ toolUseId: pending[0].toolUseId, by: 'staff', ...details }));
+  outcome(() => chat.decide({ toolUseId: pending[0].toolUseId, by: 'staff', roles: ['staff'], ...details }));
 const paid = () => shop.refunds().map(({ amount_try }) => amount_try);
 
 test('Claude takes the strict tools, and its thinking back in a second turn', async () => {

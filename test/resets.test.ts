@@ -17,9 +17,12 @@ async function resetAfterPaying(refund, fixtures, agent = {}) {
 }
 
 test.each([
-  ['rejected', (t) => t.chat.decide({ toolUseId: 'a', decision: 'reject', by: 'sam', reason: 'No.' }, LONG)],
+  [
+    'rejected',
+    (t) => t.chat.decide({ toolUseId: 'a', decision: 'reject', by: 'sam', roles: ['staff'], reason: 'No.' }, LONG),
+  ],
   ['withdrawn', (t) => t.chat.withdraw({ toolUseId: 'a' }, LONG)],
-  ['approved again', (t) => t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam' }, LONG)],
+  ['approved again', (t) => t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam', roles: ['staff'] }, LONG)],
 ])('a paid refund that is %s after a reset stays paid, and asking again pays nothing', async (_how, close) => {
   const refund = refundTool();
   const t = await resetAfterPaying(refund, [reply(asks('b')), reply('It was refunded already.')]);
@@ -38,7 +41,7 @@ test.each([
 test('Claude cannot withdraw a refund that was paid before a reset, nor ask for another in its place', async () => {
   const refund = refundTool();
   const instead = [toolUse('withdraw_request', { call_id: 'a' }), toolUse('refund', { order: '1042', amount: 200 })];
-  const t = await resetAfterPaying(refund, [reply(...instead), reply('It was paid.')], { canWithdraw: true });
+  const t = await resetAfterPaying(refund, [reply(...instead), reply('It was paid.')]);
 
   expect((await t.say('Make it 200')).pending).toEqual([]);
 
@@ -90,7 +93,7 @@ async function rejectAfterStarting(run) {
   const t = await start({ tools: [refund] }, [reply(asks('a')), reply('We are checking.')]);
   await t.say('Refund 1042');
   const whileWaiting = await resetPoint(t);
-  await t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam' }, LONG);
+  await t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam', roles: ['staff'] }, LONG);
   await eventually(() => refund.runs.length > 0);
   await reset(t, whileWaiting);
 

@@ -52,7 +52,7 @@ test('a decision that comes during a reply prompts another', async () => {
   await t.chat.send('Any news?');
   await t.until(({ type }) => type === 'text_delta');
 
-  await t.chat.decide({ toolUseId: 'a', decision: 'reject', by: 'sam' }, { timeout: 30_000 });
+  await t.chat.decide({ toolUseId: 'a', decision: 'reject', by: 'sam', roles: ['staff'] }, { timeout: 30_000 });
   stream.open();
 
   expect((await t.settled()).reply).toBe('Not yet.\nDeclined.');

@@ -11,6 +11,7 @@ import type {
   News,
   Ruling,
 } from '../client';
+import type { ApprovalRequest } from '../contract/approvals';
 import type { PrincipalAttributes } from '../contract/principal';
 import { TOO_LONG } from './fake-claude/check-request';
 import type { FakeClaude, SentRequest } from './fake-claude/server';
@@ -51,14 +52,16 @@ export class AgentTest {
     return this.settled();
   }
 
-  /** Decides the oldest waiting call, as the kind of person that it waits for. Without `roles`, they have every role. */
+  /** Decides the oldest waiting call as it stands, as someone that it waits for, unless `details` say otherwise. */
   async decide(decision: Decision['decision'], details: Partial<Decision> = {}): Promise<Step & Ruling> {
     const { pending, principalId } = await this.chat.status();
     const waiting = pending.filter((item) => item.kind === 'approval');
     const { toolUseId = waiting[0]?.toolUseId } = details;
     if (!toolUseId) throw new Error('No call is waiting for a decision.');
-    const by = waiting.find((call) => call.toolUseId === toolUseId)?.from === 'customer' ? principalId : 'staff';
-    return this.#ruled(this.chat.decide({ toolUseId, decision, by, ...details }, PATIENT));
+    const request = waiting.find((call) => call.toolUseId === toolUseId);
+    const by = request?.from === 'customer' ? principalId : approverFor(request);
+    const usual = { toolUseId, decision, by, version: request?.version, operator: !('roles' in details) };
+    return this.#ruled(this.chat.decide({ ...usual, ...details }, PATIENT));
   }
 
   inform(text: string, details: Partial<News> = {}): Promise<Step & Ruling> {
@@ -114,6 +117,14 @@ export class AgentTest {
     const ruling = await asking;
     return { ...(await this.settled()), ...ruling };
   }
+}
+
+/** A member of staff who has approved none of the other steps. */
+function approverFor({ step, steps = [] }: Pick<ApprovalRequest, 'step' | 'steps'> = {}): string {
+  const taken = steps.flatMap(({ approvedBy }, index) => (index + 1 === step ? [] : approvedBy));
+  let name = 'staff';
+  for (let number = 2; taken.includes(name); number++) name = `staff-${number}`;
+  return name;
 }
 
 /** A prompt that is too long is no fault: it is how Holdline finds out that it has to shorten one. */

@@ -4,12 +4,13 @@ import { lackedByFirstRelease } from '../contract/first-release-signals';
 import type { Signal } from '../contract/signals';
 import type { RoundReport } from '../contract/transcript';
 import { runCheck } from './checks';
+import { findCall } from './rules/calls';
 import { finishCheck, type FinishedCheck } from './rules/judge';
 import type { State } from './rules/state';
 
 /*
- * All that is kept so that the histories of release 0.1.0 replay. It can go when no run that a worker of that release
- * has touched is open, or within reach of a reset.
+ * All that is kept so that the histories of earlier releases replay. A release's part can go when no run that one of
+ * its workers has touched is open, or within reach of a reset.
  */
 
 /**
@@ -75,4 +76,13 @@ export function shutOutFirstRelease({ news, followUps, calls, handoff }: State):
   if (!hasNewState || mayDepartFromFirstRelease()) return;
   delete handoff?.remindAt;
   for (const { stage } of calls) if (stage.is === 'waiting') delete stage.progress;
+}
+
+/** Releases up to 0.2.0 took an approval without a version for any, and let one person approve several steps. */
+export function withRulesOfItsRelease(state: State, signal: Signal): Signal {
+  if (!('payload' in signal) || signal.name !== 'approval') return signal;
+  const stage = findCall(state, signal.payload.toolUseId)?.stage;
+  // A check that is under way can give the call steps before this signal is judged.
+  const mayHaveSteps = (stage?.is === 'waiting' && stage.progress) || state.checks.length > 0;
+  return mayHaveSteps && !patched('after-0.2.0') ? { ...signal, hasEarlierRules: true } : signal;
 }

@@ -45,7 +45,10 @@ export async function setUp({ address, folder, postgresUrl, isUnderLoad }) {
       await chat.send('Call refund');
       const [{ toolUseId }] = (await chat.settled()).pending;
       const began = performance.now();
-      const { verdict } = await chat.decide({ toolUseId, decision: 'approve', by: 'sam' }, { timeout: 60_000 });
+      const { verdict } = await chat.decide(
+        { toolUseId, decision: 'approve', by: 'sam', roles: ['staff'] },
+        { timeout: 60_000 },
+      );
       const ms = performance.now() - began;
       if (verdict !== 'accepted') throw new Error(`The verdict was ${verdict}.`);
       await chat.settled();

@@ -28,12 +28,14 @@ export function addDecisionCommands(program: Command): void {
       toolUseId: string,
       { json, ifVersion, ...rest }: Common & Pick<Decision, 'reason' | 'input'> & { ifVersion?: number },
     ) =>
-      rule(toolUseId, json, (chat) => chat.decide({ toolUseId, decision, version: ifVersion, ...rest }));
+      rule(toolUseId, json, (chat) =>
+        chat.decide({ toolUseId, decision, version: ifVersion, operator: true, ...rest }),
+      );
 
   command('approve', 'let a waiting call run')
     .option('--reason <text>', 'Claude reads it, and the customer may be told it')
     .option('--input <json>', 'run it with this input instead', parseJson)
-    .option('--if-version <number>', 'only if the request is still the version that you were shown', Number)
+    .option('--if-version <number>', 'the version that you were shown. A request that has changed needs it', Number)
     .action(decide('approve'));
 
   command('reject', 'turn a waiting call down')

@@ -30,7 +30,8 @@ export class People {
     if (!answer) return false;
     const by = isCustomers ? request.principalId : `staff-${++this.#decisions}`;
     const decision = typeof answer === 'string' ? { decision: answer } : answer;
-    requireAccepted(await this.chat.decide({ ...decision, toolUseId: request.toolUseId, by }, PATIENT));
+    const { toolUseId, version } = request;
+    requireAccepted(await this.chat.decide({ ...decision, toolUseId, version, by, operator: true }, PATIENT));
     return true;
   }
 

@@ -47,7 +47,7 @@ export async function startQueue(temporal, shell, agent) {
   async function decide(id, decision = 'reject', by = 'mia') {
     const chat = client.conversation(id);
     const [{ toolUseId, version }] = (await chat.status()).pending;
-    await chat.decide({ toolUseId, decision, by, version });
+    await chat.decide({ toolUseId, decision, by, version, operator: true });
   }
 
   const claimAsMia = (id) =>

@@ -24,7 +24,10 @@ const response = fc.oneof(
 
 const oldest = async (t, kind) => (await t.chat.status()).pending.find((item) => item.kind === kind)?.toolUseId;
 const decide = (decision) => async (t) =>
-  t.chat.decide({ toolUseId: (await oldest(t, 'approval')) ?? 'none', decision, by: 'sam' }, { timeout: 1 });
+  t.chat.decide(
+    { toolUseId: (await oldest(t, 'approval')) ?? 'none', decision, by: 'sam', roles: ['staff'] },
+    { timeout: 1 },
+  );
 const ACTIONS = {
   say: (t) => t.chat.send('Hello'),
   approve: decide('approve'),

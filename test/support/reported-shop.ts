@@ -27,7 +27,7 @@ export async function startShop(temporal, worker = {}) {
     for (const step of steps) {
       const toolUseId = (await chat.status()).pending[0]?.toolUseId;
       if (typeof step === 'string') await chat.send(step);
-      else if (step.decision) await chat.decide({ toolUseId, by: 'sam', ...step }, PATIENT);
+      else if (step.decision) await chat.decide({ toolUseId, by: 'sam', roles: ['staff'], ...step }, PATIENT);
       else if (step.outcome) await chat.close({ by: 'sam', ...step }, PATIENT);
       else if (step.score) await chat.rate(step, PATIENT);
       else await step(chat, toolUseId);

@@ -27,7 +27,7 @@ export function judgeDecision(
   const progress = approvalProgress(stage);
   const approves = decision.decision === 'approve';
 
-  if (approves && (decision.version ?? progress.version) !== progress.version) return { verdict: 'changed' };
+  if (approves && !isForThisRequest(progress, signal, state.principalId)) return { verdict: 'changed' };
   const refusal = refusalAt(stage.gate, decision, state.principalId);
   if (refusal) return refusal;
   if (!approves)
@@ -42,7 +42,34 @@ export function judgeDecision(
     now,
     isPlain: !stage.progress && (!edit?.steps || edit.changesNothing === true),
   };
-  return edit && !edit.changesNothing ? judgeEdit(state, approving, edit) : judgeApproval(state, approving);
+  if (edit && !edit.changesNothing) return judgeEdit(state, approving, edit);
+  if (hasApproved(progress, signal))
+    return { verdict: 'already_decided', problem: `${decision.by} has approved it, and it needs someone else too.` };
+  return acceptApproval(state, approving);
+}
+
+/** An approval that names no version is for the request as it was first shown at its step. */
+function isForThisRequest(progress: Progress, signal: ValidSignal<'approval'>, principalId: string): boolean {
+  const { steps, version, edit } = progress;
+  const { payload: decision, hasEarlierRules } = signal;
+  if (decision.version !== undefined) return decision.version === version;
+  if (hasEarlierRules) return true;
+
+  const open = openStep(steps);
+  const earlier = open ? steps.slice(0, steps.indexOf(open)) : [];
+  // Every showing adds one to the version.
+  const isFirstShowing = version === earlier.length + 1;
+  const mayHaveSeenOtherInput = edit && earlier.some((step) => !refusalAt(gateOf(step), decision, principalId));
+  return isFirstShowing && !mayHaveSeenOtherInput;
+}
+
+/** A member of staff counts once in a call, whatever its steps. */
+function hasApproved({ steps }: Progress, { payload, hasEarlierRules }: ValidSignal<'approval'>): boolean {
+  const open = openStep(steps);
+  const counted = steps.filter(
+    (step) => step === open || (step.from === 'staff' && open?.from === 'staff' && !hasEarlierRules),
+  );
+  return counted.some((step) => step.approvedBy.includes(payload.by));
 }
 
 interface Approving {
@@ -54,13 +81,10 @@ interface Approving {
   isPlain: boolean;
 }
 
-function judgeApproval(state: State, approving: Approving): Judgement {
+function acceptApproval(state: State, approving: Approving): Judgement {
   const { stage, decision } = approving;
   const progress = approvalProgress(stage);
   const open = openStep(progress.steps);
-  if (open?.approvedBy.includes(decision.by))
-    return { verdict: 'already_decided', problem: `${decision.by} has approved it, and it needs someone else too.` };
-
   const steps = progress.steps.map((step) => (step === open ? approvedBy(decision, step) : step));
   const next = { ...progress, steps, reason: reasonOf(state, decision) ?? progress.reason };
   return accept(() => {

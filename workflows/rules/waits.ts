@@ -37,7 +37,7 @@ const WAITING_FOR_A_PERSON = 'Not done yet: it is waiting for a person. Its resu
 export const WAITS: { [Kind in WaitStage['is']]: Wait<StageOf<Kind>> } = {
   unknown: {
     state: 'awaiting_resolution',
-    endedBy: { signal: 'resolution', purpose: 'settle it', example: { happened: true, by: 'operator' } },
+    endedBy: { signal: 'resolution', purpose: 'settle it', example: { happened: 'true or false', by: 'operator' } },
     canBeDropped: false,
     toldToClaude: WAITING_FOR_A_PERSON,
     announce: (_stage, call) => [

@@ -11,7 +11,8 @@ const stepOf = ({ steps, step = 1 }: Approval) => steps?.[step - 1] ?? { count: 
 /** Why this person cannot decide the request, if they cannot. */
 export function obstacleFor(item: Approval, me: Me): string | undefined {
   if (item.from === 'customer') return 'Waiting for the customer, who has to confirm this.';
-  if (stepOf(item).approvedBy.includes(me.id)) return 'You have approved this. It still needs someone else.';
+  if (item.steps?.some(({ from, approvedBy }) => from === 'staff' && approvedBy.includes(me.id)))
+    return 'You have approved this. It still needs someone else.';
   if (item.role && !me.roles.includes(item.role)) return `This needs the role ${item.role}, which you do not have.`;
   return undefined;
 }
