@@ -32,10 +32,10 @@ export class Desk {
   }
 
   async cases(filter: CaseFilter = {}): Promise<CasePage> {
-    const query = parseInput(schemas.caseFilter, filter, 'Cases cannot be listed: ');
+    const { view = 'all', ...query } = parseInput(schemas.caseFilter, filter, 'Cases cannot be listed: ');
     if (query.figure) await this.#store.updateTallies();
-    const isComplete = !query.q?.trim() || (await this.#catchUp());
-    const { rows, next, previous } = await readCasePage(this.#store.db, this.#viewer, query);
+    const isComplete = !query.q || (await this.#catchUp());
+    const { rows, next, previous } = await readCasePage(this.#store.db, this.#viewer, { view, ...query });
     const items = await describeCases(this.#store.db, rows);
     return { items, next, previous, ...(!isComplete && { incomplete: true }) };
   }

@@ -20,9 +20,6 @@ export type Erasure = (
 export async function erase(deployment: Deployment, given: Erasure): Promise<string[]> {
   const { store } = deployment;
   const { conversationId, principalId, tenant, by } = parseInput(schemas.erasure, given, 'Nothing was erased: ');
-  if ([conversationId, principalId].includes('') || Boolean(conversationId) === Boolean(principalId) || !by) {
-    throw new InvalidInputError('Name either a conversation or a principal to erase, and who erases it.');
-  }
   if (principalId && tenant === undefined && (await hasTenants(store.db, principalId))) {
     throw new InvalidInputError('Nothing was erased: name the tenant too, since two can have a customer with this id.');
   }

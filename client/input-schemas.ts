@@ -5,6 +5,7 @@ import { FIGURES } from '../contract/report';
 import { ID_RULE } from '../contract/signal-fields';
 import { millisecondsIn } from './duration';
 
+const NO_VALUE = 'give a value, or leave it out';
 const MAX_PRINCIPAL_LENGTH = 16_000;
 /** Past this, Node's timers fire at once. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
@@ -15,8 +16,8 @@ const idLike = (pattern: RegExp, rule: string) => z.string(rule).regex(pattern, 
 const name = idLike(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-", as text in ASCII');
 export const principalId = idLike(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'use 1 to 256 printable characters, as text');
 export const tenant = principalId;
-/** Null stands for the conversations that have no tenant, and nothing for all. */
-const tenantFilter = tenant.nullish();
+/** Null stands for the conversations that have no tenant. */
+const tenantFilter = tenant.nullable();
 const count = z.int().min(0);
 const text = z.string().max(1_000);
 const storable = text.refine(isStorable, 'must have no NUL and no lone surrogate');
@@ -26,24 +27,11 @@ export function isStorable(value: string): boolean {
   return value.isWellFormed() && !value.includes('\0');
 }
 
-export const start = z.strictObject({
-  agent: name,
-  principal: z
-    .object({ id: principalId })
-    .catchall(z.json().optional())
-    .refine(
-      (principal) => JSON.stringify(principal).length <= MAX_PRINCIPAL_LENGTH,
-      `must be at most ${MAX_PRINCIPAL_LENGTH} characters as JSON`,
-    ),
-  id: name.optional(),
-  tenant: tenant.optional(),
-});
-
 /** A program without types may give null for what it leaves out, as `next` is on the last page. */
 const optional = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
 
 /** Strict, since a filter that is ignored reaches everyone. */
-const filter = <Shape extends z.ZodRawShape>(shape: Shape) =>
+const strict = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
@@ -51,43 +39,60 @@ const filter = <Shape extends z.ZodRawShape>(shape: Shape) =>
         : undefined,
   });
 
-export const conversationFilter = filter({
+/**
+ * Each of `filters` narrows what a call reaches. It may be left out, but not be undefined, or `{ principalId: user?.id }`
+ * would reach everyone. `others`, such as a page's size, are taken as their schemas say.
+ */
+function filter<Filters extends z.ZodRawShape, Others extends z.ZodRawShape>(filters: Filters, others: Others) {
+  return strict({ ...z.object(filters).partial().shape, ...others }).superRefine((given, context) => {
+    for (const [name, value] of Object.entries<unknown>(given)) {
+      if (value === undefined && name in filters) context.addIssue({ code: 'custom', path: [name], message: NO_VALUE });
+    }
+  });
+}
+
+export const start = filter(
+  { tenant },
+  {
+    agent: name,
+    principal: z
+      .object({ id: principalId })
+      .catchall(z.json().optional())
+      .refine(
+        (principal) => JSON.stringify(principal).length <= MAX_PRINCIPAL_LENGTH,
+        `must be at most ${MAX_PRINCIPAL_LENGTH} characters as JSON`,
+      ),
+    id: name.optional(),
+  },
+);
+
+export const conversationFilter = filter(
+  { tenant: tenantFilter, id: text, agent: text, principalId: text, handedOff: z.boolean() },
+  { after: optional(z.string().max(128)), limit: count.optional() },
+);
+
+export const pendingFilter = filter(
+  { tenant: tenantFilter, principalId: storable, conversationId: text, toolUseId: text, forStaff: z.boolean() },
+  {
+    after: optional(storable.regex(/^$|^\d{4}-[^~]+~[\w-]+~./, 'must be the cursor of an item')),
+    limit: optional(count),
+  },
+);
+
+const undelivered = {
+  id: storable.regex(/^[\w-]+:\d{1,9}$/, "must be a notification's id, such as c1:12"),
+  conversationId: storable,
+  agent: storable,
+  member: storable,
   tenant: tenantFilter,
-  id: text.optional(),
-  agent: text.optional(),
-  principalId: text.optional(),
-  handedOff: optional(z.boolean()),
-  after: optional(z.string().max(128)),
-  limit: count.optional(),
-});
+};
 
-export const pendingFilter = filter({
-  tenant: tenantFilter,
-  principalId: storable.optional(),
-  conversationId: optional(text),
-  toolUseId: optional(text),
-  forStaff: optional(z.boolean()),
-  after: optional(storable.regex(/^$|^\d{4}-[^~]+~[\w-]+~./, 'must be the cursor of an item')),
-  limit: optional(count),
-});
+export const undeliveredFilter = filter(undelivered, { limit: count.optional() });
 
-const undelivered = z.strictObject({
-  id: storable.regex(/^[\w-]+:\d{1,9}$/, "must be a notification's id, such as c1:12").optional(),
-  conversationId: storable.optional(),
-  agent: storable.optional(),
-  member: storable.optional(),
-  tenant: tenantFilter,
-});
-
-export const undeliveredFilter = undelivered.extend({ limit: count.optional() });
-
-/** An id that turns out to be undefined must not stand for everything. */
-export const someUndelivered = undelivered
-  .extend({ all: z.boolean().optional() })
-  .refine(
-    ({ all = false, ...filter }) => all || Object.values<unknown>(filter).some((value) => value !== undefined),
-    'name an id, a conversation, an agent, a member or a tenant, or ask for all',
-  );
+export const someUndelivered = filter(undelivered, { all: z.boolean().optional() }).refine(
+  ({ all = false, ...filters }) => all || Object.keys(filters).length > 0,
+  'name an id, a conversation, an agent, a member or a tenant, or ask for all',
+);
 
 const TIME_RULE = 'give a date such as 2030-01-31, or a time with its offset, such as 2030-01-31T09:00:00+03:00';
 /** As the store writes times, whose order as text holds only for years of four digits. */
@@ -98,35 +103,34 @@ const time = z
   )
   .transform((given) => new Date(given).toISOString())
   .refine((iso) => /^\d/.test(iso), TIME_RULE);
-const period = { since: time.optional(), until: time.optional() };
+const period = { since: time, until: time };
 const isInOrder = ({ since, until }: { since?: string; until?: string }) => !since || !until || since <= until;
 const ORDER_RULE = 'since must not be after until';
 
-export const reportFilter = filter({ ...period, agent: storable.optional(), tenant: tenantFilter }).refine(
+export const reportFilter = filter({ ...period, agent: storable, tenant: tenantFilter }, {}).refine(
   isInOrder,
   ORDER_RULE,
 );
 
 export const figure = z.enum(FIGURES);
 
-export const deskOptions = filter({ staffId: principalId, tenant: tenantFilter });
+export const deskOptions = filter({ tenant: tenantFilter }, { staffId: principalId });
 
-export const caseView = z.enum(['decisions', 'handed_off', 'mine', 'unread', 'all']).default('all');
+export const caseView = z.enum(['decisions', 'handed_off', 'mine', 'unread', 'all']);
 export const caseOrder = z.enum(['activity', 'waiting']).default('activity');
 
-export const caseFilter = filter({
-  view: caseView,
-  q: optional(text),
-  agent: storable.optional(),
-  principalId: storable.optional(),
-  order: caseOrder,
-  limit: z.int().min(1).max(200).default(50),
-  after: optional(text),
-  before: optional(text),
-  ...period,
-  figure: figure.optional(),
-  tool: storable.optional(),
-})
+export const caseFilter = filter(
+  {
+    view: caseView,
+    q: text.regex(/\S/, NO_VALUE),
+    agent: storable,
+    principalId: storable,
+    ...period,
+    figure,
+    tool: storable,
+  },
+  { order: caseOrder, limit: z.int().min(1).max(200).default(50), after: optional(text), before: optional(text) },
+)
   .refine(({ after, before }) => !after || !before, 'give either after or before')
   .refine(isInOrder, ORDER_RULE)
   .refine(
@@ -134,42 +138,40 @@ export const caseFilter = filter({
     'tool goes with a figure of approvals',
   );
 
-export const countFilter = filter({ agent: storable.optional() });
+export const countFilter = filter({ agent: storable }, {});
 export const claimOptions = z.object({ force: optional(z.boolean()) });
 export const offset = count.max(2 ** 31 - 1);
 export const staffName = z.string().trim().pipe(principalId);
-export const staffFilter = filter({ tenant: tenantFilter, ids: optional(z.array(z.string())) });
+export const staffFilter = filter({ tenant: tenantFilter, ids: z.array(z.string()) }, {});
 
-export const erasure = filter({
-  tenant: tenantFilter,
-  conversationId: optional(text),
-  principalId: optional(storable),
-  by: optional(storable),
-});
+export const erasure = filter(
+  { tenant: tenantFilter, conversationId: text, principalId: storable },
+  { by: storable.min(1) },
+).refine(
+  ({ conversationId, principalId }) =>
+    conversationId === undefined ? principalId : conversationId && principalId === undefined,
+  'Name either a conversation or a principal to erase.',
+);
 
 const IDLE_RULE = 'give a time with its unit, such as "90 days"';
 
-export const retention = filter({
-  idleFor: z.preprocess(
-    (given) => (typeof given === 'string' ? millisecondsIn(given) : given),
-    z
-      .number(IDLE_RULE)
-      .positive(IDLE_RULE)
-      .max(100 * 365 * 86_400_000, 'must be at most 100 years'),
-  ),
-  by: storable.min(1),
-  agent: name.optional(),
-  tenant: tenantFilter,
-  dryRun: z.boolean().optional(),
-  onProgress: z.custom((given) => typeof given === 'function', 'must be a function').optional(),
-});
+export const retention = filter(
+  { agent: name, tenant: tenantFilter },
+  {
+    idleFor: z.preprocess(
+      (given) => (typeof given === 'string' ? millisecondsIn(given) : given),
+      z
+        .number(IDLE_RULE)
+        .positive(IDLE_RULE)
+        .max(100 * 365 * 86_400_000, 'must be at most 100 years'),
+    ),
+    by: storable.min(1),
+    dryRun: z.boolean().optional(),
+    onProgress: z.custom((given) => typeof given === 'function', 'must be a function').optional(),
+  },
+);
 
-export const upgradeFilter = filter({ agent: name.optional(), tenant: tenantFilter }).superRefine((given, context) => {
-  for (const [key, value] of Object.entries<unknown>(given)) {
-    if (value === undefined)
-      context.addIssue({ code: 'custom', path: [key], message: 'give a value, or leave it out' });
-  }
-});
+export const upgradeFilter = filter({ agent: name, tenant: tenantFilter }, {});
 
 export const conversationId = z.string();
 
@@ -193,7 +195,7 @@ export const verdictOptions = z.object({
   timeout: count.default(5_000).transform((ms) => Math.min(ms, MAX_TIMEOUT_MS)),
 });
 
-export const eventOptions = filter({
+export const eventOptions = strict({
   after: z.int('must be the offset of an event, or 0').min(0, 'must be the offset of an event, or 0').default(0),
   follow: z.boolean().default(true),
   signal: optional(z.instanceof(AbortSignal)),

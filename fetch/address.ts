@@ -2,6 +2,9 @@ import { notSent } from './error';
 
 export type Params = Partial<Record<'id' | 'toolUseId' | 'fileId', string>>;
 
+/** Any other parameter narrows a list, which would hold everyone's if that were dropped for want of a value. */
+const PAGING = ['after', 'before', 'limit', 'order'];
+
 /** The address of a route such as `/cases/:id`. */
 export function addressOf(base: string | URL, path: string, params: Params = {}, query: object = {}): string {
   const url = parseBase(base);
@@ -9,6 +12,8 @@ export function addressOf(base: string | URL, path: string, params: Params = {},
   url.pathname = `${url.pathname.replace(/\/+$/, '')}/v1${filled}`;
   for (const [name, value] of Object.entries(query)) {
     if (value !== undefined && value !== null) url.searchParams.set(name, String(value));
+    else if (!PAGING.includes(name))
+      throw notSent(`the filter "${name}" is ${String(value)}. Give a value, or leave it out`);
   }
   return url.href;
 }

@@ -22,6 +22,8 @@ export interface SignedIn {
   roles: string[];
   /** Null if they have none, and undefined on a server that keeps no tenants apart. */
   tenant: string | null | undefined;
+  /** Keeps a call of the client to that tenant. */
+  tenantFilter: { tenant?: string | null };
   name?: string;
   /** Tells them from another tenant's caller with the same id. */
   key: string;
@@ -50,7 +52,8 @@ export function signedIn(principal: Caller | undefined, { tenants = true }: { te
   }
   const { id, roles = [] } = principal;
   const name = schemas.staffName.safeParse(principal.name).data;
-  return { id, roles, tenant, name, key: JSON.stringify([tenant, id]), principal };
+  const tenantFilter = tenant === undefined ? {} : { tenant };
+  return { id, roles, tenant, tenantFilter, name, key: JSON.stringify([tenant, id]), principal };
 }
 
 export const isStaff = ({ roles = [] }: Pick<Caller, 'roles'>) => roles.includes('staff');
@@ -80,8 +83,8 @@ export async function backendAccess(client: Client, caller: SignedIn, id: string
 }
 
 /** Nor does it exist outside its tenant. */
-async function customerOf(client: Client, { tenant }: SignedIn, id: string): Promise<string> {
-  const [found] = await client.conversations({ id, tenant });
+async function customerOf(client: Client, { tenantFilter }: SignedIn, id: string): Promise<string> {
+  const [found] = await client.conversations({ id, ...tenantFilter });
   if (!found) throw new UnknownConversationError(id);
   return found.principalId;
 }

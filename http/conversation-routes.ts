@@ -41,7 +41,11 @@ export function addConversationRoutes(
         );
       }
       await limitStarts(request, reply);
-      const { id } = await client.start({ agent, principal: caller.principal, tenant: caller.tenant ?? undefined });
+      const { id } = await client.start({
+        agent,
+        principal: caller.principal,
+        ...(caller.tenant && { tenant: caller.tenant }),
+      });
       reply.code(201);
       return { id };
     },
@@ -52,8 +56,8 @@ export function addConversationRoutes(
     query: schemas.listQuery({ ...schemas.page, only: z.enum(['mine', 'handed_off']).optional() }),
     responses: { 200: schemas.pageOf(schemas.summary) },
     async handle({ caller, query: { only, ...page } }) {
-      const principalId = only === 'mine' || !isStaff(caller) ? caller.id : undefined;
-      const filter = { tenant: caller.tenant, principalId, handedOff: only === 'handed_off' };
+      const whose = only === 'mine' || !isStaff(caller) ? { principalId: caller.id } : {};
+      const filter = { ...caller.tenantFilter, ...whose, handedOff: only === 'handed_off' };
       const found = await client.conversations({ ...page, ...filter });
       const items = found.map(({ handoff, ...own }) => (own.principalId === caller.id ? own : { ...own, handoff }));
       return { items, next: found[page.limit - 1]?.id ?? null };

@@ -19,7 +19,7 @@ const period = {
 const reportQuery = schemas.listQuery({ ...period, agent });
 const caseQuery = schemas.listQuery({
   ...schemas.page,
-  view: caseView,
+  view: caseView.default('all'),
   q: z.string().max(1_000).optional().describe('Words to find, or the id of a customer, a conversation or a call'),
   agent,
   customer,
@@ -35,7 +35,7 @@ const nothing = z.object({});
 export function addDeskRoutes(app: FastifyInstance, client: Client): void {
   function deskOf(caller: SignedIn): Desk {
     requireStaff(caller);
-    return client.desk({ staffId: caller.id, tenant: caller.tenant });
+    return client.desk({ staffId: caller.id, ...caller.tenantFilter });
   }
 
   route(app, 'GET /approvals', {
@@ -44,8 +44,8 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
     responses: { 200: schemas.pageOf(schemas.pending) },
     async handle({ caller, query: { customer, ...page } }) {
       requireStaff(caller);
-      const filter = { tenant: caller.tenant, principalId: customer, forStaff: customer === undefined };
-      const items = await client.approvals({ ...page, ...filter });
+      const filter = customer === undefined ? { forStaff: true } : { principalId: customer };
+      const items = await client.approvals({ ...page, ...filter, ...caller.tenantFilter });
       return {
         items: items.filter(({ principalId }) => principalId !== caller.id),
         next: items[page.limit - 1]?.cursor ?? null,
@@ -57,7 +57,8 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
     summary: 'List or search the queue',
     query: caseQuery,
     responses: { 200: schemas.casePage },
-    handle: ({ caller, query: { customer, ...filter } }) => deskOf(caller).cases({ ...filter, principalId: customer }),
+    handle: ({ caller, query: { customer, ...filter } }) =>
+      deskOf(caller).cases({ ...filter, ...(customer !== undefined && { principalId: customer }) }),
   });
 
   route(app, 'GET /cases/counts', {
@@ -108,7 +109,7 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
 
   function reportFor(caller: SignedIn, query: ReportQuery): Promise<Report> {
     if (!isStaff(caller)) throw new HttpError(403, 'Only staff may see the report.');
-    return client.report({ ...query, tenant: caller.tenant });
+    return client.report({ ...query, ...caller.tenantFilter });
   }
 
   route(app, 'GET /report', {
@@ -123,7 +124,7 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
     query: reportQuery,
     responses: { 200: z.string().describe('CSV, with a row for each figure') },
     async handle({ caller, query, reply }) {
-      const csv = reportAsCsv(await reportFor(caller, query), { ...query, tenant: caller.tenant });
+      const csv = reportAsCsv(await reportFor(caller, query), { ...query, ...caller.tenantFilter });
       return reply
         .type('text/csv; charset=utf-8')
         .header('content-disposition', 'attachment; filename=report.csv')
@@ -136,7 +137,7 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
     responses: { 200: z.object({ names: z.record(z.string(), z.string()) }) },
     async handle({ caller }) {
       requireStaff(caller);
-      return { names: await client.staffNames({ tenant: caller.tenant }) };
+      return { names: await client.staffNames(caller.tenantFilter) };
     },
   });
 }

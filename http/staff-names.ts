@@ -7,15 +7,15 @@ const MAX_REMEMBERED = 10_000;
 export function nameRecorder(client: Client): (caller: SignedIn) => Promise<void> {
   const recorded = new Map<string, string>();
   return async (caller) => {
-    const { id, tenant, name, key } = caller;
+    const { id, tenantFilter, name, key } = caller;
     if (!isStaff(caller) || !name || recorded.get(key) === name) return;
-    await client.desk({ staffId: id, tenant }).setName(name);
+    await client.desk({ staffId: id, ...tenantFilter }).setName(name);
     if (recorded.size >= MAX_REMEMBERED) recorded.clear();
     recorded.set(key, name);
   };
 }
 
 /** The name of a member of staff in the caller's tenant. */
-export async function staffName(client: Client, { tenant }: SignedIn, id: string): Promise<string | undefined> {
-  return Object.values(await client.staffNames({ tenant, ids: [id] }))[0];
+export async function staffName(client: Client, { tenantFilter }: SignedIn, id: string): Promise<string | undefined> {
+  return Object.values(await client.staffNames({ ...tenantFilter, ids: [id] }))[0];
 }

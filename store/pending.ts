@@ -100,7 +100,7 @@ export async function listPending(
       sql<boolean>`(pending.since, pending.conversation_id, pending.tool_use_id) > (${since}, ${conversation}, ${call.join('~')})`,
     );
   }
-  if (filter.limit) query = query.limit(filter.limit);
+  if (filter.limit !== undefined) query = query.limit(filter.limit);
 
   const rows = await query.execute();
   const answers = rows.length > 0 ? await queuedAnswers(db, filter.conversationId) : [];

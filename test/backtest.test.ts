@@ -41,7 +41,7 @@ async function recordThree() {
       agent: 'support',
       principal: { id: 'ada' },
       id: `${id}-${randomUUID()}`,
-      tenant: id === 'edited' ? 'acme' : undefined,
+      ...(id === 'edited' && { tenant: 'acme' }),
     });
     for (const text of ['Refund 40 of A1 <script>alert(1)</script>', ...(id === 'approved' ? ['Any news?'] : [])]) {
       await chat.send(text);

@@ -152,6 +152,25 @@ test('a list refuses a misspelt filter, and names those that exist', async () =>
   );
 });
 
+test('a list refuses a filter without a value, and paging needs none', async () => {
+  const sam = (await serve({}, [])).as('sam');
+  const desk = sam.desk();
+
+  for (const none of [undefined, null, '']) {
+    const answers = await Promise.allSettled([
+      sam.conversations({ only: none }),
+      sam.approvals({ customer: none }),
+      sam.report({ agent: none }),
+      sam.reportAsCsv({ since: none }),
+      ...['view', 'q', 'customer', 'until', 'figure'].map((name) => desk.cases({ [name]: none })),
+    ]);
+    expect(answers).toMatchObject(answers.map(() => ({ reason: { status: 400 } })));
+  }
+  await expect(desk.counts({ agent: undefined })).rejects.toThrow('the filter "agent" is undefined');
+  const paging = { after: null, before: undefined, limit: undefined, order: undefined };
+  expect((await desk.cases(paging)).items).toHaveLength(1);
+});
+
 test('a list takes the parameters that are meant for authenticate, a proxy or a cache, and still filters', async () => {
   const authenticate = ({ query }) => ({ ...CALLERS[query.who], asksFor: query.only });
   const { t, url } = await serve({}, [], { authenticate });

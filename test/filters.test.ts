@@ -1,3 +1,4 @@
+import { backtest } from 'holdline/evals';
 import { reply, toolUse } from 'holdline/testing';
 import { refundTool, useTemporal } from './support/harness';
 
@@ -34,7 +35,51 @@ test('a filter that is misspelt or empty never reaches everyone', async () => {
   }
   for (const key of ['id', 'agent', 'principalId']) expect(await client.conversations({ [key]: '' })).toEqual([]);
   expect((await desk.cases({ principalId: '' })).items).toEqual([]);
-  expect(await client.approvals({ principalId: undefined })).toHaveLength(1);
+  await expect(desk.cases({ q: ' ' })).rejects.toThrow('q: give a value, or leave it out');
+  expect(await client.approvals({ limit: 0 })).toEqual([]);
+});
+
+test('a filter without a value is refused, and paging needs none', async () => {
+  const { client, chat } = await start({});
+  const desk = client.desk({ staffId: 'sam' });
+  const undelivered = 'id conversationId agent member tenant';
+  const by = 'sam';
+
+  const taken = [];
+  for (const [call, filters] of [
+    [(filter) => client.conversations(filter), 'tenant id agent principalId handedOff'],
+    [(filter) => client.approvals(filter), 'tenant principalId conversationId toolUseId forStaff'],
+    [(filter) => client.undelivered(filter), undelivered],
+    [(filter) => client.resend({ member: 'crm', ...filter }), undelivered],
+    [(filter) => client.dismiss({ all: true, ...filter }), undelivered],
+    [async (filter) => client.desk({ staffId: 'sam', ...filter }), 'tenant'],
+    [
+      (filter) => desk.cases({ figure: 'approvals.edited', ...filter }),
+      'view q agent principalId since until figure tool',
+    ],
+    [(filter) => desk.counts(filter), 'agent'],
+    [(filter) => client.staffNames(filter), 'tenant ids'],
+    [(filter) => client.report(filter), 'since until agent tenant'],
+    [(filter) => client.upgrade(filter), 'agent tenant'],
+    [(filter) => client.erase({ principalId: 'nobody', by, ...filter }), 'conversationId tenant'],
+    [(filter) => client.erase({ idleFor: '1 day', dryRun: true, by, ...filter }), 'agent tenant'],
+    [(filter) => client.start({ agent: 'support', principal: { id: 'ada' }, id: chat.id, ...filter }), 'tenant'],
+    [(filter) => backtest([], { databaseUrl: 'none', ...filter }), 'since until agent tenant'],
+  ]) {
+    for (const name of filters.split(' ')) {
+      // A tenant of null is a value: the conversations that have none.
+      for (const value of name === 'tenant' ? [undefined] : [undefined, null]) {
+        const error = await call({ [name]: value }).catch((error) => error);
+        if (error.name !== 'InvalidInputError' || !error.message.includes(`${name}: `))
+          taken.push(`${filters}: ${name} ${value}`);
+      }
+    }
+  }
+  expect(taken).toEqual([]);
+
+  const paging = { after: undefined, limit: undefined };
+  expect([await client.conversations(paging), await client.approvals(paging)]).toMatchObject([[{ id: chat.id }], []]);
+  expect((await desk.cases({ ...paging, before: null, order: undefined })).items).toHaveLength(1);
 });
 
 test('an id that is refused comes with its rule', async () => {

@@ -69,7 +69,12 @@ test('no route shows or changes anything of a conversation for a caller of anoth
     const id = `of-${owner}`;
     // Every answer must be what it was before the conversation existed.
     const before = await Promise.all(callers.map((caller) => walk(caller, id)));
-    const chat = await t.client.start({ agent: 'support', principal: { id: 'ada' }, tenant: owner, id });
+    const chat = await t.client.start({
+      agent: 'support',
+      principal: { id: 'ada' },
+      ...(owner && { tenant: owner }),
+      id,
+    });
     await chat.send('SECRET');
     const status = await chat.settled();
     await call(sam(owner, 'SECRET'), '/me');

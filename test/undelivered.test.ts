@@ -66,7 +66,7 @@ test("one plain hook's are kept too, by tenant, and go with an export, a dismiss
   const notify = failing();
   await shop.work({ notify });
   const chats = [];
-  for (const tenant of ['acme', 'globex', 'initech', undefined]) chats.push(await greet(client, { tenant }));
+  for (const tenant of ['acme', 'globex', 'initech', undefined]) chats.push(await greet(client, tenant && { tenant }));
   const [acme, globex, initech, none] = chats;
   const owners = async (filter = {}) => (await client.undelivered(filter)).map(({ conversationId }) => conversationId);
 
@@ -113,7 +113,7 @@ test('what a removed member had yet to hear is kept, and goes to no other', asyn
 });
 
 test.each([
-  ['resend', { id: undefined }, 'Nothing was sent again: name an id'],
+  ['resend', { id: undefined }, 'Nothing was sent again: id: give a value'],
   ['dismiss', {}, 'Nothing was dismissed: name an id'],
   ['resend', { id: 'c1' }, "must be a notification's id"],
   ['undelivered', { conversation: 'c1' }, '"conversation"'],

@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import type { Client, ErasureProgress, Retention } from '../../client';
 import type { Erasure } from '../../client/erase';
 import { OPERATOR } from './decision';
+import { filterOf } from '../filter-of';
 import { print, printError, printJson } from '../print';
 import { withClient } from '../with-client';
 
@@ -41,14 +42,17 @@ export function addDataCommands(program: Command): void {
     .option('--json', 'print JSON')
     .action((conversationId: string | undefined, options: EraseOptions) =>
       withClient((client) => {
-        const { idleFor, agent, dryRun, by, json } = options;
-        const tenant = options.tenant === false ? null : options.tenant;
+        const { principal, idleFor, agent, tenant, dryRun, by, json } = options;
         if (idleFor === undefined && (agent !== undefined || dryRun))
           throw new Error('Nothing was erased: --agent and --dry-run go with --idle-for.');
         if (idleFor === undefined)
-          return eraseNamed(client, { conversationId, principalId: options.principal, tenant, by } as Erasure, json);
+          return eraseNamed(
+            client,
+            { ...filterOf({ conversationId, principalId: principal, tenant }), by } as Erasure,
+            json,
+          );
         if (conversationId !== undefined) throw new Error('Nothing was erased: give a conversation or --idle-for.');
-        return eraseIdle(client, { idleFor, agent, tenant, dryRun, by }, json);
+        return eraseIdle(client, { ...filterOf({ agent, tenant }), idleFor, dryRun, by }, json);
       }),
     );
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Undelivered } from '../../client';
 import { oneLine } from '../../client/describe-event';
+import { filterOf } from '../filter-of';
 import { print, printJson } from '../print';
 import { withClient } from '../with-client';
 
@@ -19,7 +20,7 @@ export function addNotificationCommands(program: Command): void {
     .description('list the notifications that have run out of attempts, oldest first')
     .action(({ json, conversation, ...filter }: Options) =>
       withClient(async (client) => {
-        const items = await client.undelivered({ ...filter, conversationId: conversation });
+        const items = await client.undelivered({ ...filter, ...filterOf({ conversationId: conversation }) });
         if (json) printJson(items);
         else print(items.map(describeUndelivered).join('\n') || NONE);
       }),
@@ -39,7 +40,7 @@ function addAction(program: Command, action: 'resend' | 'dismiss', report: (coun
     .option('--all', 'every one')
     .action((id: string | undefined, { json, conversation, ...filter }: Options & { all?: boolean }) =>
       withClient(async (client) => {
-        const count = await client[action]({ ...filter, id, conversationId: conversation });
+        const count = await client[action]({ ...filter, ...filterOf({ id, conversationId: conversation }) });
         if (id !== undefined && count === 0)
           throw new Error(`Notification ${id} is not among the undelivered. "holdline undelivered" lists them.`);
         if (json) printJson({ count });

@@ -4,6 +4,7 @@ import { reportAsCsv } from '../../client/report-as-csv';
 import { SCORES } from '../../contract/endings';
 import type { ApprovalFigures, Report, ReportQuery } from '../../contract/report';
 import { dollars, share, timeTaken } from '../../contract/figure-text';
+import { filterOf } from '../filter-of';
 import { print, printJson } from '../print';
 import { withClient } from '../with-client';
 
@@ -22,7 +23,7 @@ export function addReportCommand(program: Command): void {
     .addOption(new Option('--csv', 'print CSV, with a row for each figure').conflicts('json'))
     .action(({ json, csv, tenant, ...query }: Options) =>
       withClient(async (client) => {
-        const filter = { ...query, tenant: tenant === false ? null : tenant };
+        const filter = { ...query, ...filterOf({ tenant }) };
         const report = await client.report(filter);
         if (json) printJson(report);
         else print(csv ? reportAsCsv(report, filter).trimEnd() : describeReport(report));

@@ -17,9 +17,9 @@ export function addShowCommands(program: Command): void {
     .description('list what waits for a person, oldest first')
     .option('--tenant <name>', "only this tenant's")
     .option('--json', 'print JSON')
-    .action(({ json, tenant }: ListOptions) =>
+    .action(({ json, ...filter }: ListOptions) =>
       withClient(async (client) => {
-        const items = await client.approvals({ tenant });
+        const items = await client.approvals(filter);
         if (json) printJson(items);
         else print(items.map(describePending).join('\n') || 'Nothing is waiting.');
       }),
@@ -36,8 +36,8 @@ export function addShowCommands(program: Command): void {
     );
 }
 
-async function list(client: Client, { json, tenant }: ListOptions): Promise<void> {
-  const conversations = await client.conversations({ tenant });
+async function list(client: Client, { json, ...filter }: ListOptions): Promise<void> {
+  const conversations = await client.conversations(filter);
   if (json) return printJson(conversations);
   const lines = conversations.map((one) =>
     [one.id, one.createdAt, one.agent, one.tenant, one.principalId, one.state].filter(Boolean).join('  '),
@@ -45,8 +45,8 @@ async function list(client: Client, { json, tenant }: ListOptions): Promise<void
   print(lines.join('\n') || 'There are no conversations yet.');
 }
 
-async function show(client: Client, id: string, { json, tenant }: ListOptions): Promise<void> {
-  if ((await client.conversations({ id, tenant })).length === 0) throw new UnknownConversationError(id);
+async function show(client: Client, id: string, { json, ...filter }: ListOptions): Promise<void> {
+  if ((await client.conversations({ id, ...filter })).length === 0) throw new UnknownConversationError(id);
   const { transcript, definitions, calls, ...status } = await client.conversation(id).export();
   if (json) return printJson(status);
 

@@ -29,7 +29,8 @@ export interface BacktestOptions {
   until?: Date | string;
   /** Whose conversations to draw. With one changed agent, it may be the name that the agent had before. */
   agent?: string;
-  tenant?: string;
+  /** Null stands for the conversations that have none. */
+  tenant?: string | null;
   /** Fields of free text, which two calls need not share to be the same: `reason`, or `refund_order.reason`. */
   ignore?: string[];
   /** It stops once it has spent this many dollars. Default: 5. */
@@ -53,7 +54,6 @@ const AT_ONCE = 4;
 const REFUSAL = 'Nothing was replayed: ';
 
 const optionsSchema = schemas.reportFilter.safeExtend({
-  tenant: schemas.tenant.optional(),
   databaseUrl: z.string().min(1).optional(),
   sample: z.int('give a whole number').min(1).max(10_000).default(50),
   seed: z.int('give a whole number').default(1),

@@ -6,7 +6,7 @@ import type { Db } from '../../store/schema';
 
 export interface SampleFilter extends Period {
   agents: string[];
-  tenant?: string;
+  tenant?: string | null;
 }
 
 /**
@@ -24,7 +24,10 @@ export async function drawSample(db: Db, filter: SampleFilter, { size, seed }: {
   if (until !== undefined) query = query.where('created_at', '<', until);
 
   const found = (await query.execute())
-    .filter(({ principal }) => tenantOf(JSON.parse(principal) as Record<string, unknown>) === tenant)
+    .filter(
+      ({ principal }) =>
+        tenant === undefined || (tenantOf(JSON.parse(principal) as Record<string, unknown>) ?? null) === tenant,
+    )
     .map(({ id }) => ({ id, rank: hash('sha256', `${seed} ${id}`) }))
     .sort((a, b) => (a.rank < b.rank ? -1 : 1));
   return { available: found.length, ids: found.slice(0, size).map(({ id }) => id) };

@@ -22,8 +22,8 @@ export async function startShop(temporal, worker = {}) {
   const options = { respond, worker };
   const t = await temporal.start({ tools, canHandOver: true }, [], options);
 
-  async function play(id, steps, { tenant } = {}) {
-    const chat = await t.client.start({ agent: 'support', principal: { id }, id, tenant });
+  async function play(id, steps, options = {}) {
+    const chat = await t.client.start({ agent: 'support', principal: { id }, id, ...options });
     for (const step of steps) {
       const toolUseId = (await chat.status()).pending[0]?.toolUseId;
       if (typeof step === 'string') await chat.send(step);

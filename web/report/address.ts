@@ -36,7 +36,7 @@ export function showReport(changes: Partial<ReportAddress>): void {
 }
 
 export function queryOf({ from, to, agent }: ReportAddress): ReportQuery {
-  return { since: from, until: daysAfter(to, 1), agent };
+  return { since: from, until: daysAfter(to, 1), ...(agent && { agent }) };
 }
 
 /** The desk's list of the conversations behind a figure. */

@@ -51,10 +51,10 @@ export async function admit(
   const { id, roles, name } = person;
   if (!roles.includes('staff')) return { refusal: 'Only staff may decide, and you do not have the role "staff".' };
 
-  const tenant = tenants ? (tenantOf(person) ?? null) : undefined;
-  const [found] = await client.conversations({ id: conversationId, tenant });
+  const tenantFilter = tenants ? { tenant: tenantOf(person) ?? null } : {};
+  const [found] = await client.conversations({ id: conversationId, ...tenantFilter });
   if (!found) return { refusal: "That conversation has been erased, or is another tenant's." };
   if (found.principalId === id) return { refusal: 'Nobody decides as staff in their own conversation.' };
-  if (name) await client.desk({ staffId: id, tenant }).setName(name);
+  if (name) await client.desk({ staffId: id, ...tenantFilter }).setName(name);
   return { by: id, roles };
 }

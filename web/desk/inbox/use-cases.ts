@@ -44,7 +44,7 @@ export function useCases(address: Address) {
   const load = async () => {
     const counting = api()
       .desk()
-      .counts({ agent: address.agent || undefined });
+      .counts(address.agent ? { agent: address.agent } : {});
     const [listing, counts] = await Promise.all([loadListing(address), counting]);
     return { listing, counts };
   };
