@@ -262,6 +262,7 @@ browserTest('the CLI writes a page on which the two sides stand next to each oth
   );
   expect(await cli('--out', 'no/such/folder.html')).toMatchObject({ code: 1 });
   expect([existsSync(file), shop.claude.requests.length]).toEqual([false, 0]);
+  writeFileSync(file, 'An earlier page', { mode: 0o644 });
   expect(await cli('--strict')).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(/Approved by staff, and no longer asked for +1 of 1/),

@@ -1,4 +1,4 @@
-import { closeSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, fchmodSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { dollars } from '../../contract/figure-text';
 import type { BacktestOptions, BacktestPlan, BacktestReport } from '../../evals';
@@ -54,6 +54,8 @@ async function run(module: string, { out, strict, json, ...options }: Options): 
     onProgress: ({ done, total, usd }) => printError(`${done} of ${total}  (${dollars(usd)} so far)`),
   });
   if (page === undefined) return;
+  // A file that was there already has kept its mode.
+  fchmodSync(page, 0o600);
   ftruncateSync(page);
   writeFileSync(page, backtestPage(report));
   closeSync(page);
