@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import fastify from 'fastify';
+import fastify, { type FastifyRequest } from 'fastify';
 import { sql } from 'kysely';
 import { connect } from '../dist/client';
 import { holdlineApi } from '../dist/http';
@@ -23,7 +23,7 @@ const { values: options } = parseArgs({
 });
 const TOTAL = Number(options.conversations);
 const RUNS = 7;
-const TENANTS = { 'No tenant': '', 'Large tenant': 'large', 'Small tenant': 'small-0' };
+const TENANTS = { 'All tenants': '', 'Large tenant': 'large', 'Small tenant': 'small-0' };
 /** Its tenant is `small-0`, and the next one's is `large`. */
 const SAMPLE = 1_003;
 const DEEP = `activity~after~2026-01-02T00:00:00.000Z~0`;
@@ -108,16 +108,15 @@ async function measure(url: string): Promise<void> {
   if (!isFilled) await prepare(url);
   const client = await connect({ databaseUrl: url });
   const app = fastify();
-  await app.register(holdlineApi, {
-    client,
-    authenticate: ({ headers }) => ({ id: 'sam', roles: ['staff'], tenant: headers.tenant }),
-  });
+  const authenticate = ({ headers }: FastifyRequest) => ({ id: 'sam', roles: ['staff'], tenant: headers.tenant });
+  await app.register(holdlineApi, { client, authenticate });
+  await app.register(holdlineApi, { client, authenticate, tenants: false, prefix: '/all' });
 
   const table: Record<string, Record<string, number>> = {};
   for (const [column, tenant] of Object.entries(TENANTS)) {
     for (const [name, path] of Object.entries(requestsOf(tenant === 'large' ? SAMPLE + 1 : SAMPLE))) {
       const ask = async () => {
-        const response = await app.inject({ url: `/v1${path}`, headers: { tenant } });
+        const response = await app.inject({ url: `${tenant ? '' : '/all'}/v1${path}`, headers: { tenant } });
         if (response.statusCode !== 200) throw new Error(`${path}: ${response.body}`);
       };
       const taken = [];

@@ -4,6 +4,7 @@ import type { Principal } from '../contract/principal';
 import type { ConversationSummary } from '../contract/conversations';
 import type { InboxItem } from '../contract/inbox';
 import type { Report } from '../contract/report';
+import { tenantOf } from '../contract/tenant';
 import { listAgents } from '../store/agents';
 import { attachStore } from '../store/attached-store';
 import { readPreviews } from '../store/cases/previews';
@@ -37,7 +38,7 @@ import { readReport, type ReportFilter } from './report';
 import { resolveSettings, type Settings } from './settings';
 import { startRun } from './start-run';
 import { savedStatus } from './status';
-import { principalIn, tenantOf } from './tenant';
+import { principalIn } from './tenant';
 import { traceStart } from './traced';
 import { unknownAgentWarner } from './unknown-agent';
 import { upgradeAll, type UpgradeFilter, type UpgradeReport } from './upgrade-all';
@@ -73,28 +74,25 @@ export class Client {
     agent: string;
     principal: Principal;
     id?: string;
-    /** The business that it belongs to, for good. Tools and hooks see it as `principal.tenant`. */
+    /** The business that it belongs to, for good. It sets `principal.tenant`, which says the same. */
     tenant?: string;
   }): Promise<Conversation> {
     const {
       agent,
-      principal,
+      principal: given,
       tenant,
       id = randomUUID(),
     } = parseInput(schemas.start, options, 'The conversation was not started: ');
+    const principal = principalIn(tenant, given);
 
     if (await isErased(this.#store.scope(id)))
       throw new InvalidInputError(`Conversation ${id} was erased. Choose another id.`);
-    await createConversation(this.#store.db, id, agent, principalIn(tenant, principal), tenant);
+    await createConversation(this.#store.db, id, agent, principal);
     const row = await readConversation(this.#store.scope(id));
     if (row.agent !== agent || row.principal_id !== principal.id) {
       throw new InvalidInputError(`Conversation ${id} belongs to another agent or principal. Choose another id.`);
     }
-    const isInTenant =
-      tenant === undefined
-        ? row.tenant === null || row.tenant === tenantOf(principal)
-        : row.principal_tenant === tenant;
-    if (!isInTenant) {
+    if (row.tenant !== tenantOf(principal)) {
       throw new InvalidInputError(`Conversation ${id} belongs to another tenant. Choose another id.`);
     }
     await this.#warnIfUnknown(agent);
@@ -153,7 +151,7 @@ export class Client {
     return listStaffNames(this.#store.db, parseInput(schemas.staffFilter, filter, 'Staff cannot be listed: '));
   }
 
-  /** Whether any conversation was started in a tenant. */
+  /** Whether any conversation belongs to a tenant. */
   hasTenants(): Promise<boolean> {
     return hasTenants(this.#store.db);
   }

@@ -1,9 +1,15 @@
+import { workflowIdOf } from '../contract/workflow';
 import type { RunsToDelete } from '../store/erasures';
+import { deleteSideWorkflows } from './delete-side-workflows';
 import { isOwnRun } from './own-run';
 import type { Workflows } from './workflows';
 
 /** Deletes the runs that the store has noted, and any others that Temporal has, but for another deployment's. */
-export async function deleteRuns(workflows: Workflows, { id, runs, ownRunId }: RunsToDelete): Promise<void> {
+export async function deleteRuns(
+  workflows: Workflows,
+  { id, runs, ownRunId, sideWorkflows = [] }: RunsToDelete,
+): Promise<void> {
+  const workflowId = workflowIdOf(id);
   const toDelete = new Set(runs);
 
   // An open run may continue as new before it is terminated.
@@ -17,17 +23,13 @@ export async function deleteRuns(workflows: Workflows, { id, runs, ownRunId }: R
     if (!newest.isOpen) break;
     await workflows.terminate(newest, 'Erased');
   }
-  for await (const run of workflows.listRunsOf(id)) {
+  for await (const run of workflows.listRunsWithId(workflowId)) {
     if (await isOwnRun(workflows, run, ownRunId)) toDelete.add(run.runId);
   }
 
-  // The user's own workflow goes on: it may be moving money.
-  for await (const job of workflows.listJobsOf(id)) {
-    if (job.isOpen) await workflows.terminate(job, 'Erased');
-    await workflows.delete(job.conversationId, job.runId);
-  }
+  await deleteSideWorkflows(workflows, id, sideWorkflows);
 
-  // The run that vouches for the others goes last, in case this is cut short.
+  // Delete `ownRunId` last: if this is cut short, `isOwnRun` needs it again.
   if (ownRunId && toDelete.delete(ownRunId)) toDelete.add(ownRunId);
-  for (const runId of toDelete) await workflows.delete(id, runId);
+  for (const runId of toDelete) await workflows.delete({ workflowId, runId });
 }

@@ -47,13 +47,13 @@ export async function eraseIdle(deployment: Deployment, given: Retention): Promi
   const pageAfter = (after = '') => idleConversations(store.db, filter, { after, limit: A_BATCH });
 
   report();
-  if (!dryRun) await workflows.ping().then(() => finishErasures(deployment));
+  if (!dryRun) await workflows.ping().then(() => finishErasures(deployment, tenant));
   for (let page = await pageAfter(); page.length > 0; page = await pageAfter(page.at(-1)?.id)) {
     for (const row of page) {
       if (isUnfinished(row) || !(dryRun || (await buryIfStillIdle(store, filter, row.id, by)))) spared++;
       else erased.push(row.id);
     }
-    if (!dryRun) await finishErasures(deployment);
+    if (!dryRun) await finishErasures(deployment, tenant);
     report();
   }
   return erased;

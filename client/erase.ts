@@ -1,7 +1,9 @@
-import { bury, finishErasure, isErased, unfinishedErasures } from '../store/erasures';
+import { findConversation } from '../store/conversations';
+import { bury, findTombstone, finishErasure, unfinishedErasures } from '../store/erasures';
 import { UnknownConversationError } from '../store/errors';
 import { listConversations } from '../store/list-conversations';
-import { hasTenants } from '../store/tenants';
+import type { Store } from '../store/store';
+import { hasTenants, type TenantFilter } from '../store/tenants';
 import { deleteRuns } from './delete-runs';
 import type { Deployment } from './deployment';
 import { InvalidInputError, UnreachableError } from './errors';
@@ -16,28 +18,55 @@ export type Erasure = (
   tenant?: string | null;
 };
 
-/** The tombstones come first, so that nothing writes again. An erasure that was cut short is finished by the next. */
-export async function erase(deployment: Deployment, given: Erasure): Promise<string[]> {
-  const { store } = deployment;
-  const { conversationId, principalId, tenant, by } = parseInput(schemas.erasure, given, 'Nothing was erased: ');
-  if (principalId && tenant === undefined && (await hasTenants(store.db, principalId))) {
-    throw new InvalidInputError('Nothing was erased: name the tenant too, since two can have a customer with this id.');
-  }
-  if (conversationId && !(await isErased(store.scope(conversationId)))) {
-    const [found] = await listConversations(store.db, { id: conversationId, tenant });
-    if (!found) throw new UnknownConversationError(conversationId);
-    await store.write(conversationId, (locked) => bury(locked, by));
-  }
-  for (let page; principalId && (page = await listConversations(store.db, { principalId, tenant })).length > 0;) {
-    for (const { id } of page) await store.write(id, (locked) => bury(locked, by));
-  }
+type Order = Pick<Erasure, 'by' | 'tenant'>;
 
-  return finishErasures(deployment);
+interface Buried {
+  ids: string[];
+  tenant: string | null;
 }
 
-/** Deletes from Temporal what has a tombstone in the store. Gives the ids. */
-export async function finishErasures({ store, workflows }: Deployment): Promise<string[]> {
-  const erased = await unfinishedErasures(store.db);
+/** The tombstones come first, so that nothing writes again. An erasure that was cut short is finished by its tenant's next. */
+export async function erase(deployment: Deployment, given: Erasure): Promise<string[]> {
+  const { conversationId, principalId = '', ...order } = parseInput(schemas.erasure, given, 'Nothing was erased: ');
+  const { ids, tenant } = await (conversationId
+    ? buryConversation(deployment.store, conversationId, order)
+    : buryPrincipal(deployment.store, principalId, order));
+  // Another erasure may have finished some of these meanwhile.
+  return [...new Set([...ids, ...(await finishErasures(deployment, tenant))])];
+}
+
+async function buryConversation(store: Store, id: string, { tenant, by }: Order): Promise<Buried> {
+  const row = await findConversation(store.scope(id));
+  const found = row ?? (await findTombstone(store.scope(id)));
+  if (!found || (tenant !== undefined && found.tenant !== tenant)) throw new UnknownConversationError(id);
+  if (row) await buryUnlessErased(store, id, by);
+  return { ids: row ? [id] : [], tenant: found.tenant };
+}
+
+async function buryPrincipal(store: Store, principalId: string, { tenant, by }: Order): Promise<Buried> {
+  if (tenant === undefined && (await hasTenants(store.db, principalId))) {
+    throw new InvalidInputError('Nothing was erased: name the tenant too, since two can have a customer with this id.');
+  }
+  const filter = { principalId, tenant: tenant ?? null };
+  const ids = [];
+  for (let page; (page = await listConversations(store.db, filter)).length > 0;) {
+    for (const { id } of page) await buryUnlessErased(store, id, by);
+    ids.push(...page.map(({ id }) => id));
+  }
+  return { ids, tenant: filter.tenant };
+}
+
+async function buryUnlessErased(store: Store, id: string, by: string): Promise<void> {
+  try {
+    await store.write(id, (locked) => bury(locked, by));
+  } catch (error) {
+    if (!(error instanceof UnknownConversationError)) throw error;
+  }
+}
+
+/** Deletes from Temporal those of the tenant's conversations that have a tombstone in the store. Gives the ids. */
+export async function finishErasures({ store, workflows }: Deployment, tenant: TenantFilter): Promise<string[]> {
+  const erased = await unfinishedErasures(store.db, tenant);
   const failures = [];
   for (const erasure of erased) {
     try {

@@ -16,6 +16,11 @@ const idLike = (pattern: RegExp, rule: string) => z.string(rule).regex(pattern, 
 const name = idLike(/^[\w-]{1,128}$/, 'use 1 to 128 letters, digits, "_" or "-", as text in ASCII');
 export const principalId = idLike(/^[^\p{Cc}\p{Cs}]{1,256}$/u, 'use 1 to 256 printable characters, as text');
 export const tenant = principalId;
+const TENANT_RULE = 'name a tenant by 1 to 256 printable characters, or by a number';
+/** A larger number has been rounded, and may be another tenant's too. */
+const exactNumber = z.number().refine((value) => Math.abs(value) <= Number.MAX_SAFE_INTEGER, TENANT_RULE);
+/** The `tenant` of a principal or a caller, for `tenantOf`. */
+export const tenantAttribute = z.union([tenant, z.literal(''), exactNumber], TENANT_RULE).nullish();
 /** Null stands for the conversations that have no tenant. */
 const tenantFilter = tenant.nullable();
 const count = z.int().min(0);
@@ -56,7 +61,7 @@ export const start = filter(
   {
     agent: name,
     principal: z
-      .object({ id: principalId })
+      .object({ id: principalId, tenant: tenantAttribute })
       .catchall(z.json().optional())
       .refine(
         (principal) => JSON.stringify(principal).length <= MAX_PRINCIPAL_LENGTH,

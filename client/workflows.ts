@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import {
   Client,
   Connection,
@@ -26,12 +25,21 @@ const NOT_FOUND = 5;
 const UNIMPLEMENTED = 12;
 const WORKFLOW_TASKS = proto.api.enums.v1.TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW;
 
-export interface Run {
-  conversationId: string;
+/** A run of any workflow. */
+export interface Execution {
+  workflowId: string;
   runId: string;
+  type: string;
   taskQueue: string;
   isOpen: boolean;
 }
+
+/** A run of a conversation's own workflow. */
+export interface Run extends Execution {
+  conversationId: string;
+}
+
+type RunKey = Pick<Execution, 'workflowId' | 'runId'>;
 
 /** The client's side of Temporal. */
 export class Workflows {
@@ -62,14 +70,9 @@ export class Workflows {
     }
   }
 
-  /** Does nothing if it is under way. It has a job's id, so that an erasure finds it. */
-  async startDelivery(input: DeliveryInput, since: string): Promise<void> {
-    const key = `notify-${input.offset}-${hash('sha256', since + input.member).slice(0, 12)}`;
-    const options = {
-      workflowId: jobWorkflowIdOf(input.conversationId, key),
-      taskQueue: this.taskQueue,
-      args: [input],
-    };
+  /** Does nothing if it is under way. */
+  async startDelivery(workflowId: string, input: DeliveryInput): Promise<void> {
+    const options = { workflowId, taskQueue: this.taskQueue, args: [input] };
     await this.#call(() => this.temporal.workflow.start('delivery', options)).catch((error: unknown) => {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
     });
@@ -111,27 +114,48 @@ export class Workflows {
     return this.#list(`WorkflowType = 'conversation' AND TaskQueue = ${JSON.stringify(this.taskQueue)} AND ${query}`);
   }
 
-  /** The runs with the conversation's workflow id, on any task queue. */
-  listRunsOf(conversationId: string): AsyncGenerator<Run> {
-    return this.#list(`WorkflowId = ${JSON.stringify(workflowIdOf(conversationId))}`);
+  /** On any task queue. */
+  listRunsWithId(workflowId: string): AsyncGenerator<Run> {
+    return this.#list(`WorkflowId = ${JSON.stringify(workflowId)}`);
   }
 
-  /** The runs of the conversation's `workflowTool` jobs and deliveries. Each has its own id in place of the conversation's. */
-  listJobsOf(conversationId: string): AsyncGenerator<Run> {
+  /** The runs of the conversation's `workflowTool` jobs and deliveries. */
+  listJobsOf(conversationId: string): AsyncGenerator<Execution> {
     const prefix = JSON.stringify(jobWorkflowIdOf(conversationId, ''));
     return this.#list(`WorkflowId STARTS_WITH ${prefix} AND TaskQueue = ${JSON.stringify(this.taskQueue)}`);
   }
 
-  async terminate({ conversationId, runId }: Run, reason: string): Promise<void> {
-    await this.#unlessGone(() => this.#handle(conversationId, runId).terminate(reason));
+  /** Unlike a list, it does not lag. */
+  async newestRun(workflowId: string): Promise<Execution | undefined> {
+    const found = await this.#unlessGone(() => this.temporal.workflow.getHandle(workflowId).describe());
+    return found && runOf(found);
   }
 
-  async delete(conversationId: string, runId: string): Promise<void> {
+  /** The id of the run that this one continues, if any. */
+  async runBefore({ workflowId, runId }: RunKey): Promise<string | undefined> {
     const { workflowService, options } = this.temporal;
-    const workflowExecution = { workflowId: workflowIdOf(conversationId), runId };
-    await this.#unlessGone(() =>
-      workflowService.deleteWorkflowExecution({ namespace: options.namespace, workflowExecution }),
+    const request = { namespace: options.namespace, execution: { workflowId, runId }, maximumPageSize: 1 };
+    const page = await this.#unlessGone(() => workflowService.getWorkflowExecutionHistory(request));
+    return page?.history?.events?.[0]?.workflowExecutionStartedEventAttributes?.continuedExecutionRunId || undefined;
+  }
+
+  /** The ids of the workflows that a run has asked Temporal to start. */
+  async childrenOf({ workflowId, runId }: RunKey): Promise<string[]> {
+    const history = await this.#unlessGone(() => this.temporal.workflow.getHandle(workflowId, runId).fetchHistory());
+    return (history?.events ?? []).flatMap(
+      (event) => event.startChildWorkflowExecutionInitiatedEventAttributes?.workflowId ?? [],
     );
+  }
+
+  async terminate({ workflowId, runId }: RunKey, reason: string): Promise<void> {
+    await this.#unlessGone(() => this.temporal.workflow.getHandle(workflowId, runId).terminate(reason));
+  }
+
+  /** That run, or else the newest. Temporal terminates it if it is open. */
+  async delete({ workflowId, runId }: { workflowId: string; runId?: string }): Promise<void> {
+    const { workflowService, options } = this.temporal;
+    const request = { namespace: options.namespace, workflowExecution: { workflowId, runId } };
+    await this.#unlessGone(() => workflowService.deleteWorkflowExecution(request));
   }
 
   /** The identities of the workers that poll the task queue. None on the time-skipping server, which keeps no list. */
@@ -193,6 +217,13 @@ export class Workflows {
   }
 }
 
-function runOf({ workflowId, runId, taskQueue, status }: Omit<WorkflowExecutionInfo, 'raw'>): Run {
-  return { conversationId: conversationIdOf(workflowId), runId, taskQueue, isOpen: status.name === 'RUNNING' };
+function runOf({ workflowId, runId, type, taskQueue, status }: Omit<WorkflowExecutionInfo, 'raw'>): Run {
+  return {
+    conversationId: conversationIdOf(workflowId),
+    workflowId,
+    runId,
+    type,
+    taskQueue,
+    isOpen: status.name === 'RUNNING',
+  };
 }

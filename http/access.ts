@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { UnknownConversationError, type Client, type Conversation, type ConversationStatus } from '../client';
 import * as schemas from '../client/input-schemas';
-import { tenantOf } from '../client/tenant';
+import { tenantOf } from '../contract/tenant';
 import { HttpError } from './errors';
 
 /** Who makes a request. It becomes the principal of the conversations that they start. */
@@ -46,10 +46,10 @@ export function signedIn(principal: Caller | undefined, { tenants = true }: { te
   if (!callerSchema.safeParse(principal).success) {
     throw new HttpError(401, "The caller's id must be 1 to 256 printable characters, and their roles a list of names.");
   }
-  const tenant = tenants ? (tenantOf(principal) ?? null) : undefined;
-  if (tenant && !schemas.tenant.safeParse(tenant).success) {
-    throw new HttpError(401, "The caller's tenant must be 1 to 256 printable characters.");
+  if (tenants && !schemas.tenantAttribute.safeParse(principal.tenant).success) {
+    throw new HttpError(401, "The caller's tenant must be 1 to 256 printable characters, or a number.");
   }
+  const tenant = tenants ? tenantOf(principal) : undefined;
   const { id, roles = [] } = principal;
   const name = schemas.staffName.safeParse(principal.name).data;
   const tenantFilter = tenant === undefined ? {} : { tenant };

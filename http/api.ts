@@ -25,7 +25,7 @@ export interface ApiOptions {
   origins?: string[];
   /** The agents that callers are shown, and may start a conversation with. Default: all that workers serve. */
   agents?: string[];
-  /** With false, a caller's `tenant` is an attribute like any other, and staff reach every conversation. */
+  /** With false, callers are not kept to their `tenant`, and staff reach every conversation. */
   tenants?: boolean;
   limits?: Partial<Limits>;
   /** Where Temporal UI shows the namespace, for links on the staff desk. */

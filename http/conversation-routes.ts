@@ -41,11 +41,7 @@ export function addConversationRoutes(
         );
       }
       await limitStarts(request, reply);
-      const { id } = await client.start({
-        agent,
-        principal: caller.principal,
-        ...(caller.tenant && { tenant: caller.tenant }),
-      });
+      const { id } = await client.start({ agent, principal: caller.principal });
       reply.code(201);
       return { id };
     },

@@ -4,18 +4,13 @@ import type { ConversationRow, Db, Locked, Scope } from './schema';
 import { NO_USAGE, type Usage } from '../contract/budgets';
 import type { Snapshot } from '../contract/state';
 import type { Status } from '../contract/status';
+import { tenantOf } from '../contract/tenant';
 import { UnknownConversationError } from './errors';
 
 const IDS_PER_QUERY = 100;
 
 /** Does nothing if the id is taken. */
-export async function createConversation(
-  db: Db,
-  id: string,
-  agent: string,
-  principal: { id: string },
-  tenant?: string,
-): Promise<void> {
+export async function createConversation(db: Db, id: string, agent: string, principal: { id: string }): Promise<void> {
   await db
     .insertInto('holdline_conversations')
     .values({
@@ -23,7 +18,7 @@ export async function createConversation(
       agent,
       principal_id: principal.id,
       principal: JSON.stringify(principal),
-      tenant,
+      tenant: tenantOf(principal),
       created_at: new Date().toISOString(),
       last_offset: 0,
       revision: 0,

@@ -5,15 +5,9 @@ import type { MediaType } from '../contract/files';
 import type { Pending } from '../contract/status';
 import type { Verdict } from '../contract/verdicts';
 
-/** See `ofTenant`. */
-export interface TenantColumns {
-  /** The tenant that the conversation was started in. */
+export interface ConversationRow {
+  /** `tenantOf` its principal, which never changes. Its case, its tally and its tombstone have a copy. */
   tenant: string | null;
-  /** Its principal's `tenant` attribute at the start, as a trigger copies it. If `tenant` is set, this is the same. */
-  principal_tenant: string | null;
-}
-
-export interface ConversationRow extends TenantColumns {
   id: string;
   agent: string;
   principal_id: string;
@@ -116,8 +110,9 @@ export interface FileRow {
 }
 
 /** What the staff's queue sorts and filters a conversation by. Triggers keep all but the claim and `indexed_offset`. */
-export interface CaseRow extends TenantColumns {
+export interface CaseRow {
   number: Generated<number>;
+  tenant: string | null;
   agent: string;
   principal_id: string;
   /** Of the last event that says something. */
@@ -177,8 +172,9 @@ export interface SlackCardRow {
 }
 
 /** What the report counts of one conversation. It holds nothing personal, and outlasts an erasure. */
-export interface TallyRow extends TenantColumns, Tally {
+export interface TallyRow extends Tally {
   number: Generated<number>;
+  tenant: string | null;
   /** Null once it has been erased. */
   conversation_id: string | null;
   agent: string;
@@ -230,17 +226,21 @@ export interface Tables {
     ends_at: string;
     takes_files: 0 | 1 | null;
   };
-  /** All that stays of an erased conversation. `runs` lists the Temporal runs that are still to be deleted. */
-  holdline_erasures: TenantColumns & {
+  /** All that stays of an erased conversation. `runs` and `side_workflows` list what Temporal has yet to delete. */
+  holdline_erasures: {
     id: string;
+    tenant: string | null;
     at: string;
     erased_by: string;
     runs: string | null;
+    side_workflows: string | null;
     /** These two are the conversation's. Null if it was erased before the store had the columns. */
     own_run_id: string | null;
     created_at: string | null;
   };
   holdline_runs: Part<{ run_id: string }>;
+  /** Its jobs and deliveries, and the user's workflows that those jobs start. Each is noted before it starts. */
+  holdline_side_workflows: Part<{ workflow_id: string }>;
   holdline_conversations: ConversationRow;
   holdline_cases: Part<CaseRow>;
   /** Who has read all of a case's news. More news removes its rows. */

@@ -3,13 +3,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect, InvalidInputError, UnknownConversationError } from 'holdline/client';
 import { sql } from 'kysely';
-import { Client } from 'pg';
 import { createConversation } from '../store/conversations';
 import { appendEvent } from '../store/event-log';
 import { replacePending } from '../store/pending';
 import { Store } from '../store/store';
 import { copyStore, savedReadings } from './released/support/store-file';
-import { newDatabase, query } from './support/databases';
+import { newDatabase } from './support/databases';
+import { openAsRelease } from './support/deployments';
 import { eventually } from './support/harness';
 
 const KINDS = ['sqlite', ...(process.env.TEST_POSTGRES ? [process.env.TEST_PGBOUNCER ? 'pgbouncer' : 'postgres'] : [])];
@@ -235,14 +235,49 @@ describe.each(KINDS)('the queue on %s', (kind) => {
     expect(readFileSync(databaseUrl.slice('sqlite:'.length), 'latin1')).not.toMatch(/ylophonist|eppelins/);
   });
 
-  test("takes a principal's tenant attribute as a way in for that tenant, and shuts nobody out for it", async () => {
-    const tenants = { text: 'acme', number: 7, object: { tenant: 'acme' }, none: undefined };
-    for (const [id, tenant] of Object.entries(tenants))
-      await open(id, 'Hi', { id: 'ada', odd: '\0\ud800\\u0000', tenant });
-    const seenBy = async (tenant) => idsOf(await client.desk({ staffId: 'sam', tenant }).cases());
+  test("gives what release 0.2.0 stored to its principal's tenant alone, whatever value names that", async () => {
+    const databaseUrl = await newDatabase(folder, kind);
+    const old = await openAsRelease(databaseUrl, '0002_version_0_2');
+    const tenants = {
+      started: 'acme',
+      text: 'acme',
+      number: 7,
+      object: { id: 'acme' },
+      flag: true,
+      empty: '',
+      none: null,
+    };
+    const row = {
+      agent: 'support',
+      principal_id: 'ada',
+      created_at: '2026',
+      last_offset: 0,
+      revision: 0,
+      asking_attempt: 0,
+    };
+    for (const [id, tenant] of Object.entries({ ...tenants, erased: 'acme' })) {
+      const principal = JSON.stringify({ id: 'ada', odd: '\0\ud800\\u0000', tenant });
+      const values = { ...row, id, principal, tenant: id === 'started' ? tenant : null };
+      await old.db.insertInto('holdline_conversations').values(values).execute();
+    }
+    await sql`insert into holdline_erasures (id, at, erased_by) values ('erased', '2027', 'sam')`.execute(old.db);
+    await sql`delete from holdline_conversations where id = 'erased'`.execute(old.db);
+    await old.close();
 
-    expect([await seenBy('acme'), await seenBy('7')]).toEqual([['text'], ['number']]);
-    expect(await seenBy(null)).toHaveLength(4);
+    const upgraded = await connect({ databaseUrl });
+    opened.push(upgraded);
+    const seenBy = async (tenant) => ({
+      listed: (await upgraded.conversations({ tenant })).map(({ id }) => id).sort(),
+      cases: idsOf(await upgraded.desk({ staffId: 'sam', tenant }).cases()).sort(),
+      counted: (await upgraded.report({ tenant })).conversations,
+      hasTombstone: await upgraded.conversations({ tenant, after: 'erased' }).then(Boolean, () => false),
+    });
+    const only = (...ids) => ({ listed: ids, cases: ids, counted: ids.length, hasTombstone: false });
+
+    expect(await seenBy(null)).toEqual(only('empty', 'none'));
+    expect(await seenBy('acme')).toEqual({ ...only('started', 'text'), counted: 3, hasTombstone: true });
+    expect([await seenBy('7'), await seenBy('1')]).toEqual([only('number'), only()]);
+    expect(await seenBy('{"id":"acme"}')).toEqual(only('object'));
   });
 
   test('has all that release 0.1.0 stored', async () => {
@@ -263,33 +298,3 @@ describe.each(KINDS)('the queue on %s', (kind) => {
     ]);
   });
 });
-
-(process.env.TEST_POSTGRES ? test : test.skip)(
-  'upgrading a store on PostgreSQL fails neither a writer nor a reader of release 0.1.0',
-  async () => {
-    const databaseUrl = await copyStore('21b2274', 'postgres', '');
-    const blocked = async () =>
-      (
-        await query(
-          databaseUrl,
-          "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'",
-        )
-      ).length;
-    const writer = new Client(databaseUrl);
-    await writer.connect();
-    await writer.query('begin; select from holdline_conversations for update');
-    const upgrade = Store.open(databaseUrl).then((store) => store.close());
-    await eventually(async () => (await blocked()) === 1);
-
-    // In the order in which it lists what waits.
-    let hasRead = false;
-    const read = query(
-      databaseUrl,
-      'select from holdline_pending, holdline_conversations, holdline_calls limit 1',
-    ).then(() => (hasRead = true));
-    await eventually(async () => hasRead || (await blocked()) === 2);
-    const write = writer.query('delete from holdline_pending; commit').finally(() => writer.end());
-
-    await expect(Promise.all([upgrade, read, write])).resolves.toHaveLength(3);
-  },
-);

@@ -4,6 +4,8 @@ import { holdlineApi } from 'holdline/http';
 import { reply, toolUse } from 'holdline/testing';
 import { codecsFor } from '../client/codec';
 import { codecRoutes } from '../http/codec-routes';
+import { attachedStore } from '../store/attached-store';
+import { bury } from '../store/erasures';
 import { orderTool, refundTool, useTemporal } from './support/harness';
 
 const { start } = useTemporal({ skipTime: false });
@@ -69,12 +71,7 @@ test('no route shows or changes anything of a conversation for a caller of anoth
     const id = `of-${owner}`;
     // Every answer must be what it was before the conversation existed.
     const before = await Promise.all(callers.map((caller) => walk(caller, id)));
-    const chat = await t.client.start({
-      agent: 'support',
-      principal: { id: 'ada' },
-      ...(owner && { tenant: owner }),
-      id,
-    });
+    const chat = await t.client.start({ agent: 'support', principal: ada(owner), id });
     await chat.send('SECRET');
     const status = await chat.settled();
     await call(sam(owner, 'SECRET'), '/me');
@@ -108,10 +105,18 @@ test('a conversation stays in its tenant, which tools see, and limits, erasure a
 
   const [acme, seven] = [(await begin(ada('acme'))).body.id, (await begin(ada(7))).body.id];
   expect((await begin(ada('acme'))).code).toBe(429);
-  expect((await begin(ada('a\nb'))).code).toBe(401);
+  for (const odd of ['a\nb', { id: 'acme' }, ['acme'], true, 2 ** 53]) {
+    expect((await call(sam(odd), '/cases')).code).toBe(401);
+    await expect(client.start({ agent: 'support', principal: ada(odd) })).rejects.toThrow('principal.tenant: ');
+  }
 
   const chat = client.conversation(acme);
-  expect(await chat.updatePrincipal({ tenant: '7' })).toMatchObject({ verdict: 'invalid_input' });
+  for (const [which, tenant] of [
+    [chat, '7'],
+    [chat, null],
+    [t.chat, 'acme'],
+  ])
+    expect(await which.updatePrincipal({ tenant })).toMatchObject({ verdict: 'invalid_input' });
   await chat.send('Whose?');
   await chat.settled();
   expect(JSON.stringify(t.requests.at(-1))).toContain('Of acme');
@@ -119,6 +124,7 @@ test('a conversation stays in its tenant, which tools see, and limits, erasure a
   await expect(again({ tenant: '7' })).rejects.toThrow('another tenant');
   await expect(again({})).rejects.toThrow('another tenant');
   await expect(again({ principal: ada('7') })).rejects.toThrow('another tenant');
+  await expect(again({ id: t.chat.id, principal: ada('acme') })).rejects.toThrow('another tenant');
   expect((await again({ principal: ada('acme') })).id).toBe(acme);
   await expect(again({ tenant: 'acme', principal: ada('7') })).rejects.toThrow("principal's tenant");
 
@@ -133,6 +139,34 @@ test('a conversation stays in its tenant, which tools see, and limits, erasure a
   expect((await client.conversations()).map(({ id }) => id)).toEqual([acme, t.chat.id]);
   const after = async (caller) => (await call(caller, `/conversations?after=${seven}`)).code;
   expect([await after(sam(7)), await after(sam('acme'))]).toEqual([200, 400]);
+});
+
+test("an erasure neither gives, nor fails for, nor tells of another tenant's", async () => {
+  const { client } = await start();
+  const store = attachedStore(client);
+  const by = 'sam';
+  const open = (id, tenant) => client.start({ agent: 'support', principal: ada(tenant), id });
+  const cutShort = (id) => store.write(id, (locked) => bury(locked, by));
+  await open('unfinished', 'globex');
+  await open('refused', 'initech');
+  // Temporal refuses to delete a run with such an id.
+  await store.db.insertInto('holdline_runs').values({ conversation_id: 'refused', run_id: 'no uuid' }).execute();
+  for (const id of ['unfinished', 'refused']) await cutShort(id);
+
+  for (const [id, erasure] of Object.entries({
+    one: { conversationId: 'one' },
+    customer: { principalId: 'ada', tenant: 'acme' },
+    idle: { idleFor: 1, tenant: 'acme' },
+  })) {
+    await (await open(id, 'acme')).settled();
+    await store.db.updateTable('holdline_conversations').set({ created_at: '2020' }).where('id', '=', id).execute();
+    expect(await client.erase({ ...erasure, by })).toEqual([id]);
+  }
+  expect(await client.erase({ principalId: 'nobody', by })).toEqual([]);
+  await expect(client.erase({ conversationId: 'unfinished', tenant: 'acme', by })).rejects.toThrow(/no conversation/);
+
+  expect(await client.erase({ principalId: 'ada', tenant: 'globex', by })).toEqual(['unfinished']);
+  await expect(client.erase({ conversationId: 'refused', by })).rejects.toThrow(/run_?id/i);
 });
 
 test('a server offers only its agents, and staff claim cases under their names without using up their writes', async () => {

@@ -2,9 +2,10 @@ import { inspect } from 'node:util';
 import { webhook } from 'holdline';
 import { useDeployments } from './support/deployments';
 import { newSecret, useEndpoint } from './support/endpoint';
-import { eventually, logs, useTemporal } from './support/harness';
+import { eventually, latch, logs, useTemporal } from './support/harness';
 import { listener, useUpAttempts } from './support/listener';
 import { useProcesses } from './support/processes';
+import { lagIndex } from './support/temporal-requests';
 
 const temporal = useTemporal({ skipTime: false });
 const shell = useProcesses();
@@ -88,15 +89,30 @@ test("one plain hook's are kept too, by tenant, and go with an export, a dismiss
   await eventually(async () => !(await shop.store.db.selectFrom('holdline_deliveries').selectAll().execute())[0]);
 });
 
-test('an erasure ends the deliveries that are under way', async () => {
+test("an erasure ends the deliveries that are under way, though Temporal's index lags", async () => {
   const shop = await deploy();
-  await shop.work({ notify: [failing(), failing()] });
+  const hooksMayEnd = latch();
+  const notify = [listener(() => hooksMayEnd.opened), listener(() => hooksMayEnd.opened)];
+  await shop.work({ notify });
+  shop.cleanups.add(hooksMayEnd.open);
   const chat = await greet(shop.client);
   await eventually(async () => (await runsOf(chat)).length === 3);
+  await eventually(() => notify.every(({ attempts }) => attempts[0]));
+  const runs = await runsOf(chat);
 
-  await shop.client.erase({ conversationId: chat.id, by: 'sam' });
+  lagIndex();
+  await shop.client.erase({ conversationId: chat.id, by: 'sam' }).finally(() => jest.restoreAllMocks());
+
   expect(await shop.store.db.selectFrom('holdline_deliveries').selectAll().execute()).toEqual([]);
-  await eventually(async () => (await runsOf(chat)).every(({ status }) => status.name !== 'RUNNING'));
+  for (const { workflowId } of runs) {
+    const described = temporal.server.temporal.workflow.getHandle(workflowId).describe();
+    expect(
+      await described.then(
+        ({ status }) => status.name,
+        ({ name }) => name,
+      ),
+    ).toMatch(/TERMINATED|NotFound/);
+  }
 });
 
 test('what a removed member had yet to hear is kept, and goes to no other', async () => {

@@ -2,13 +2,15 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { activityInfo } from '@temporalio/activity';
-import { Client } from '@temporalio/client';
+import { Client, WorkflowClient } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { workflowTool } from 'holdline';
 import { crashAtEveryStep, reply, toolUse } from 'holdline/testing';
 import { dataConverterFor } from 'holdline/worker';
 import { z } from 'zod';
-import { agentWith, eventually, ofType, resultsIn, useTemporal, workflowOf } from './support/harness';
+import { attachedStore } from '../store/attached-store';
+import { agentWith, eventually, latch, ofType, resultsIn, useTemporal, workflowOf } from './support/harness';
+import { lagIndex } from './support/temporal-requests';
 
 const temporal = useTemporal({ skipTime: false });
 const payloadKeys = `one:${randomBytes(32).toString('base64')}`;
@@ -39,6 +41,7 @@ beforeAll(async () => {
 // Registered inside, so that it runs before the server stops.
 describe('a workflow as a tool', () => {
   afterAll(() => stopUsersWorker());
+  afterEach(() => jest.restoreAllMocks());
 
   const runsOf = (t) => begun.filter(({ conversationId }) => conversationId === t.chat.id);
   const usersWorkflow = async (t) => usersClient.workflow.getHandle((await eventually(() => runsOf(t)[0])).workflowId);
@@ -110,25 +113,56 @@ describe('a workflow as a tool', () => {
     expect(ofType(step.events, 'tool_finished')).toMatchObject([{ outcome: 'done' }]);
   });
 
-  test("goes on when its conversation is erased, while Holdline's copy of its input goes", async () => {
-    const [t, workflow] = await started([], { payloadKeys });
-    const { parentExecution } = await workflow.describe();
-    const query = `WorkflowId = '${parentExecution.workflowId}'`;
+  // One test, since Temporal can take a minute to carry deletions out.
+  test('is erased with its conversation, with its job and all its runs', async () => {
+    const erase = (t) => t.client.erase({ conversationId: t.chat.id, by: 'sam' });
+    const doomed = [];
+    async function doom(workflow) {
+      const { workflowId, runId, parentExecution } = await workflow.describe();
+      doomed.push({ workflowId, runId }, parentExecution);
+      return parentExecution.workflowId;
+    }
+
+    // Release 0.2.0 noted nothing of a job.
+    const [old, finished] = await started([reply('Rebooked.')], { payloadKeys });
+    const query = `WorkflowId = '${await doom(finished)}'`;
+    await finished.signal('end', { returns: 'Seat 1A' });
+    await ended(old);
     await eventually(async () => (await usersClient.workflow.count(query)).count);
+    await attachedStore(old.client).db.deleteFrom('holdline_side_workflows').execute();
+    await erase(old);
 
-    await t.client.erase({ conversationId: t.chat.id, by: 'sam' });
+    lagIndex();
+    const [t, running] = await started([], { payloadKeys });
+    await doom(running);
+    await running.signal('end', { continues: true });
+    await eventually(() => runsOf(t)[1]);
+    await doom(running);
+    await erase(t);
 
-    const ours = usersClient.workflow.getHandle(parentExecution.workflowId);
-    await eventually(() =>
-      ours.describe().then(
-        () => false,
-        ({ name }) => name === 'WorkflowNotFoundError',
-      ),
-    );
-    await workflow.signal('end', { returns: 'Seat 1A' });
-    expect(await workflow.result()).toBe('Seat 1A');
-    expect(await t.client.conversations()).toEqual([]);
-  }, 120_000);
+    const late = await temporal.start({ tools: [rebook()] }, [asks], { worker: { payloadKeys } });
+    const { start } = WorkflowClient.prototype;
+    const hasStarted = latch();
+    jest.spyOn(WorkflowClient.prototype, 'start').mockImplementation(async function (type, options) {
+      if (type !== 'job') return start.call(this, type, options);
+      await erase(late);
+      await start.call(this, type, options);
+      await doom(await usersWorkflow(late));
+      hasStarted.open();
+    });
+    await late.chat.send('Rebook');
+    await hasStarted.opened;
+
+    for (const { workflowId, runId } of doomed) {
+      const run = usersClient.workflow.getHandle(workflowId, runId);
+      await eventually(() =>
+        run.describe().then(
+          () => false,
+          ({ name }) => name === 'WorkflowNotFoundError',
+        ),
+      );
+    }
+  }, 150_000);
 
   test('starts once, wherever a worker crashes', async () => {
     await crashAtEveryStep(async (start) => {

@@ -4,6 +4,7 @@ import { dispatch, dispatchFromOutbox, needsDispatch } from '../activities/notif
 import type { Services } from '../activities/services';
 import type { Agent } from '../agent';
 import { membersOf } from '../agent/notify';
+import { startDelivery } from '../client/start-delivery';
 import type { Workflows } from '../client/workflows';
 import { conversationsToNotify, deliveriesToCheck, updateOpenDelivery, type Delivery } from '../store/deliveries';
 import { outboxOf } from '../store/event-log';
@@ -100,7 +101,7 @@ export class Dispatcher {
     }
   }
 
-  #start({ since, ...input }: Delivery): Promise<void> {
-    return this.workflows.startDelivery(input, since);
+  #start(delivery: Delivery): Promise<void> {
+    return startDelivery({ store: this.services.store, workflows: this.workflows }, delivery);
   }
 }

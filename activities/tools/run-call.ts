@@ -116,7 +116,7 @@ async function runAndRecord(call: OpenCall, tool: Tool, input: unknown, terms: u
     let recording: Promise<CallReport>;
     try {
       const value = await runTool(tool, input, context);
-      await startWorkflowJob(value, input, context);
+      await startWorkflowJob(call.store, value, input, context);
       recording = recordRun(call, 'done', value);
     } catch (error) {
       if (!isToolError(error)) throw error;

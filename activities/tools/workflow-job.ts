@@ -1,5 +1,5 @@
 import { Context } from '@temporalio/activity';
-import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import { isGrpcServiceError, WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { jobIn } from '../../agent/directive';
 import type { ToolContext } from '../../agent/tool';
 import type { Activities } from '../../contract/activities';
@@ -7,29 +7,56 @@ import { MAX_RESULT_LENGTH } from '../../contract/signal-fields';
 import { parsePayload } from '../../contract/signals';
 import { jobWorkflowIdOf, type JobInput } from '../../contract/workflow';
 import { UnknownConversationError } from '../../store/errors';
+import { startSideWorkflow } from '../../store/side-workflows';
+import type { Store } from '../../store/store';
 import { currentRun } from '../fence';
 import type { Services } from '../services';
 import { cut, isBlank } from '../text';
 import { toContent } from './content';
 
+/** gRPC's code. */
+const NOT_FOUND = 5;
+
 /** Starts the workflow that a `workflowTool` has asked for, if any. Its id keeps a retry from starting another. */
-export async function startWorkflowJob(value: unknown, input: unknown, context: ToolContext): Promise<void> {
+export async function startWorkflowJob(
+  store: Store,
+  value: unknown,
+  input: unknown,
+  context: ToolContext,
+): Promise<void> {
   const workflow = jobIn(value)?.workflow;
   if (!workflow) return;
   const { principal, conversationId, toolUseId, idempotencyKey, terms } = context;
   const args = [input, { principal, conversationId, toolUseId, idempotencyKey, terms }];
   const workflowId = `${workflow.workflowType}-${idempotencyKey}`;
   const job: JobInput = { conversationId, toolUseId, workflowId, args, ...workflow };
+  const jobId = jobWorkflowIdOf(conversationId, idempotencyKey);
+  // The job first, so that it cannot start the user's workflow after that was looked for.
+  const workflowIds = [jobId, workflowId];
+  await startSideWorkflow(store, conversationId, { workflowIds, start: () => startJob(jobId, job), remove });
+}
+
+async function startJob(workflowId: string, job: JobInput): Promise<void> {
   const { client, info } = Context.current();
   try {
     await client.workflow.start('job', {
-      workflowId: jobWorkflowIdOf(conversationId, idempotencyKey),
+      workflowId,
       workflowIdReusePolicy: 'REJECT_DUPLICATE',
       taskQueue: info.taskQueue,
       args: [job],
     });
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+  }
+}
+
+/** Temporal terminates it if it is open. */
+async function remove(workflowId: string): Promise<void> {
+  const { workflowService, options } = Context.current().client;
+  try {
+    await workflowService.deleteWorkflowExecution({ namespace: options.namespace, workflowExecution: { workflowId } });
+  } catch (error) {
+    if (!isGrpcServiceError(error) || (error.code as number) !== NOT_FOUND) throw error;
   }
 }
 

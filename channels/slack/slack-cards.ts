@@ -52,8 +52,8 @@ export function slackCards(options: SlackCardsOptions): NotifyHook<EventType> {
     const scope = store.scope(conversationId);
 
     async function follow(key: CardKey): Promise<void> {
-      const { agent, principal_tenant } = await readConversation(scope);
-      const topic = { kind: key.kind, agent, tenant: principal_tenant ?? undefined };
+      const { agent, tenant } = await readConversation(scope);
+      const topic = { kind: key.kind, agent, tenant: tenant ?? undefined };
       const channel = typeof choice === 'string' ? choice : await choice(topic);
       if (!channel) return;
       await refreshCard(work, key, { channel, link: new URL(`#/${conversationId}`, deskUrl).href });

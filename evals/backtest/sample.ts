@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { sql } from 'kysely';
-import { tenantOf } from '../../client/tenant';
 import type { Period } from '../../contract/report';
+import { tenantOf } from '../../contract/tenant';
 import type { Db } from '../../store/schema';
 
 export interface SampleFilter extends Period {
@@ -25,8 +25,7 @@ export async function drawSample(db: Db, filter: SampleFilter, { size, seed }: {
 
   const found = (await query.execute())
     .filter(
-      ({ principal }) =>
-        tenant === undefined || (tenantOf(JSON.parse(principal) as Record<string, unknown>) ?? null) === tenant,
+      ({ principal }) => tenant === undefined || tenantOf(JSON.parse(principal) as Record<string, unknown>) === tenant,
     )
     .map(({ id }) => ({ id, rank: hash('sha256', `${seed} ${id}`) }))
     .sort((a, b) => (a.rank < b.rank ? -1 : 1));

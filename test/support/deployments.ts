@@ -47,15 +47,17 @@ export function useDeployments(temporal, shell) {
   };
 }
 
-/** Gives an empty database the schema of release 0.1.0, and leaves it open. */
-export async function openAsFirstRelease(url) {
+export const openAsFirstRelease = (url) => openAsRelease(url, '0001_conversations');
+
+/** Gives an empty database the schema of the release with that migration, and leaves it open. */
+export async function openAsRelease(url, migration) {
   const backend = url.startsWith('sqlite:') ? await openSqlite(url.slice('sqlite:'.length)) : openPostgres(url);
   await new Migrator({
     db: backend.db,
     provider: { getMigrations: async () => migrations },
     migrationTableName: 'holdline_migrations',
     migrationLockTableName: 'holdline_migrations_lock',
-  }).migrateTo('0001_conversations');
+  }).migrateTo(migration);
   return backend;
 }
 

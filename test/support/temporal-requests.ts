@@ -17,3 +17,13 @@ export function useTemporalRequests() {
     return names;
   };
 }
+
+/** Has Temporal's index list nothing to this process's clients, as if it lagged. `jest.restoreAllMocks` ends it. */
+export function lagIndex() {
+  const grpcClient = Connection.Client.prototype;
+  const send = grpcClient.makeUnaryRequest;
+  jest.spyOn(grpcClient, 'makeUnaryRequest').mockImplementation(function (path, ...rest) {
+    const isList = path.endsWith('/ListWorkflowExecutions');
+    return isList ? rest.at(-1)(null, Buffer.alloc(0)) : send.call(this, path, ...rest);
+  });
+}

@@ -1,6 +1,7 @@
 const {
   ApplicationFailure,
   condition,
+  continueAsNew,
   defineSignal,
   proxyActivities,
   proxyLocalActivities,
@@ -16,6 +17,7 @@ exports.rebook = async (input, context) => {
   setHandler(defineSignal('end'), (given) => void (ending = given));
   await begin(input, context);
   await condition(() => ending);
+  if (ending.continues) await continueAsNew(input, context);
   if (ending.crashes) await crash();
   if (ending.crashesLocally) await proxyLocalActivities(ONCE).crash();
   if (ending.rethrows) await crash().catch((cause) => Promise.reject(ApplicationFailure.create({ cause })));

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Client } from '../../../client';
 import * as schemas from '../../../client/input-schemas';
 import { parseInput } from '../../../client/parse-input';
-import { tenantOf } from '../../../client/tenant';
+import { tenantOf } from '../../../contract/tenant';
 
 /** Who has clicked, as Slack vouches for them. */
 export interface SlackUser {
@@ -51,7 +51,7 @@ export async function admit(
   const { id, roles, name } = person;
   if (!roles.includes('staff')) return { refusal: 'Only staff may decide, and you do not have the role "staff".' };
 
-  const tenantFilter = tenants ? { tenant: tenantOf(person) ?? null } : {};
+  const tenantFilter = tenants ? { tenant: tenantOf(person) } : {};
   const [found] = await client.conversations({ id: conversationId, ...tenantFilter });
   if (!found) return { refusal: "That conversation has been erased, or is another tenant's." };
   if (found.principalId === id) return { refusal: 'Nobody decides as staff in their own conversation.' };

@@ -1,7 +1,9 @@
 import type { Kysely } from 'kysely';
 import { addRepeatGuards } from './repeat-guards';
+import { addSideWorkflows } from './side-workflows';
+import { mergeTenantColumns } from './tenants';
 
-const PARTS = [addRepeatGuards];
+const PARTS = [addRepeatGuards, mergeTenantColumns, addSideWorkflows];
 
 export async function addVersion03(db: Kysely<unknown>): Promise<void> {
   for (const add of PARTS) await add(db);
