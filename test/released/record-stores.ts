@@ -18,7 +18,7 @@ async function record(commit: string, build: string, kind: StoreKind, folder: st
   const shop = await startDeployment({ address: server.address, databaseUrl, taskQueue: 'holdline' });
   try {
     const client = await fillStore(shop, build, server.temporal);
-    saveStore(commit, kind, databaseUrl, await readStore(client));
+    await saveStore(commit, kind, databaseUrl, () => readStore(client));
     console.log(`Wrote ${storeFiles(commit, kind).store}`);
   } finally {
     await shop.stop();

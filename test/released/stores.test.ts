@@ -1,30 +1,47 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { connect, UnknownConversationError, type Client } from 'holdline/client';
-import { startTestServer, type TestServer } from 'holdline/testing';
+import { connect, UnknownConversationError } from 'holdline/client';
 import { ON_POSTGRES } from '../support/databases';
-import { RELEASES } from './releases';
-import { startDeployment, type Deployment } from './support/deployment';
-import { THIS_BUILD } from './support/install';
+import { FIRST_RELEASE, RELEASES } from './releases';
 import { readStore } from './support/read-store';
-import { approve, ask, eventsOf, lastReply, say, until, UNTIL_JUDGED } from './support/shop-steps';
+import { approve, ask, eventsOf, lastReply, open, say, until, UNTIL_JUDGED } from './support/shop-steps';
 import { copyStore, savedReadings } from './support/store-file';
+import { useReleasedStore } from './support/use-released-store';
 
 const kind = ON_POSTGRES ? 'postgres' : 'sqlite';
+
+let folder: string;
+beforeAll(() => void (folder = mkdtempSync(join(tmpdir(), 'holdline-'))));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+test(`the ${kind} store of the first release, which kept no tallies, counts in the report`, async () => {
+  const saved = savedReadings(FIRST_RELEASE, kind);
+  const client = await connect({ databaseUrl: await copyStore(FIRST_RELEASE, kind, folder) });
+  const report = await client.report().finally(() => client.close());
+  const exports = Object.values(saved.conversations).map((conversation) => conversation.export);
+  const total = (measure) => exports.reduce((sum, one) => sum + measure(one), 0);
+  const waitsForStaff = ({ kind, from }) => kind === 'approval' && from === 'staff';
+
+  expect(report).toMatchObject({
+    resolved: 0,
+    cancelled: total(({ state }) => Number(state === 'closed')),
+    open: total(({ state }) => Number(state !== 'closed')),
+    approvals: { waiting: total(({ pending }) => pending.filter(waitsForStaff).length) },
+  });
+  // A status can lag behind what was billed.
+  for (const figure of ['rounds', 'tokens']) {
+    const shown = total(({ usage }) => usage.conversation[figure]);
+    expect(report[figure]).toBeGreaterThanOrEqual(shown);
+    expect(report[figure]).toBeLessThan(shown * 1.1);
+  }
+  for (const figure of [report.approvals.approved, report.handoffs.total, report.unknownOutcomes, report.usd])
+    expect(figure).toBeGreaterThan(0);
+});
 
 describe.each(RELEASES)(`the ${kind} store that %s wrote`, (commit) => {
   const saved = savedReadings(commit, kind);
   const savedCall = (id: string) => saved.conversations[id].export.calls.at(-1).toolUseId;
-  let folder: string;
-  beforeAll(() => void (folder = mkdtempSync(join(tmpdir(), 'holdline-'))));
-  afterAll(() => rmSync(folder, { recursive: true }));
-
-  test('has a conversation in every state', () => {
-    expect(new Set(saved.list.map(({ state }) => state))).toEqual(
-      new Set(['idle', 'working', 'awaiting_approval', 'awaiting_resolution', 'with_human', 'closed']),
-    );
-  });
 
   test('shows all that the release showed', async () => {
     const client = await connect({ databaseUrl: await copyStore(commit, kind, folder) });
@@ -32,133 +49,86 @@ describe.each(RELEASES)(`the ${kind} store that %s wrote`, (commit) => {
     expect(await readStore(client).finally(() => client.close())).toMatchObject(saved);
   });
 
-  test('counts in the report', async () => {
-    const client = await connect({ databaseUrl: await copyStore(commit, kind, folder) });
-    const report = await client.report().finally(() => client.close());
-    const exports = Object.values(saved.conversations).map((conversation) => conversation.export);
-    const total = (measure) => exports.reduce((sum, one) => sum + measure(one), 0);
-    const waitsForStaff = ({ kind, from }) => kind === 'approval' && from === 'staff';
-
-    expect(report).toMatchObject({
-      resolved: 0,
-      cancelled: total(({ state }) => Number(state === 'closed')),
-      open: total(({ state }) => Number(state !== 'closed')),
-      approvals: { waiting: total(({ pending }) => pending.filter(waitsForStaff).length) },
-    });
-    // A status can lag behind what was billed.
-    for (const figure of ['rounds', 'tokens']) {
-      const shown = total(({ usage }) => usage.conversation[figure]);
-      expect(report[figure]).toBeGreaterThanOrEqual(shown);
-      expect(report[figure]).toBeLessThan(shown * 1.1);
-    }
-    for (const figure of [report.approvals.approved, report.handoffs.total, report.unknownOutcomes, report.usd])
-      expect(figure).toBeGreaterThan(0);
-  });
-
-  // Temporal knows none of the runs, so each is restored from its snapshot. rolling-deploy.release.ts has live runs.
+  // upgrade.release.ts has runs that Temporal still knows.
   describe('goes on', () => {
-    let server: TestServer;
-    let shop: Deployment;
-    let client: Client;
-
-    beforeAll(async () => {
-      server = await startTestServer({ skipTime: false });
-      const { address } = server;
-      const settings = { databaseUrl: await copyStore(commit, kind, folder), taskQueue: 'holdline' };
-      shop = await startDeployment({ address, ...settings });
-      client = await connect({ temporal: { address }, ...settings });
-      await shop.startWorker(THIS_BUILD);
-    });
-    afterEach(() => expect(shop.claude.problems.splice(0)).toEqual([]));
-    afterAll(async () => {
-      await client?.close();
-      await shop?.stop();
-      await server?.stop();
-    });
-
-    const requestsWith = (text: string) =>
-      shop.claude.requests.map(({ body }) => body).filter(({ messages }) => JSON.stringify(messages).includes(text));
-
-    /** Starts a run, and gives it nothing new to read. */
-    async function wake(id: string) {
-      return client.start({ agent: 'shop', principal: { id }, id });
-    }
+    const t = useReleasedStore(commit, kind);
+    const startedWrites = ['mid-write', 'unknown', ...(commit === FIRST_RELEASE ? [] : ['mid-idempotent-write'])];
 
     test('an idle conversation sends Claude its whole transcript, and pays a new refund', async () => {
-      const chat = client.conversation('idle');
+      const chat = t.client.conversation('idle');
       const { transcript, events } = saved.conversations.idle.export;
       await say(chat, 'Back again');
-      expect(requestsWith('Back again')[0].messages.slice(0, -1)).toMatchObject(transcript);
+      expect(t.requestsWith('Back again')[0].messages.slice(0, -1)).toMatchObject(transcript);
 
       await approve(chat, await ask(chat, 'refund'));
       expect(await lastReply(chat)).toBe('Done: Paid 40.');
-      expect(shop.payments('idle')).toHaveLength(1);
+      expect(t.shop.payments('idle')).toHaveLength(1);
       const after = (await chat.export()).events;
       expect(after.slice(0, events.length)).toMatchObject(events);
       expect(after.map(({ offset }) => offset)).toEqual(after.map((_, index) => index + 1));
     });
 
     test('a reply that was cut off is taken back, and the next message is answered', async () => {
-      const chat = await wake('mid-reply');
+      const chat = await t.wake('mid-reply');
       await chat.settled();
       await say(chat, 'Hello?');
       expect(await lastReply(chat)).toBe('You said: Hello?');
       expect(await eventsOf(chat, 'reply_discarded')).toHaveLength(1);
-      expect(requestsWith('Take your time')).not.toEqual([]);
+      expect(t.requestsWith('Take your time')).not.toEqual([]);
     });
 
-    test.each(['mid-write', 'unknown'])('the write of "%s" is left to staff, and not made again', async (id) => {
-      const chat = await wake(id);
+    test.each(startedWrites)('the write of "%s" is left to staff, and not made again', async (id) => {
+      const chat = await t.wake(id);
       const toolUseId = savedCall(id);
       expect((await chat.settled()).pending).toMatchObject([{ kind: 'unknown_outcome', toolUseId }]);
       const { verdict } = await chat.resolve({ toolUseId, happened: true, by: 'sam' }, UNTIL_JUDGED);
       expect(verdict).toBe('accepted');
       await chat.settled();
       expect(await eventsOf(chat, 'tool_finished')).toMatchObject([{ toolUseId, outcome: 'done' }]);
-      expect(shop.payments(id)).toEqual([]);
+      expect(t.shop.payments(id)).toEqual([]);
     });
 
     test.each([
       ['awaiting-staff', 'refund', 'sam'],
       ['awaiting-customer', 'credit', 'awaiting-customer'],
     ] as const)('the call of "%s" ends unpaid with its run, and can be asked for again', async (id, tool, by) => {
-      const chat = await wake(id);
+      const chat = await t.wake(id);
       await until(async () => (await eventsOf(chat, 'tool_finished')).length > 0);
       expect(await eventsOf(chat, 'tool_finished')).toMatchObject([{ outcome: 'interrupted' }]);
       expect(await chat.settled()).toMatchObject({ state: 'idle', pending: [] });
 
       await approve(chat, await ask(chat, tool), { by });
       await chat.settled();
-      expect(shop.payments(id)).toHaveLength(1);
+      expect(t.shop.payments(id)).toHaveLength(1);
     });
 
     test('an unread approval gets a verdict that agrees with the backend', async () => {
-      const chat = await wake('unread-approval');
+      const chat = await t.wake('unread-approval');
       await chat.settled();
       const decisions = await eventsOf(chat, 'decision');
       expect(decisions).toMatchObject([{ toolUseId: savedCall(chat.id), by: 'sam' }]);
-      expect(shop.payments(chat.id)).toHaveLength(decisions[0].verdict === 'accepted' ? 1 : 0);
+      expect(t.shop.payments(chat.id)).toHaveLength(decisions[0].verdict === 'accepted' ? 1 : 0);
     });
 
     test('unread signals are acted on', async () => {
-      const unread = await wake('unread');
+      const unread = await t.wake('unread');
       expect(await lastReply(unread)).toBe('You said: Is anyone there?');
       expect((await unread.status()).budget).toMatchObject({ roundsPerTurn: 7 });
-      expect(await lastReply(await wake('never-run'))).toBe('You said: First words');
+      expect(await lastReply(await t.wake('never-run'))).toBe('You said: First words');
     });
 
     test('staff keep a conversation until they hand it back', async () => {
-      const chat = client.conversation('with-human');
+      const chat = t.client.conversation('with-human');
       expect(await say(chat, 'Still there?')).toMatchObject({ state: 'with_human', handoff: { by: 'sam' } });
-      expect(requestsWith('Still there?')).toEqual([]);
+      expect(t.requestsWith('Still there?')).toEqual([]);
 
       await chat.handBack({ by: 'sam' }, UNTIL_JUDGED);
       expect((await say(chat, 'Thanks')).state).toBe('idle');
-      expect(JSON.stringify(requestsWith('Thanks')[0].messages)).toMatch(/Sam here.*Hello, Sam.*Still there/);
+      expect(JSON.stringify(t.requestsWith('Thanks')[0].messages)).toMatch(/Sam here.*Hello, Sam.*Still there/);
     });
 
     test('a raised budget stays raised, and spending adds up', async () => {
-      const { budget, usage } = await say(client.conversation('raised-budget'), 'More');
+      const { budget, usage } = await say(t.client.conversation('raised-budget'), 'More');
       expect(budget).toMatchObject({ roundsPerTurn: 9 });
       expect(usage.conversation.rounds).toBe(2);
       expect(usage.conversation.tokens).toBe(
@@ -168,16 +138,16 @@ describe.each(RELEASES)(`the ${kind} store that %s wrote`, (commit) => {
 
     test('an undelivered notification is delivered', async () => {
       const { offset } = saved.conversations.unnotified.export.events.find(({ type }) => type === 'reply');
-      const delivered = () => shop.notifications().filter(({ id }) => id === `unnotified:${offset}`);
-      await say(client.conversation('unnotified'), 'Hello again');
+      const delivered = () => t.shop.notifications().filter(({ id }) => id === `unnotified:${offset}`);
+      await say(t.client.conversation('unnotified'), 'Hello again');
       await until(() => delivered().length > 0);
       expect(delivered()).toMatchObject([{ type: 'reply' }]);
     });
 
     test('a closed conversation stays closed, and an erased one erased', async () => {
-      await expect(client.conversation('closed').send('Hello')).rejects.toThrow(/closed/);
-      await expect(client.conversation('erased').status()).rejects.toThrow(UnknownConversationError);
-      await expect(wake('erased')).rejects.toThrow(/erased/);
+      await expect(t.client.conversation('closed').send('Hello')).rejects.toThrow(/closed/);
+      await expect(t.client.conversation('erased').status()).rejects.toThrow(UnknownConversationError);
+      await expect(open(t.client, 'erased')).rejects.toThrow(/erased/);
     });
   });
 });

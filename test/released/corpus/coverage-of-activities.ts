@@ -23,7 +23,7 @@ function* resultCoverage(name: string, result) {
   if (name === 'askClaude') yield* roundCoverage(result.report);
   else if (name === 'stopRound') yield `report:stopRound:${result.report?.kind ?? 'none'}`;
   else if (name === 'reviewEdit') yield `report:reviewEdit:${result.problem ? 'problem' : 'valid'}`;
-  else if (result.kind) yield `report:${name}:${result.kind}`;
+  else if (result?.kind) yield `report:${name}:${result.kind}`;
 }
 
 function* roundCoverage(report) {

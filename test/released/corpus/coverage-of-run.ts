@@ -30,6 +30,17 @@ export function* runCoverage(events: ReadEvent[]): Generator<string> {
   if (ofType(events, 'workflowTaskTimedOut').length > 0) yield 'run:workflow-task-timed-out';
 }
 
+/** How a job or a delivery ended, and a job's child. */
+export function* otherWorkflowCoverage(events: ReadEvent[]): Generator<string> {
+  const workflow = events[0].attributes.workflowType.name;
+  yield `${workflow}:${ENDINGS[events.at(-1).type] ?? 'open'}`;
+  for (const { type, input } of events) {
+    const [, ending] = /^childWorkflowExecution(\w+)/.exec(type) ?? [];
+    if (ending) yield `${workflow}:child-${ending.toLowerCase()}`;
+    if (input?.completion) yield `${workflow}:sends-${Object.keys(input.completion).at(-1)}`;
+  }
+}
+
 function* beginning(events: ReadEvent[]) {
   const { carried } = events[0].input;
   if (carried) {
@@ -37,6 +48,8 @@ function* beginning(events: ReadEvent[]) {
     if (carried.notifying) yield 'start:carried:notifications';
     if (carried.inbox.signals.length > 0) yield 'start:carried:signals';
     if (carried.state.queue.length > 0) yield 'start:carried:queue';
+    if (carried.state.followUps?.length > 0) yield 'start:carried:follow-up';
+    if (carried.state.calls.some(({ stage }) => stage.progress)) yield 'start:carried:steps';
     if (carried.state.turn) yield 'start:carried:turn';
     for (const { stage } of carried.state.calls) yield `start:carried:call-${stage.is}`;
     return;
@@ -66,6 +79,9 @@ function* timers(events: ReadEvent[]) {
     if (saved.some((event) => event?.type === 'approval_reminder')) yield 'timer:reminder';
     if (saved.some((event) => event?.outcome === 'expired')) yield 'timer:expiry';
     if (followed.some(({ name, input }) => name === 'recoverCall' && input.timeoutPassed)) yield 'timer:recheck';
+    if (saved.some((event) => event?.change === 'escalated')) yield 'timer:escalation';
+    if (summary === 'Follow-up') yield 'timer:follow-up';
+    if (summary === 'Remind staff') yield 'timer:handoff-reminder';
     if (summary === 'Close when idle') {
       yield followed.at(-1)?.type === 'workflowExecutionCompleted' ? 'timer:idle-close' : 'timer:idle-too-soon';
     }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { entriesIn } from './coverage-of-state';
 import { ofType, openActivities, type ReadEvent } from './read-history';
 
@@ -15,7 +16,10 @@ export function* signalCoverage(events: ReadEvent[]): Generator<string> {
   const signals = ofType(events, SIGNALLED);
   const keys = signals.filter(({ input }) => input?.id).map(({ name, input }) => `${name}:${input.id}`);
   if (new Set(keys).size < keys.length) yield 'signals:duplicate-id';
-  for (const { input, attributes } of signals) {
+  for (const { name, input, attributes } of signals) {
+    const first = input?.id && signals.find((one) => one.name === name && one.input?.id === input.id);
+    if (first && !isDeepStrictEqual(first.input, input)) yield `signals:id-with-another-payload:${name}`;
+    if (input?.files) yield 'signals:files';
     if (input && !input.id) yield 'signals:without-id';
     if (input === undefined) yield attributes.input?.payloads?.length ? 'signals:undecodable' : 'signals:no-payload';
   }

@@ -18,8 +18,10 @@ export interface AgentChanges {
   agent?: object;
   /** Options of `defineTool`, by the tool's name. */
   tools?: Record<string, object>;
-  /** Gives the agent a `notify` hook. */
-  notifies?: boolean;
+  /** Gives the agent a `notify` hook, or a list of two. */
+  notifies?: boolean | 'list';
+  /** Gives the agent `rebook`, which runs a workflow of the user's own on this task queue. */
+  rebooksOn?: string;
 }
 
 /** The agent of every scenario. All of its own code goes through `backend`. */
@@ -38,6 +40,13 @@ export function defineRecordedAgent(release: Release, backend: Backend, client, 
       ...changes.tools?.[name],
     }),
   );
+  if (changes.rebooksOn) {
+    const workflow = { workflowType: 'rebook', taskQueue: changes.rebooksOn };
+    const input = z.object({ order: z.string() });
+    tools.push(release.workflowTool({ name: 'rebook', description: 'Rebooks.', input, approval: 'none', ...workflow }));
+  }
+  const notify = () => backend.pass('notify');
+  const audit = () => backend.pass('audit');
   return defineAgent({
     name: 'support',
     model: 'claude-sonnet-5-6',
@@ -45,7 +54,7 @@ export function defineRecordedAgent(release: Release, backend: Backend, client, 
     tools: [...tools, { type: 'web_search_20260318', name: 'web_search' }],
     canHandOver: true,
     client,
-    ...(changes.notifies && { notify: () => backend.pass('notify') }),
+    ...(changes.notifies && { notify: changes.notifies === 'list' ? [notify, audit] : notify }),
     ...changes.agent,
   });
 }

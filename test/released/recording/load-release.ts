@@ -6,9 +6,9 @@ import { buildRelease } from '../build-release';
 export async function loadRelease(commit: string) {
   const root = await buildRelease(commit);
   const load = createRequire(join(root, 'package.json'));
-  const { defineAgent, defineTool } = load('holdline');
+  const { defineAgent, defineTool, later, workflowTool } = load('holdline');
   const { startFakeClaude, startTestServer } = load('holdline/testing');
-  const { DefaultLogger, Runtime } = load('@temporalio/worker');
+  const { DefaultLogger, NativeConnection, Runtime, Worker } = load('@temporalio/worker');
   // The scenarios fail on purpose, and each failure would be logged.
   Runtime.install({
     logger: new DefaultLogger('ERROR', () => undefined),
@@ -20,6 +20,10 @@ export async function loadRelease(commit: string) {
     root,
     defineAgent,
     defineTool,
+    later,
+    workflowTool,
+    NativeConnection,
+    Worker,
     startFakeClaude,
     startTestServer,
     connect: load('holdline/client').connect,

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Run } from '../corpus/files';
 import { anonymise } from './anonymise';
@@ -15,8 +16,10 @@ export async function recordScenario(release: Release, sharedServer, name: strin
     if (scenario.skipsTime && !server.skipsTime) throw new Error("Temporal's time-skipping server is not available.");
     await Promise.race([play(recording, scenario), timeLimit()]);
     const runs = [];
-    for (const [label, history] of await recording.runs.histories()) {
-      runs.push({ name: `${name}/${label}`, history: await anonymise(history, release.root) });
+    for (const [part, watched] of [['', recording.runs] as const, ...recording.watched]) {
+      for (const [label, history] of await watched.histories()) {
+        runs.push({ name: posix.join(name, part, label), history: await anonymise(history, release.root) });
+      }
     }
     return runs;
   } finally {

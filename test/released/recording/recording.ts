@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { reply } from '../../../testing/fake-claude/builders';
 import { PAYLOAD_KEYS } from '../corpus/files';
 import { defineRecordedAgent, type AgentChanges } from './agent';
@@ -12,6 +13,8 @@ import { Runs } from './runs';
 export interface Setup extends AgentChanges {
   /** Options of `startWorker`. */
   worker?: object;
+  /** Options of `client.start`. */
+  start?: object;
   encrypted?: boolean;
   /** Runs on a time-skipping server of its own, which has no search attributes. */
   skipsTime?: boolean;
@@ -33,9 +36,11 @@ export class Recording {
   /** Temporal's own handle on the newest run. */
   workflow;
   runs: Runs;
+  /** The conversation's jobs and deliveries that a scenario has asked for, by label. */
+  readonly watched = new Map<string, Runs>();
 
   constructor(
-    private readonly release: Release,
+    readonly release: Release,
     readonly server,
     private readonly scenario: Setup,
   ) {}
@@ -45,7 +50,7 @@ export class Recording {
     this.#claude = await this.release.startFakeClaude({ respond, record: false });
     this.#client = await this.release.connect(this.#settings());
     await this.startWorker();
-    this.chat = await this.#client.start({ agent: 'support', principal: { id: 'ada' } });
+    this.chat = await this.#client.start({ agent: 'support', principal: { id: 'ada' }, ...this.scenario.start });
     this.workflow = this.server.temporal.workflow.getHandle(this.chat.workflowId);
     this.runs = new Runs(this.server.temporal, this.chat.workflowId, this.#stopping.signal);
   }
@@ -97,6 +102,19 @@ export class Recording {
 
   approve(toolUseId: string, details = {}): Promise<void> {
     return this.signal('approval', { toolUseId, decision: 'approve', by: 'sam', id: randomUUID(), ...details });
+  }
+
+  /** Waits for a job or a delivery of the conversation that is not watched yet, and keeps its history too. */
+  async watch(type: 'job' | 'delivery', label: string): Promise<Runs> {
+    const { temporal } = this.server;
+    const { signal } = this.#stopping;
+    const query = `WorkflowType = "${type}" AND WorkflowId STARTS_WITH "${this.chat.workflowId}."`;
+    for (; ; await setTimeout(100, undefined, { signal })) {
+      for await (const { workflowId } of temporal.workflow.list({ query })) {
+        if ([...this.watched.values()].some((runs) => runs.workflowId === workflowId)) continue;
+        return this.watched.set(label, new Runs(temporal, workflowId, signal)).get(label);
+      }
+    }
   }
 
   settled() {

@@ -11,7 +11,7 @@ export class Runs {
 
   constructor(
     private readonly temporal,
-    private readonly workflowId: string,
+    readonly workflowId: string,
     private readonly stopped: AbortSignal,
   ) {}
 

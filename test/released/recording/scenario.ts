@@ -1,4 +1,5 @@
 import { reply, toolUse } from '../../../testing/fake-claude/builders';
+import { until } from '../support/until';
 import type { Recording, Setup } from './recording';
 
 export { apiError, reply, toolUse } from '../../../testing/fake-claude/builders';
@@ -13,3 +14,9 @@ export type Scenarios = Record<string, Scenario>;
 export const call = (tool: string, id: string) => toolUse(tool, { order: id }, id);
 
 export const replyWithCall = (tool: string, id: string) => reply(call(tool, id));
+
+/** Waits until the workflow has saved such an event, and has come to rest. */
+export async function untilSaved(t: Recording, test: (event) => boolean): Promise<void> {
+  await until(async () => (await t.chat.export()).events.some(test));
+  await t.runs.untilQuiet();
+}

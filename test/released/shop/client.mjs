@@ -3,9 +3,9 @@ import { connect } from 'holdline/client';
 
 const client = await connect();
 
-process.on('message', async ({ request, conversationId, method, args }) => {
+process.on('message', async ({ request, via, method, args }) => {
   try {
-    const target = conversationId ? client.conversation(conversationId) : client;
+    const target = via ? client[via.method](via.argument) : client;
     process.send({ request, result: await target[method](...args) });
   } catch ({ name, message }) {
     process.send({ request, error: { name, message } });

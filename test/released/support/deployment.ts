@@ -1,13 +1,14 @@
 import { spawn, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { install, type Project } from './install';
 import { remoteClient } from './remote-client';
 import { startShopClaude } from './shop-claude';
 
-const SHOP_FILES = ['agent.ts', 'audited-agent.ts', 'client.mjs'].map((file) => join(__dirname, '../shop', file));
+const SHOP = join(__dirname, '../shop');
+const SHOP_FILES = readdirSync(SHOP).map((file) => join(SHOP, file));
 
 export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
 
@@ -36,7 +37,9 @@ export async function startDeployment(settings: Settings) {
   const processes: { stop: (signal: NodeJS.Signals) => Promise<unknown> }[] = [];
 
   function launch(project: Project, args: string[], stdio: StdioOptions, env = {}) {
-    const child = spawn(process.execPath, args, { cwd: project.folder, env: { ...environment, ...env }, stdio });
+    const options = { cwd: project.folder, env: { ...environment, ...env }, stdio };
+    // JSON would not carry the bytes of a file to the client.
+    const child = spawn(process.execPath, args, { ...options, serialization: 'advanced' });
     const closed = once(child, 'close');
     let log = '';
     child.stderr.on('data', (data) => (log += data));
@@ -66,8 +69,10 @@ export async function startDeployment(settings: Settings) {
 
   return {
     claude,
+    databaseUrl: settings.databaseUrl,
     payments: (order: string) => recorded('payments').filter((payment) => payment.order === order),
     notifications: () => recorded('notifications'),
+    crm: () => recorded('crm'),
     audited: () => recorded('audited'),
 
     /** `trouble` is described in the shop's agent. */

@@ -1,15 +1,27 @@
 import type { Client as Temporal } from '@temporalio/client';
 import type { Deployment } from './deployment';
+import { leaveTenants } from './fill-tenants';
+import { leaveTravellers } from './fill-travel';
 import type { RemoteClient } from './remote-client';
 import { approve, ask, eventsOf, open, say, until, UNTIL_JUDGED } from './shop-steps';
 
 /** Has a build leave a conversation in every state. Each conversation's id says which. */
 export async function fillStore(shop: Deployment, build: string, temporal: Temporal): Promise<RemoteClient> {
-  const worker = await shop.startWorker(build, { unknown: 'throws', 'mid-write': 'hangs', unnotified: 'throws' });
+  const worker = await shop.startWorker(build, {
+    unknown: 'throws',
+    'mid-write': 'hangs',
+    'mid-idempotent-write': 'hangs',
+    unnotified: 'throws',
+    'crm for undelivered': 'throws',
+  });
   const client = await shop.connect(build);
   await leaveAtRest(client);
   await leaveWaiting(client);
   await leaveEnded(client, temporal);
+  await leaveTenants(client);
+  const sendUnread = await leaveTravellers(client, shop);
+  // What changes after this may not have been tallied.
+  await client.report();
 
   const unread = await open(client, 'unread');
   await say(unread, 'Hello');
@@ -22,6 +34,7 @@ export async function fillStore(shop: Deployment, build: string, temporal: Tempo
   await unread.raiseBudget({ by: 'sam', budget: { roundsPerTurn: 7 } }, { timeout: 1 });
   await undecided.decide({ toolUseId, decision: 'approve', by: 'sam' }, { timeout: 1 });
   await (await open(client, 'never-run')).send('First words');
+  await sendUnread();
   return client;
 }
 
@@ -73,7 +86,9 @@ async function leaveWorking(client: RemoteClient, shop: Deployment) {
   await midReply.send('Take your time');
   await until(async () => (await eventsOf(midReply, 'text_delta')).length > 0);
 
-  const midWrite = await open(client, 'mid-write');
-  await approve(midWrite, await ask(midWrite, 'voucher'));
-  await until(() => shop.payments('mid-write').length > 0);
+  for (const [id, tool] of Object.entries({ 'mid-write': 'voucher', 'mid-idempotent-write': 'refund' })) {
+    const chat = await open(client, id);
+    await approve(chat, await ask(chat, tool));
+    await until(() => shop.payments(id).length > 0);
+  }
 }

@@ -1,7 +1,7 @@
 import type { RemoteClient } from './remote-client';
 
 /** All that a client shows of a store, as JSON. An export holds every event. */
-export async function readStore(client: Pick<RemoteClient, 'agents' | 'conversations' | 'approvals' | 'conversation'>) {
+export async function readStore(client: RemoteClient) {
   const list = await client.conversations();
   const conversations = {};
   for (const { id } of list) {
@@ -11,12 +11,25 @@ export async function readStore(client: Pick<RemoteClient, 'agents' | 'conversat
     exported.calls.sort((one, other) => (one.toolUseId < other.toolUseId ? -1 : 1));
     conversations[id] = { status: await chat.status(), export: exported };
   }
+  const tenants = {};
+  for (const tenant of ['acme', 'globex', '7']) {
+    tenants[tenant] = {
+      list: await client.conversations({ tenant }),
+      inbox: await client.approvals({ tenant }),
+      report: await client.report({ tenant }),
+      cases: (await client.desk({ staffId: 'sam', tenant }).cases()).items,
+      staffNames: await client.staffNames({ tenant }),
+    };
+  }
   const readings = {
     agents: await client.agents(),
     list,
     inbox: await client.approvals(),
     staffInbox: await client.approvals({ forStaff: true }),
     conversations,
+    undelivered: await client.undelivered(),
+    report: await client.report(),
+    tenants,
   };
   return JSON.parse(JSON.stringify(readings));
 }

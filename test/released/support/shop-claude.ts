@@ -5,7 +5,8 @@ import { reply, startFakeClaude, toolUse, type Responder } from 'holdline/testin
  * Its answer to "Take your time" begins, and never ends.
  */
 const respond: Responder = ({ messages }) => {
-  const blocks = messages.at(-1).content;
+  const { content } = messages.at(-1);
+  const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
   const text = blocks.findLast(({ type }) => type === 'text')?.text;
   const [, tool, order] = /^Please (\w+) (\S+)$/.exec(text ?? '') ?? [];
   if (tool) return reply(toolUse(tool, tool === 'lookup' ? { order } : { order, amount: 40 }));

@@ -17,9 +17,11 @@ export function storeFiles(commit: string, kind: StoreKind) {
   };
 }
 
-export function saveStore(commit: string, kind: StoreKind, databaseUrl: string, readings: unknown): void {
+/** The store is copied before `read` is called, since a report brings the tallies up to date. */
+export async function saveStore(commit: string, kind: StoreKind, databaseUrl: string, read: () => Promise<unknown>) {
   const files = storeFiles(commit, kind);
   const content = kind === 'sqlite' ? copySqlite(databaseUrl) : dumpPostgres(databaseUrl);
+  const readings = await read();
   writeFileSync(files.store, gzipSync(content, { level: 9 }), { flag: 'wx' });
   writeFileSync(files.readings, gzipSync(JSON.stringify(readings, null, 1), { level: 9 }), { flag: 'wx' });
 }
@@ -35,6 +37,12 @@ export async function copyStore(commit: string, kind: StoreKind, folder: string)
 
 export function savedReadings(commit: string, kind: StoreKind) {
   return JSON.parse(gunzipSync(readFileSync(storeFiles(commit, kind).readings)).toString());
+}
+
+/** Runs a statement that suits both kinds of store. */
+export async function execute(databaseUrl: string, statement: string): Promise<void> {
+  if (!databaseUrl.startsWith('sqlite:')) return void (await query(databaseUrl, statement));
+  new Database(pathOf(databaseUrl)).exec(statement).close();
 }
 
 function pathOf(databaseUrl: string) {

@@ -5,7 +5,8 @@ const behindUnknownOutcome: Scenario['play'] = async (t) => {
   await t.say('Both', reply(call('email', 'a'), call('refund', 'b'), call('credit', 'c')));
   await t.approve('b');
   await t.workflow.cancel();
-  await t.runs.untilEnded();
+  await t.runs.until((events) => events.some(({ input }) => input?.batch?.snapshot?.closed));
+  await t.runs.untilQuiet();
   await t.chat.resolve({ toolUseId: 'a', happened: true, by: 'sam' });
 };
 

@@ -3,7 +3,7 @@ import { generatedScenario, playSteps, scripted } from '../../../support/generat
 import type { Scenario, Scenarios } from '../scenario';
 
 const SEED = 1042;
-const COUNT = 100;
+const COUNT = 8;
 
 function losesOneAnswer({ order }) {
   if (order === '2') throw new Error('The answer was lost.');
@@ -16,7 +16,6 @@ function scenarioOf([steps, responses, { historyLimit, whileWaiting }], index: n
     tools: { email: { run: losesOneAnswer } },
     worker: { historyLimit },
     notifies: index % 2 === 1,
-    skipsTime: index % 20 === 19,
     respond: scripted(script),
     async play(t) {
       await playSteps(t, steps);

@@ -45,6 +45,11 @@ const MOMENTS: Record<string, (t: Recording) => Promise<Hold>> = {
     await t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam', input: { order: 'b' } }, NO_WAIT);
     return hold;
   },
+  async 'job-start'(t) {
+    const hold = t.backend.hold('credit.run', t.release.later());
+    await ask(t, reply(call('credit', 'a'), call('email', 'b')));
+    return hold;
+  },
 };
 
 const INPUTS: Record<string, (t: Recording) => Promise<unknown>> = {
@@ -56,6 +61,9 @@ const INPUTS: Record<string, (t: Recording) => Promise<unknown>> = {
   interrupt: (t) => t.chat.interrupt(),
   takeover: (t) => t.chat.takeOver({ by: 'sam' }, NO_WAIT),
   cancel: (t) => t.workflow.cancel(),
+  news: (t) => t.chat.inform({ text: 'It has shipped.' }, NO_WAIT),
+  completion: (t) => t.chat.complete({ toolUseId: 'a', result: 'Packed.' }, NO_WAIT),
+  close: (t) => t.chat.close({ outcome: 'resolved', by: 'sam' }, NO_WAIT),
 };
 
 /** An earlier turn leaves a call for the input to act on. */
@@ -103,13 +111,17 @@ const terminatedDuring =
     hold.release();
   };
 
-/** Every input at every moment: while the activity runs, and in the same workflow task as its result. */
+/**
+ * Inputs that come while an activity runs, or in the same workflow task as its result. Every input and every moment
+ * has both kinds, though not every pair does, which keeps the replay short.
+ */
 export const races: Scenarios = {};
 for (const [row, moment] of Object.keys(MOMENTS).entries()) {
   for (const [column, input] of Object.keys(INPUTS).entries()) {
-    const notifies = (row + column) % 2 === 0;
-    races[`${input}-during-${moment}`] = { notifies, play: during(moment, input) };
-    races[`${input}-with-result-of-${moment}`] = { notifies: !notifies, play: withResult(moment, input) };
+    const notifies = row % 2 === 0;
+    const kind = (row + column) % 4;
+    if (kind === 0) races[`${input}-during-${moment}`] = { notifies, play: during(moment, input) };
+    if (kind === 2) races[`${input}-with-result-of-${moment}`] = { notifies, play: withResult(moment, input) };
   }
   races[`terminate-during-${moment}`] = { play: terminatedDuring(moment) };
 }

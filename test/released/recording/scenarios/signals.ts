@@ -1,7 +1,7 @@
 import { RawValue } from '@temporalio/common';
-import { call, reply, replyWithCall, type Scenarios } from '../scenario';
+import { call, reply, replyWithCall, type Scenario, type Scenarios } from '../scenario';
 
-/** A well-formed payload for each signal, in an order in which each is accepted. */
+/** A well-formed payload for each signal but `close`, in an order in which all that name something open are accepted. */
 const PAYLOADS = {
   upgrade: {},
   budget: { by: 'sam', budget: { roundsPerTurn: 20 } },
@@ -12,6 +12,11 @@ const PAYLOADS = {
   staff_message: { by: 'sam', text: 'Sam here.' },
   message: { id: 'hello', text: 'Hello' },
   handback: { by: 'sam' },
+  inform: { text: 'It has shipped.' },
+  follow_up_cancellation: { followUpId: 'none' },
+  principal_update: { attributes: { tier: 'gold' } },
+  completion: { toolUseId: 'none', result: 'Packed.' },
+  rating: { score: 4 },
   interrupt: {},
 };
 
@@ -26,6 +31,20 @@ async function sendEach(t, changes: object) {
   for (const [name, payload] of Object.entries(PAYLOADS)) await t.signal(name, { ...payload, ...changes });
 }
 
+const reuseIds: Scenario['play'] = async (t) => {
+  await t.say('Refund', reply(call('refund', 'a'), call('refund', 'b')));
+  await t.approve('a', { id: 'ticket-7' });
+  await t.runs.snapshot('id-used');
+  await t.approve('b', { id: 'ticket-7' });
+  await t.approve('b', { id: 'ticket-7', decision: 'reject' });
+  await t.runs.snapshot('id-used-again');
+  for (const text of ['One', 'Two']) {
+    await t.signal('message', { id: 'same', text });
+    await t.signal('inform', { id: 'same', text });
+  }
+  await t.approve('b');
+};
+
 const undecodable = () =>
   RawValue.fromPayload({ metadata: { encoding: Buffer.from('json/plain') }, data: Buffer.from('{"by": ') });
 
@@ -36,6 +55,28 @@ export const signals: Scenarios = {
       await sendEach(t, { id: 'same' });
       await sendEach(t, { id: 'same' });
       await sendEach(t, { id: 'other' });
+    },
+  },
+  'ids-that-come-again-with-other-payloads': { play: reuseIds },
+  'ids-that-come-again-in-a-renewed-run': { worker: { historyLimit: 20 }, play: reuseIds },
+  'id-that-comes-again-in-the-same-task': {
+    async play(t) {
+      await t.say('Refund', reply(call('refund', 'a'), call('refund', 'b')));
+      await t.withoutWorker(async () => {
+        for (const toolUseId of ['a', 'b'])
+          await t.workflow.signal('approval', { ...PAYLOADS.approval, toolUseId, id: 'ticket-7' });
+        for (const text of ['One', 'Two']) await t.workflow.signal('message', { id: 'same', text });
+      });
+    },
+  },
+  'id-that-comes-again-in-a-restored-run': {
+    async play(t) {
+      await t.say('Refund', replyWithCall('refund', 'a'));
+      await t.approve('a', { id: 'ticket-7' });
+      await t.terminate();
+      await t.say('Another', replyWithCall('refund', 'b'));
+      await t.approve('b', { id: 'ticket-7' });
+      await t.approve('b');
     },
   },
   'every-signal-without-an-id': {

@@ -1,5 +1,5 @@
 import type { Recording } from '../recording';
-import { call, reply, replyWithCall, type Scenario, type Scenarios } from '../scenario';
+import { call, reply, replyWithCall, toolUse, untilSaved, type Scenario, type Scenarios } from '../scenario';
 
 const DAY = 86_400_000;
 const briefApproval = { refund: { approval: { from: 'staff', remindAfter: 2_000, expiresAfter: 5_000 } } };
@@ -11,9 +11,7 @@ async function skip(t: Recording, milliseconds: number) {
 }
 
 const untilTimerFires = (t: Recording) => t.runs.until((events) => events.some(({ type }) => type === 'timerFired'));
-const untilExpired = (t: Recording) =>
-  t.runs.until((events) => events.some(({ input }) => input?.batch?.entries.some(isExpiry)));
-const isExpiry = ({ event }) => event?.outcome === 'expired';
+const untilExpired = (t: Recording) => untilSaved(t, ({ outcome }) => outcome === 'expired');
 
 /** A write is lost, and when its timeout has passed, `reconcile` gives `finding`. */
 const recheck = (finding?: object): Scenario => ({
@@ -115,6 +113,15 @@ export const timers: Scenarios = {
         await t.chat.send('Still there?');
       });
       await t.runs.untilEnded();
+    },
+  },
+  'reminder-of-a-handoff': {
+    agent: { handoffReminder: 2_000 },
+    notifies: true,
+    async play(t) {
+      await t.say('A person, please', reply(toolUse('hand_over_to_staff', { reason: 'Asked for a person.' })));
+      await untilSaved(t, ({ type }) => type === 'handoff_reminder');
+      await t.signal('takeover', { by: 'sam' });
     },
   },
   'recheck-finds-nothing': recheck(),

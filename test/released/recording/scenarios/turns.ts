@@ -1,7 +1,10 @@
+import { png } from '../../../support/sample-files';
 import { apiError, call, reply, replyWithCall, toolUse, type Scenarios } from '../scenario';
 
 const stoppedBy = (stop_reason: string) => ({ ...reply('Half'), stop_reason });
 const handOver = (id: string) => toolUse('hand_over_to_staff', { reason: 'Asked for a person.' }, id);
+const withdrawal = (call_id: string) => toolUse('withdraw_request', { call_id });
+const CHECKS = { Retry: { retry: 'Not true.' }, Replace: { replace: 'Sorry.' }, Stop: { handOver: 'Rude.' } };
 const wait = () => reply(toolUse('wait'));
 
 /** The ways for a round and a turn to end. */
@@ -98,6 +101,40 @@ export const turns: Scenarios = {
       await t.stopWorker();
       await t.startWorker({ agent: { budget: { usdPerConversation: 5, tokensPerTurn: 10 } } });
       await t.say('Again', replyWithCall('status', 'a'));
+    },
+  },
+  'withdraw-tool': {
+    agent: { canWithdraw: true },
+    async play(t) {
+      await t.say('Refund 400', replyWithCall('refund', 'a'));
+      await t.say('Make it 200', reply(withdrawal('a'), call('refund', 'b')));
+      await t.approve('b');
+      await t.say('Make it 100', reply(withdrawal('b'), call('refund', 'c')));
+    },
+  },
+  'checked-replies': {
+    agent: { checkReply: ({ text }) => CHECKS[text] },
+    async play(t) {
+      await t.say('Once', reply('Retry', call('credit', 'a')));
+      await t.say('Replaced', reply('Replace', call('credit', 'b')));
+      await t.say('Stopped', reply('Stop'));
+      await t.signal('handback', { by: 'sam' });
+      await t.say('Thrice', reply('Retry'), reply('Retry'), reply('Retry'));
+    },
+  },
+  'files-in-a-tenant': {
+    agent: { attachments: true },
+    start: { tenant: 'acme' },
+    async play(t) {
+      t.script(replyWithCall('refund', 'a'));
+      await t.chat.send('It came like this', { files: [await png()] });
+      await t.settled();
+      await t.signal('principal_update', { attributes: { tenant: 'globex' } });
+      await t.withoutWorker(async () => {
+        await t.chat.send('', { files: [await png('other.png')] });
+        await t.terminate();
+        await t.chat.send('Did you get it?');
+      });
     },
   },
   'hand-over-tool': {
