@@ -45,7 +45,7 @@ import { upgradeAll, type UpgradeFilter, type UpgradeReport } from './upgrade-al
 import { Workflows } from './workflows';
 
 export interface ConnectOptions extends Settings {
-  /** What to take out of free text before it is sent: `'cards'`, a function, or a list. Default: `HOLDLINE_REDACT`. */
+  /** Functions that take more than card numbers out of free text before it is sent. `false` takes nothing out. */
   redact?: RedactOption;
 }
 

@@ -1,8 +1,11 @@
 import fc from 'fast-check';
 import { redactCards } from '../client/redaction/redact-cards';
 import { everydayNumbers, withCheckDigit } from './support/everyday-numbers';
+import { MORE_KINDS } from './support/more-everyday-numbers';
+import { typedCards } from './support/typed-cards';
 
 const SEEDED = { seed: Number(process.env.SEED ?? 1042), numRuns: Number(process.env.RUNS ?? 1_000) };
+const SAMPLES = Number(process.env.SAMPLES ?? 1_000);
 const ISSUED = Object.entries({
   13: ['4'],
   14: ['300', '36', '38'],
@@ -35,7 +38,7 @@ test.each([
   ['scan_5555_5555_5555_4444.jpg', 'scan_[card …4444].jpg'],
   ['5555555555554444 12/28 123', '[card …4444] 12/28 123'],
   ['12/28 123 5555 5555 5555 4444', '12/28 123 [card …4444]'],
-  ['5555555555554444123', '[card …4444]123'],
+  ['card 5555555555554444123', 'card [card …4444]123'],
   ['555555555555444412/28', '[card …4444]12/28'],
   ['55555555555544441228123', '[card …4444]1228123'],
   ['3782 822463 100057890', '[card …0005]7890'],
@@ -44,6 +47,20 @@ test.each([
   ['4111 1111 1111 1111 5555 5555 5555 4444', '[card …1111] [card …4444]'],
   ['visa+378282246310005', 'visa+[card …0005]'],
   ['+90 532 000 00 00 5555555555554444', '+90 532 000 00 00 [card …4444]'],
+  ['Use this card for the order: 4111111111111111', 'Use this card for the order: [card …1111]'],
+  ['order number 4111 1111 1111 1111', 'order number [card …1111]'],
+  ['gift card 4111111111111111', 'gift card [card …1111]'],
+  ['The gift card failed, use 6011111111111117', 'The gift card failed, use [card …1117]'],
+  ['ada1@shop.example,4111111111111111,123', 'ada1@shop.example,[card …1111],123'],
+  ['4242,4242,4242,4242', '[card …4242]'],
+  ['4111111111111111/5555555555554444', '[card …1111]/[card …4444]'],
+  ['5555 5555 5555 4444 2024-05-12', '[card …4444] 2024-05-12'],
+  ['My Visa is 4222222222222', 'My Visa is [card …2222]'],
+  ['card: 4242, 4242, 4242, 4242', 'card: [card …4242]'],
+  ['42424242 42424242, CVC 123', '[card …4242], CVC 123'],
+  ['shop.example/pay?card=4242424242424242', 'shop.example/pay?card=[card …4242]'],
+  ['415-555-2671 5555 5555 5555 4444', '415-555-2671 [card …4444]'],
+  ['Pay 5555 5555 5555 4444 1500', 'Pay [card …4444] 1500'],
   ['DE00 5555 5555 5555 4444 00', 'DE00 [card …4444] 00'],
   // With these three digits the card passes for one of 19, whose last four would give the security code away.
   ['4111 1111 1111 1111 003', '[card …1111]'],
@@ -56,14 +73,16 @@ test.each([
   ['a list', '4242, 4242, 4242, 4242'],
   ['the middle of a long number', '940042424242424242420000'],
   ['a phone number', `+${withCheckDigit('491511234567')}`],
+  ['a photo of a card', 'My card: 4242424242424242.jpg'],
+  ['an order that was paid by card', 'My card was charged for order 4242424242424242'],
   ['an IMEI', '490154203237518'],
   ['an IBAN', 'de89 3704 0044 0532 0130 00'],
 ])('%s is left alone', (_what, text) => expect(redactCards(text)).toBe(text));
 
-test('a card is found in any script, however it is spaced', () => {
+test('a number that is called a card is found in any script, however it is spaced', () => {
   fc.assert(
     fc.property(typedCard, ({ typed }) =>
-      /^Pay with \[card …\d{4}\], thanks$/.test(redactCards(`Pay with ${typed}, thanks`)),
+      /^Use card \[card …\d{4}\], thanks$/.test(redactCards(`Use card ${typed}, thanks`)),
     ),
     SEEDED,
   );
@@ -73,7 +92,7 @@ test('whatever numbers stand beside a card, none of its digits is left but in th
   const neighbour = fc.array(fc.tuple(digits(1, 8), gap), { maxLength: 3 }).map((parts) => parts.flat());
   fc.assert(
     fc.property(neighbour, typedCard, neighbour, (before, { typed }, after) => {
-      const [head, tail] = [before.join(''), after.toReversed().join('')];
+      const [head, tail] = [`card ${before.join('')}`, after.toReversed().join('')];
       const left = redactCards(head + typed + tail).split(/\[card …\d{4}\]/);
       expect(left.length).toBeGreaterThan(1);
       // What remains is a piece of the neighbours. The card's own digits would make it longer than they are.
@@ -101,7 +120,7 @@ test('a card is found whichever way its expiry date and security code are joined
   const expiry = fc.constantFrom('', '1228', '122028', '12/28', '12/2028', '12-28', '12.2028', '1/28', '01 28');
   fc.assert(
     fc.property(usual, expiry, fc.option(digits(3), { nil: '' }), fc.boolean(), (number, date, code, isCodeFirst) => {
-      expect(redactCards(number + (isCodeFirst ? code + date : date + code))).toMatch(/^\[card …\d{4}\]/);
+      expect(redactCards(`card ${number}${isCodeFirst ? code + date : date + code}`)).toMatch(/^card \[card …\d{4}\]/);
     }),
     SEEDED,
   );
@@ -125,39 +144,30 @@ test('no text grows, and none changes without thirteen digits', () => {
   );
 });
 
-// Ten times the longest message. In quadratic time, each would outlast the test's timeout.
-test.each(['4', '4 ', '4242 ', '62 ', 'DE89 ', '4.42 ', '42424242 ', `4${' '.repeat(99_999)}x`])(
+// As long as the longest result. In quadratic time, each would outlast the test's timeout.
+test.each(['4', '4 ', '4242 ', '62 ', 'DE89 ', '4.42 ', '42424242 ', `4${' '.repeat(49_999)}x`])(
   'a flood of %#. is got through',
   (unit) => {
-    const text = unit.repeat(200_000 / unit.length);
+    const text = unit.repeat(100_000 / unit.length);
     expect(redactCards(text).length).toBeLessThanOrEqual(text.length);
   },
 );
 
-test('other numbers are taken for cards as rarely as the manual says', () => {
-  const mistaken = everydayNumbers(10_000).map(([kind, numbers]) => [
-    kind,
-    numbers.filter((number) => redactCards(`It is ${number}.`) !== `It is ${number}.`).length,
-  ]);
-
-  expect(Object.fromEntries(mistaken)).toEqual({
-    'order, 12 digits': 0,
-    'order, 3-7-7': 64,
-    'order and date': 0,
-    'two orders': 414,
-    'five orders': 0,
-    'five prices': 0,
-    'phone, national': 0,
-    'phone, international': 0,
-    IMEI: 0,
-    'IBAN, German': 0,
-    'IBAN, Turkish': 0,
-    'parcel, UPS': 0,
-    'parcel, USPS': 0,
-    'parcel, USPS in fours': 545,
-    'any 13 digits': 102,
-    'any 14 digits': 48,
-    'any 16 digits': 406,
-    'any 20 digits': 15,
+test('every usual way of typing a card is found', () => {
+  const missed = typedCards(SAMPLES * 2).filter(({ text, middle }) => {
+    const redacted = redactCards(text);
+    return !redacted.includes('[card …') || redacted.includes(middle);
   });
+
+  expect(missed.slice(0, 10)).toEqual([]);
 });
+
+test.each([...everydayNumbers(SAMPLES), ...everydayNumbers(SAMPLES, MORE_KINDS)])(
+  'under 0.5%% are taken for cards: %s',
+  (kind, sentences) => {
+    const share = sentences.filter((text) => redactCards(text) !== text).length / SAMPLES;
+
+    if (process.env.SAMPLES) process.stdout.write(`${kind}: ${(share * 100).toFixed(2)}%\n`);
+    expect(share).toBeLessThan(0.005);
+  },
+);

@@ -49,6 +49,17 @@ test('a result is redacted as the JSON that is sent', async () => {
   expect(payload.result).toEqual({ at: '1970-01-01T00:00:00.000Z', receipt: MARK });
 });
 
+test("an id in a result stays whole, unless its key calls it a card or the user's function changes it", async () => {
+  const number = CARD.replaceAll(' ', '');
+  const ids = { parcels: [number], refund: { id: number }, giftCardCode: number };
+  const resultWith = (card, owner) => ({ ...ids, cardNumber: card, card: { number: card }, note: `To ${card}`, owner });
+  const signal = { name: 'completion', payload: { id, toolUseId, result: resultWith(number, 'ada') } };
+
+  const { payload } = await redact((text) => text.replace('ada', 'someone'), signal);
+
+  expect(payload.result).toEqual(resultWith(MARK, 'someone'));
+});
+
 test('a list runs in order, once for a text, so that the event says what the signal says', async () => {
   let calls = 0;
 
@@ -77,9 +88,14 @@ test.each([
 test.each([
   [' Cards ', undefined, MARK],
   ['cards, CARDS,', undefined, MARK],
-  ['', undefined, CARD],
-  ['cards', [], CARD],
-  ['', [' CARDS'], MARK],
+  ['', undefined, MARK],
+  ['', [], MARK],
+  ['', (text) => text.replace('5555', 'x').toUpperCase(), '[CARD …4444]'],
+  ['', [(text) => text.replace('5555', 'x'), 'cards'], 'x 5555 5555 4444'],
+  ['cards', false, CARD],
+  ['none', undefined, CARD],
+  ['none', (text) => `${text}!`, `${CARD}!`],
+  ['none', [' CARDS'], MARK],
 ])('with HOLDLINE_REDACT=%j and the option %j, a card becomes %j', async (variable, option, text) => {
   process.env.HOLDLINE_REDACT = variable;
 
@@ -87,11 +103,11 @@ test.each([
 });
 
 test.each([
-  ['cards,emails', undefined, 'HOLDLINE_REDACT names "emails", which Holdline cannot redact. Use: cards.'],
-  ['constructor', undefined, 'HOLDLINE_REDACT names "constructor"'],
-  ['', ['card'], 'The option "redact" names "card"'],
-  ['', [undefined], 'The option "redact" takes a function, a name (cards), or a list of those.'],
-  ['', true, 'The option "redact" takes a function'],
+  ['cards,emails', undefined, 'HOLDLINE_REDACT names "cards,emails". Use cards, which is the default, or none.'],
+  ['cards,none', undefined, 'HOLDLINE_REDACT names "cards,none"'],
+  ['', ['card'], 'The option "redact" has "card"'],
+  ['', [undefined], `The option "redact" has undefined. It takes a function, 'cards', a list of those, or false.`],
+  ['', null, 'The option "redact" has null'],
 ])('with HOLDLINE_REDACT=%j and the option %j, no client is made', async (variable, option, error) => {
   process.env.HOLDLINE_REDACT = variable;
 

@@ -45,20 +45,19 @@ async function dump(databaseUrl) {
   return JSON.stringify(rows);
 }
 
-test('without redaction, a card number is kept and sent as typed', async () => {
-  const t = await start(undefined);
+test('with redact: false, a card number is kept and sent as typed', async () => {
+  const t = await start(false);
 
   await t.say(`My card is ${CARD}`);
 
   expect(await t.placesWith(CARD)).toEqual(['history', 'store', 'requests']);
 });
 
-test('a card number from the client, HTTP or the CLI is in no history, row, request or log', async () => {
-  const t = await start(
-    ['cards'],
-    [reply(toolUse('refund', { order: '1' }, 'a'), toolUse('refund', { order: '2' }, 'b'))],
-  );
-  Object.assign(shell.env, { HOLDLINE_REDACT: 'cards', HOLDLINE_JWT_SECRET: SECRET });
+test('by default, a card number from the client, HTTP or the CLI is in no history, row, request or log', async () => {
+  const t = await start(undefined, [
+    reply(toolUse('refund', { order: '1' }, 'a'), toolUse('refund', { order: '2' }, 'b')),
+  ]);
+  Object.assign(shell.env, { HOLDLINE_JWT_SECRET: SECRET });
   const server = await shell.start(['serve', '--port', '0'], /Serving at \S+\n/);
   const post = (claims, path, body) =>
     fetch(`${/Serving at (\S+)/.exec(server.output)[1]}/v1/conversations/${t.chat.id}/${path}`, {
@@ -85,7 +84,7 @@ test('a card number from the client, HTTP or the CLI is in no history, row, requ
 });
 
 test("so is one in news, or in a job's result or error", async () => {
-  const t = await start('cards', [
+  const t = await start(undefined, [
     reply(toolUse('refund', { order: '1' }, 'a'), toolUse('refund', { order: '2' }, 'b')),
   ]);
   await t.say('Refund both');
@@ -102,7 +101,7 @@ test("so is one in news, or in a job's result or error", async () => {
 });
 
 test("so is one in a file's name", async () => {
-  const t = await start('cards');
+  const t = await start(undefined);
 
   const { events } = await t.say('', { files: [await png(`${CARD}.png`)] });
 
@@ -113,7 +112,7 @@ test("so is one in a file's name", async () => {
 
 test('while a function fails, nothing is sent or logged, and the same id can be sent again', async () => {
   let isDown = true;
-  const t = await start(async (text) => (isDown ? Promise.reject(new Error(text)) : text.replace(CARD, 'gone')));
+  const t = await start(async (text) => (isDown ? Promise.reject(new Error(text)) : text.replace(MARK, 'gone')));
   let log = '';
   const app = fastify({ forceCloseConnections: true, logger: { stream: { write: (line) => (log += line) } } });
   await app.register(holdlineApi, { client: t.client, authenticate: () => ({ id: 'ada' }) });
@@ -141,7 +140,7 @@ test('while a function fails, nothing is sent or logged, and the same id can be 
 });
 
 test('holdline dev leaves a card number in none of its files', async () => {
-  const dev = await shell.start(DEV_ON_FREE_PORTS, /no terminal/, { HOLDLINE_REDACT: 'cards' });
+  const dev = await shell.start(DEV_ON_FREE_PORTS, /no terminal/);
   const post = (path, body) =>
     fetch(`${/Web console +(\S+)/.exec(dev.output)[1]}/v1/conversations${path}`, {
       method: 'POST',

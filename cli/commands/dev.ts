@@ -32,8 +32,8 @@ async function dev(
   options: { as: string; port: number; temporalPort: number; uiPort: number; words?: string },
 ): Promise<void> {
   const stopRequested = untilStopped();
-  // A mistake in it must show before there is a server to leave behind.
-  const redact = resolveRedactors();
+  // A mistake in HOLDLINE_REDACT must show before there is a server to leave behind.
+  resolveRedactors();
   const words = options.words === undefined ? undefined : readTranslations(options.words);
   const worker = new WorkerProcess(module ?? BOOKSTORE);
   const loaded = await Promise.race([worker.loaded, stopRequested]);
@@ -47,7 +47,7 @@ async function dev(
     await stack.stop();
     throw error;
   });
-  const client = await connect({ ...settings, payloadKeys, redact });
+  const client = await connect({ ...settings, payloadKeys });
   const { Reloader, upgradeConversations } = await import('../dev/reloader.js');
   let say = print;
   const reloader = new Reloader(worker, { module: module ?? BOOKSTORE, settings, client, say: (text) => say(text) });

@@ -1,7 +1,8 @@
-/** Spaces, line breaks, invisible characters, dashes, dots and slashes. Not commas, which make a list of numbers. */
-const SPACING = String.raw`[\s\p{Cc}\p{Cf}\p{M}\p{Pd}−ー_.．。·•・/]`;
+/** Spaces, line breaks, invisible characters, dashes, dots, slashes and commas. */
+const SPACING = String.raw`[\s\p{Cc}\p{Cf}\p{M}\p{Pd}−ー_.．。·•・/／,，、]`;
 const RUN = new RegExp(String.raw`\p{Nd}(?:${SPACING}*\p{Nd})*`, 'gu');
 const DIGIT = /\p{Nd}/u;
+const VALUES = new Map<string, string>();
 
 export interface Digit {
   /** In ASCII. */
@@ -25,11 +26,19 @@ export function* digitRuns(text: string): Generator<Digit[]> {
   }
 }
 
+/** The text with its digits, and its full-width letters and signs, in ASCII. */
+export function inAscii(text: string): string {
+  return text.normalize('NFKC').replace(/(?![0-9])\p{Nd}/gu, valueOf);
+}
+
 /** Unicode keeps each script's digits in a row from 0 to 9, and a few rows follow each other. */
 function valueOf(digit: string): string {
-  if (digit <= '9') return digit;
+  const known = digit <= '9' ? digit : VALUES.get(digit);
+  if (known) return known;
   const point = digit.codePointAt(0) ?? 0;
   let first = point;
   while (DIGIT.test(String.fromCodePoint(first - 1))) first--;
-  return String((point - first) % 10);
+  const value = String((point - first) % 10);
+  VALUES.set(digit, value);
+  return value;
 }

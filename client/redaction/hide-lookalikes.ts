@@ -28,13 +28,17 @@ const DATE = String.raw`${DAY_OR_MONTH}([./-])${DAY_OR_MONTH}\1(19|20)\d\d|(19|2
 const PRICES = String.raw`\d{1,5}\.\d\d(\s+\d{1,5}\.\d\d){2,}`;
 /** Three or more numbers of one length, which is longer than the groups on a card and shorter than a card. */
 const ORDERS = [7, 8, 9, 10, 11, 12].map((length) => String.raw`\d{${length}}(\s+\d{${length}}){2,}`).join('|');
+const AMAZON_ORDER = String.raw`\d{3}-\d{7}-\d{7}`;
 /** Not where it is joined to other digits, as the end of a card number is to its expiry date. */
-const DATE_OR_LIST = new RegExp(String.raw`(?<!\d[./-]?)(?:${DATE}|${PRICES}|${ORDERS})(?![./-]?\d)`, 'g');
+const OTHER_NUMBERS = new RegExp(
+  String.raw`(?<!\d[./-]?)(?:${DATE}|${PRICES}|${ORDERS}|${AMAZON_ORDER})(?![./-]?\d)`,
+  'g',
+);
 
-/** Overwrites valid IBANs, dates and lists with as many letters, because their digits can pass for a card's. */
+/** Overwrites valid IBANs, dates, orders and lists with as many letters, because their digits can pass for a card's. */
 export function hideLookalikes(text: string): string {
   const hide = (found: string) => 'x'.repeat(found.length);
-  return text.replace(IBAN, (found) => (hasValidCheckDigits(found) ? hide(found) : found)).replace(DATE_OR_LIST, hide);
+  return text.replace(IBAN, (found) => (hasValidCheckDigits(found) ? hide(found) : found)).replace(OTHER_NUMBERS, hide);
 }
 
 function hasValidCheckDigits(spaced: string): boolean {

@@ -2,9 +2,6 @@ import { digitRuns, type Digit } from './digit-runs';
 import { findCards, type Candidate } from './find-cards';
 import { hideLookalikes } from './hide-lookalikes';
 
-/** The plus of a country code, and not one between two words or numbers. */
-const LEADING_PLUS = /(^|[^\p{L}\p{N}])\+$/u;
-
 interface Stretch {
   from: number;
   to: number;
@@ -15,9 +12,7 @@ interface Stretch {
 export function redactCards(text: string): string {
   let [redacted, copiedTo] = ['', 0];
   for (const run of digitRuns(hideLookalikes(text))) {
-    const start = run[0]?.start ?? 0;
-    const followsPlus = LEADING_PLUS.test(text.slice(Math.max(start - 2, 0), start));
-    for (const stretch of joinOverlaps(findCards(run, { followsPlus }))) {
+    for (const stretch of joinOverlaps(findCards(text, run))) {
       const marks = likeliest(stretch).map(({ to }) => mark(run.slice(to - 4, to)));
       redacted += text.slice(copiedTo, run[stretch.from]?.start) + marks.join(' ');
       copiedTo = run[stretch.to - 1]?.end ?? text.length;

@@ -1,6 +1,7 @@
-import type { Redactor } from './redactors';
-
 const TIMEOUT_SECONDS = 5;
+
+/** Gives the text that is sent in place of `text`. */
+export type Redactor = (text: string) => string | Promise<string>;
 
 /** One of the user's functions failed. What it threw is left out, because that could quote the text. */
 export class RedactionError extends Error {
@@ -14,8 +15,13 @@ export class RedactionError extends Error {
 /** Passes the text through each function in turn. */
 export async function redactText(redactors: Redactor[], original: string): Promise<string> {
   let text = original;
-  for (const [index, redactor] of redactors.entries()) text = await apply(redactor, text, index + 1);
+  for (const redactor of redactors) text = await redactor(text);
   return text;
+}
+
+/** A user's function, which throws a `RedactionError` if it fails, hangs or gives no text. */
+export function guarded(redactor: Redactor, place: number): Redactor {
+  return (text) => apply(redactor, text, place);
 }
 
 function apply(redactor: Redactor, text: string, place: number): Promise<string> {

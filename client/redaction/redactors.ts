@@ -1,25 +1,29 @@
 import { redactCards } from './redact-cards';
+import { guarded, type Redactor } from './redact-text';
 
-const BUILT_IN = { cards: redactCards };
+export type { Redactor };
 
-/** Gives the text that is sent in place of `text`. */
-export type Redactor = (text: string) => string | Promise<string>;
+type Rule = 'cards' | Redactor;
+export type RedactOption = false | Rule | readonly Rule[];
 
-type Rule = keyof typeof BUILT_IN | Redactor;
-export type RedactOption = Rule | readonly Rule[];
-
-/** The functions that the option names, or else `HOLDLINE_REDACT`. A mistake throws, so that it cannot turn them off. */
-export function resolveRedactors(option?: RedactOption): Redactor[] {
-  if (option !== undefined) return [option].flat().map((rule) => redactorFor(rule, 'The option "redact"'));
-  const names = (process.env.HOLDLINE_REDACT ?? '').split(/[\s,]+/).filter(Boolean);
-  return names.map((name) => redactorFor(name, 'HOLDLINE_REDACT'));
+/** The functions to run, in order. A mistake in the option or in `HOLDLINE_REDACT` throws, and turns nothing off. */
+export function resolveRedactors(option: RedactOption = []): Redactor[] {
+  if (option === false) return [];
+  const given = [option].flat().map(redactorFor);
+  // Cards go first, since another function could leave half of one, which no longer passes for a card.
+  return given.includes(redactCards) || !redactsCardsByDefault() ? given : [redactCards, ...given];
 }
 
-function redactorFor(rule: unknown, source: string): Redactor {
-  if (typeof rule === 'function') return rule as Redactor;
-  const names = Object.keys(BUILT_IN).join(', ');
-  if (typeof rule !== 'string') throw new Error(`${source} takes a function, a name (${names}), or a list of those.`);
-  const found = Object.entries(BUILT_IN).find(([name]) => name === rule.trim().toLowerCase());
-  if (!found) throw new Error(`${source} names ${JSON.stringify(rule)}, which Holdline cannot redact. Use: ${names}.`);
-  return found[1];
+function redactorFor(rule: unknown, index: number): Redactor {
+  if (typeof rule === 'function') return guarded(rule as Redactor, index + 1);
+  if (typeof rule === 'string' && rule.trim().toLowerCase() === 'cards') return redactCards;
+  const given = typeof rule === 'string' ? JSON.stringify(rule) : String(rule);
+  throw new Error(`The option "redact" has ${given}. It takes a function, 'cards', a list of those, or false.`);
+}
+
+function redactsCardsByDefault(): boolean {
+  const setting = process.env.HOLDLINE_REDACT ?? '';
+  if (/^\s*none\s*$/i.test(setting)) return false;
+  if (/^(cards|[\s,])*$/i.test(setting)) return true;
+  throw new Error(`HOLDLINE_REDACT names ${JSON.stringify(setting)}. Use cards, which is the default, or none.`);
 }
