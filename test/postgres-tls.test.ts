@@ -1,22 +1,34 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sql } from 'kysely';
 import { Client, Connection } from 'pg';
+import { openPostgres } from '../store/backends/postgres';
 import { readPostgresUrl } from '../store/backends/postgres-url';
 import { Store } from '../store/store';
 import { freePort } from '../worker/dev-server';
-import { query } from './support/databases';
+import { newDatabase, query } from './support/databases';
 import { startPostgres } from './support/postgres-servers.cjs';
+import { eventually } from './support/harness';
 import { useProcesses } from './support/processes';
 
 const withPostgres = process.env.TEST_POSTGRES ? describe : describe.skip;
 const shell = useProcesses();
-afterEach(() => jest.restoreAllMocks());
+afterEach(() => {
+  jest.restoreAllMocks();
+  delete process.env.PGSSLMODE;
+  delete process.env.PGCHANNELBINDING;
+});
 
 test.each([
-  ['postgres://u:p%40ss@/db?host=/cloudsql/shop:europe-west1:main', { host: '/cloudsql/shop:europe-west1:main' }],
+  [
+    'postgres://u:p%40ss@/db?host=/cloudsql/shop:europe-west1:main',
+    { host: '/cloudsql/shop:europe-west1:main', ssl: false },
+  ],
+  ['postgres://u@%2Frun%2Fpostgresql/db', { host: '/run/postgresql', ssl: false }],
   [
     'postgres://u:a b@host/db?options=-c search_path=x&sslmode=require',
     { password: 'a b', options: '-c search_path=x' },
@@ -30,7 +42,24 @@ test.each([
   expect(new Client(readPostgresUrl(url).config).connectionParameters).toMatchObject(expected);
 });
 
-withPostgres('a PostgreSQL that takes only TLS, with a private CA', () => {
+test.each([
+  ['offers TLS and fails the handshake', 'S'],
+  ['answers with an error', 'E'],
+])('a server that %s is not tried in plain text', async (_what, answer) => {
+  let received = '';
+  const server = createServer((socket) => {
+    socket.on('error', () => undefined).once('data', () => socket.write(answer));
+    socket.on('data', (data) => (received += data).length > 8 && socket.end('no TLS here'));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  await expect(Store.open(`postgres://shop@127.0.0.1:${server.address().port}/db`)).rejects.toThrow(/ssl|tls/i);
+
+  server.close();
+  expect(received).not.toContain('shop');
+});
+
+withPostgres('a PostgreSQL that offers TLS, with a private CA', () => {
   const folder = mkdtempSync(join(tmpdir(), 'holdline-tls-'));
   let server;
 
@@ -50,10 +79,20 @@ withPostgres('a PostgreSQL that takes only TLS, with a private CA', () => {
     const files = {
       ...Object.fromEntries(copied),
       'postgresql.auto.conf': "ssl = on\nssl_ca_file = 'ca.crt'",
-      'pg_hba.conf': 'host all holdline all trust\nhostssl all shop all scram-sha-256\nhostssl all certified all cert',
+      'pg_hba.conf': [
+        'host all holdline all trust',
+        'hostssl all shop all scram-sha-256',
+        'hostssl all certified all cert',
+        'host all either all scram-sha-256',
+        'host all clear all password',
+        'host all hashed all md5',
+        'hostnossl all plain all trust',
+      ].join('\n'),
     };
     server = startPostgres(await freePort(), { files });
     await query(server.url, "create user shop superuser password 'hunter2'; create user certified superuser");
+    await query(server.url, "create user either superuser password 'hunter2'; create user plain superuser");
+    await query(server.url, "set password_encryption = md5; create user hashed password 'hunter2'");
   });
   afterAll(() => {
     server?.stop();
@@ -72,6 +111,9 @@ withPostgres('a PostgreSQL that takes only TLS, with a private CA', () => {
   }
 
   test.each([
+    'holdline@127.0.0.1?',
+    'shop:hunter2@localhost?pgbouncer=true&ssl=&sslmode=',
+    'shop:hunter2@127.0.0.1?channel_binding=require',
     'shop:hunter2@localhost?sslmode=require&sslrootcert=./ca.crt',
     'shop:hunter2@localhost?sslmode=verify-full&sslrootcert=./ca.crt',
     'shop:hunter2@localhost?sslrootcert=./ca.crt&ssl=false',
@@ -85,10 +127,44 @@ withPostgres('a PostgreSQL that takes only TLS, with a private CA', () => {
     expect(await isEncrypted(urlOf(where))).toBe(true);
   });
 
-  test.each(['', 'sslmode=disable', 'ssl=false', 'ssl=0', 'sslmode=disable&sslaccept=strict'])(
+  test.each(['sslmode=disable', 'ssl=false', 'ssl=0', 'sslmode=disable&sslaccept=strict'])(
     '"%s" asks for no encryption',
     async (parameters) => expect(await isEncrypted(urlOf(`holdline@localhost?${parameters}`))).toBe(false),
   );
+
+  test('migrations and LISTEN are encrypted too', async () => {
+    await query(server.url, 'create database fresh');
+    // This role has no way in but TLS.
+    const store = await Store.open(urlOf('shop:hunter2@localhost?').replace('/postgres?', '/fresh?'));
+    const backend = openPostgres(urlOf('holdline@localhost?'));
+    backend.watch(
+      () => undefined,
+      () => [],
+    );
+    const listeners = () =>
+      query(
+        server.url,
+        "select ssl from pg_stat_ssl join pg_stat_activity using (pid) where query = 'listen holdline'",
+      );
+
+    await eventually(async () => (await listeners()).length > 0);
+
+    expect(await listeners()).toEqual([{ ssl: true }]);
+    await Promise.all([store.close(), backend.close()]);
+  });
+
+  test.each([
+    ['disable', '', false],
+    ['disable', 'sslmode=no-verify', true],
+    ['allow', '', true],
+    ['no-verify', '', true],
+    ['require', 'sslmode=disable', false],
+    ['require', 'ssl=false', false],
+  ])('with PGSSLMODE=%s and "%s", encryption is %s', async (mode, parameters, expected) => {
+    process.env.PGSSLMODE = mode;
+
+    expect(await isEncrypted(urlOf(`holdline@localhost?${parameters}`))).toBe(expected);
+  });
 
   const UNKNOWN_CA = /certificate.*\. Download your provider's CA certificate, and add sslrootcert=PATH/;
   test.each([
@@ -103,7 +179,8 @@ withPostgres('a PostgreSQL that takes only TLS, with a private CA', () => {
     ['shop:hunter2@localhost?sslmode=verify-full&sslrootcert=system', UNKNOWN_CA],
     ['shop:hunter2@localhost?sslmode=require&sslrootcert=./other.crt', UNKNOWN_CA],
     ['shop:hunter2@127.0.0.1?sslmode=verify-ca&sslrootcert=./ca.crt', /does not match.*uselibpqcompat=true/],
-    ['shop:hunter2@localhost?', /no encryption\. .*add sslmode=verify-full/],
+    ['shop:hunter2@localhost?sslmode=disable', /no encryption\. .*use sslmode=verify-full/],
+    ['plain@localhost?', /SSL encryption\. .*add sslmode=disable/],
     ['shop:hunter2@localhost?sslrootcert=./none.crt', /none\.crt'\. sslrootcert, sslcert and sslkey name files/],
     ['certified@localhost?sslrootcert=./ca.crt', /client certificate\. Add sslcert=PATH and sslkey=PATH/],
     ['shop:hunter2#1@localhost?', /percent-encode/],
@@ -114,10 +191,40 @@ withPostgres('a PostgreSQL that takes only TLS, with a private CA', () => {
     expect(error.message).not.toContain('hunter2');
   });
 
-  test.each(['require', 'prefer'])('sslmode=%s never falls back to plain text', async (mode) => {
-    await expect(Store.open(`${process.env.TEST_POSTGRES}?sslmode=${mode}`)).rejects.toThrow(
+  test('a server without TLS is used in plain text', async () => {
+    expect(await isEncrypted(await newDatabase(undefined, 'postgres'))).toBe(false);
+  });
+
+  test.each([
+    ['sslmode=require', {}],
+    ['sslmode=prefer', {}],
+    ['sslmode=no-verify', {}],
+    ['channel_binding=require', {}],
+    ['', { PGSSLMODE: 'require' }],
+    ['', { PGSSLMODE: 'REQUIRED' }],
+    ['', { PGCHANNELBINDING: 'require' }],
+  ])('with "%s" and %j, it is refused', async (parameters, variables) => {
+    Object.assign(process.env, variables);
+
+    await expect(Store.open(`${process.env.TEST_POSTGRES}?${parameters}`)).rejects.toThrow(
       /does not support SSL.*use sslmode=disable/,
     );
+  });
+
+  test.each([
+    'holdline@localhost?sslmode=no-verify',
+    'clear:hunter2@localhost?sslmode=no-verify',
+    'hashed:hunter2@localhost?sslmode=no-verify',
+    'either:hunter2@localhost?sslmode=disable',
+    'certified@localhost?sslrootcert=./ca.crt&sslcert=./client.crt&sslkey=./client.key',
+  ])('%s cannot bind, so channel_binding=require refuses it and sends no password', async (where) => {
+    const sends = ['password', 'sendSASLInitialResponseMessage'].map((name) => jest.spyOn(Connection.prototype, name));
+
+    await expect(Store.open(urlOf(`${where}&channel_binding=require`))).rejects.toThrow(
+      /channel binding is required.*scram-sha-256/,
+    );
+
+    expect(sends.flatMap(({ mock }) => mock.calls)).toEqual([]);
   });
 
   test('channel_binding=require binds the password to the connection', async () => {

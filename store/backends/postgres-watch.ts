@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { sql } from 'kysely';
-import { Client, type ClientConfig } from 'pg';
 import type { Backend } from './backend';
+import { PostgresClient, type PostgresConfig } from './postgres-client';
 import { pollPostgres } from './postgres-poll';
 import type { Db } from '../schema';
 
@@ -18,7 +18,7 @@ export class PostgresWatch {
   /** A pooler in transaction mode accepts `LISTEN` and delivers nothing, so it is tried on this channel first. */
   readonly #probe = `holdline_probe_${randomBytes(8).toString('hex')}`;
   #readers: Readers | undefined;
-  #client: Client | undefined;
+  #client: PostgresClient | undefined;
   #isListening = false;
   #isClosed = false;
   #stopPolling: (() => void) | undefined;
@@ -27,7 +27,7 @@ export class PostgresWatch {
 
   constructor(
     private readonly db: Db,
-    private readonly config: ClientConfig,
+    private readonly config: PostgresConfig,
   ) {}
 
   readonly watch: Backend['watch'] = (...readers) => {
@@ -63,7 +63,7 @@ export class PostgresWatch {
   }
 
   async #listenUntilEnded(): Promise<void> {
-    const client = (this.#client = new Client(this.config).on('error', ignore));
+    const client = (this.#client = new PostgresClient(this.config).on('error', ignore));
     const ended = new Promise<false>((resolve) => client.once('end', () => resolve(false)));
     const heard = new Promise<true>((resolve) =>
       client.on('notification', ({ channel, payload }) => {

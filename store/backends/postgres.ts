@@ -9,6 +9,7 @@ import {
 } from 'kysely';
 import { Pool } from 'pg';
 import type { Backend } from './backend';
+import { PostgresClient } from './postgres-client';
 import { readPostgresUrl } from './postgres-url';
 import { CHANNEL, PostgresWatch } from './postgres-watch';
 import { FENCE_COLUMNS, type Db, type Tables } from '../schema';
@@ -58,7 +59,7 @@ function kyselyOn(pool: Pool, begin: string): Db {
 /** Nothing here relies on a session, since a pooler may give each transaction another connection. */
 export function openPostgres(url: string): Backend {
   const { config, idleTransactionMs } = readPostgresUrl(url);
-  const pool = new Pool(config);
+  const pool = new Pool({ ...config, Client: PostgresClient });
   // A lost connection fails its query. Unheard, it would also end the process.
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
   // A frozen worker must not hold a conversation's lock for ever.

@@ -9,10 +9,21 @@ const REMEDIES: [RegExp, string][] = [
     'Connect by a name that the certificate has. If the CA signs for this database alone, check only that, with uselibpqcompat=true&sslmode=verify-ca&sslrootcert=PATH.',
   ],
   [/CERT_HAS_EXPIRED|CERT_NOT_YET_VALID/, "Renew the server's certificate, or correct this machine's clock."],
-  [/does not support SSL/, 'Turn TLS on in the server. To connect without encryption, use sslmode=disable.'],
+  [
+    /does not support SSL/,
+    'Turn TLS on in the server. To connect without encryption, use sslmode=disable and no channel_binding.',
+  ],
   [
     /pg_hba\.conf.*(no encryption|SSL off)|SSL (connection is )?required|connection is insecure/i,
-    'If the server takes only TLS, add sslmode=verify-full to the URL.',
+    'If the server takes only TLS, use sslmode=verify-full.',
+  ],
+  [
+    /pg_hba\.conf.*SSL (encryption|on)/,
+    'If the server takes this user only without TLS, add sslmode=disable to the URL.',
+  ],
+  [
+    /channel binding is required/,
+    'It needs TLS, and a password that the server checks by scram-sha-256. Otherwise take channel_binding out, and use sslmode=verify-full.',
   ],
   [/client certificate|certificate required/i, 'Add sslcert=PATH and sslkey=PATH to the URL.'],
   [/^ENOENT .*, open /, 'sslrootcert, sslcert and sslkey name files, from the folder in which the process starts.'],
