@@ -1,4 +1,5 @@
-import { Migrator } from 'kysely';
+import { Migrator, type Migration } from 'kysely';
+import { revokePublicAccess } from './backends/revoke-public-access';
 import { migrations } from './migrations';
 import type { Db } from './schema';
 
@@ -7,11 +8,21 @@ export async function migrate(db: Db): Promise<void> {
   await refuseNewer(db);
   const { error } = await new Migrator({
     db,
-    provider: { getMigrations: () => Promise.resolve(migrations) },
+    provider: { getMigrations: () => Promise.resolve(Object.fromEntries(Object.entries(migrations).map(keptPrivate))) },
     migrationTableName: 'holdline_migrations',
     migrationLockTableName: 'holdline_migrations_lock',
   }).migrateToLatest();
+  // At every start, for the tables that Kysely makes outside a migration, and for what was granted since.
+  await db
+    .transaction()
+    .execute(revokePublicAccess)
+    .catch((failure: unknown) => Promise.reject((error ?? failure) as Error));
   if (error) throw error as Error;
+}
+
+/** What a migration creates is never open to the public, not even for a moment. */
+function keptPrivate([name, migration]: [string, Migration]): [string, Migration] {
+  return [name, { up: (db) => migration.up(db).then(() => revokePublicAccess(db)) }];
 }
 
 /** Refuses a database that is no store, or one that this release cannot read. It changes nothing. */
