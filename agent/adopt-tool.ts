@@ -3,18 +3,25 @@ import type { BetaRunnableTool } from '@anthropic-ai/sdk/lib/tools/BetaRunnableT
 import { z } from 'zod';
 import { customTool, invalidInput } from './custom-tool';
 import { DefinitionError } from './definition-error';
-import { awaitable } from './foreign-value';
+import { awaitable, tryReading } from './foreign-value';
 import type { JsonSchema } from './json-schema';
 import { Place } from './schema/place';
 import { compileValidator, type Validator } from './schema/validator';
 import { makeTool, type Rules, type Tool, type ToolContext } from './tool';
 import { toolContent } from './tool-content';
+import { isForeignToolError, RefusedAttemptError } from './tool-error';
+
+type AdoptedRules<Input> = Rules<Input> & {
+  /** Your word that this write has changed nothing when it throws the SDK's `ToolError`. Otherwise its outcome is unknown. */
+  errorMeansNoChange?: boolean;
+};
 
 /**
  * Takes over a tool that was written for the SDK's tool runner, such as one from `betaZodTool`.
  * Its `run` finds the principal and the idempotency key in its second argument.
  */
-export function adoptTool<Input>(runnable: BetaRunnableTool<Input>, rules: Rules<Input>): Tool {
+export function adoptTool<Input>(runnable: BetaRunnableTool<Input>, given: AdoptedRules<Input>): Tool {
+  const { errorMeansNoChange, ...rules } = given;
   const { run, parse, close, ...declared } = runnable as Partial<typeof runnable>;
   if (!run || !parse)
     throw new DefinitionError("adoptTool takes a tool for the SDK's tool runner, with run and parse.");
@@ -30,41 +37,50 @@ export function adoptTool<Input>(runnable: BetaRunnableTool<Input>, rules: Rules
 
   return makeTool(
     'input_schema' in declared
-      ? withSchema(declared as Anthropic.Beta.BetaTool, ownParse)
+      ? withSchema(declared as Anthropic.Beta.BetaTool, ownParse, rules.effect)
       : { name, definition: declared as Tool['definition'], parse: ownParse },
     {
       ...rules,
       async run(input: Input, context: ToolContext) {
         const toolUse = { type: 'tool_use', id: context.toolUseId, name, input } as const;
-        const result = await awaitable(
-          // eslint-disable-next-line @typescript-eslint/no-deprecated -- older tools read it
-          run(input, { ...context, toolUse, toolUseBlock: toolUse, signal: context.abortSignal }),
-        );
-        return Array.isArray(result) ? toolContent(result) : result;
+        try {
+          const result = await awaitable(
+            // eslint-disable-next-line @typescript-eslint/no-deprecated -- older tools read it
+            run(input, { ...context, toolUse, toolUseBlock: toolUse, signal: context.abortSignal }),
+          );
+          return Array.isArray(result) ? toolContent(result) : result;
+        } catch (error) {
+          if (errorMeansNoChange !== true || !isForeignToolError(error)) throw error;
+          throw Object.assign(new RefusedAttemptError(error.message), { content: error.content });
+        }
       },
     },
   );
 }
 
-function withSchema(declared: Anthropic.Beta.BetaTool, ownParse: Tool['parse']) {
+function withSchema(declared: Anthropic.Beta.BetaTool, ownParse: Tool['parse'], effect: Tool['effect']) {
   const { name } = declared;
   const schema = declared.input_schema as JsonSchema;
-  const { definition, restore, isRewritten, unknownKeysIn } = customTool(declared, schema);
-  let validator: Promise<Validator | undefined> | undefined;
-
-  async function validate(input: unknown) {
-    // A schema that cannot be compiled leaves the tool with the checks that it came with.
-    validator ??= compileValidator(schema, new Place(name)).catch(() => undefined);
-    const faults = (await validator)?.faultsIn(input);
-    if (faults !== undefined) throw invalidInput(name, faults);
-    return input;
-  }
+  const { definition, restore, unknownKeysIn } = customTool(declared, schema);
+  const compile = () => compileValidator(schema, new Place(name));
+  let validator: Validator | undefined;
+  // This throws if the schema cannot be compiled. Any other tool is then left with the checks that it came with.
+  if (effect !== 'read' && checksNothing(ownParse)) validator = compile();
 
   function parse(raw: unknown) {
     const input = restore(raw);
     const parsed = ownParse(input);
-    // The `parse` of a `betaTool` hands back whatever it gets, so nothing else would hold the rules that we reworded.
-    return isRewritten && parsed === input ? validate(input) : parsed;
+    // A parse that makes a value of its own may fill in defaults and coerce, which the schema would refuse.
+    if (parsed !== input) return parsed;
+    const faults = (validator ??= tryReading(compile))?.faultsIn(input);
+    if (faults !== undefined) throw invalidInput(name, faults);
+    return parsed;
   }
   return { name, definition, parse, unknownKeysIn };
+}
+
+/** The `parse` of a `betaTool` hands back whatever it gets. */
+function checksNothing(parse: Tool['parse']): boolean {
+  const probe = {};
+  return tryReading(() => parse(probe)) === probe;
 }

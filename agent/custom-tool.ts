@@ -19,8 +19,6 @@ type Fields = Omit<Anthropic.Beta.BetaTool, 'input_schema'>;
 interface CustomTool {
   /** What Claude is sent. */
   definition: Anthropic.Beta.BetaTool;
-  /** Whether Claude is sent something other than the schema as it was written. */
-  isRewritten: boolean;
   /** Gives an input the keys and the letter case of the tool's own schema, ready to be validated. */
   restore: (raw: unknown) => unknown;
   unknownKeysIn: (raw: unknown) => Path[];
@@ -52,7 +50,6 @@ export function customTool(givenFields: Fields, givenSchema: JsonSchema): Custom
       ...(strict && { strict }),
       ...(defer_loading && { defer_loading }),
     },
-    isRewritten: Boolean(strict) || !unrepaired,
     restore,
     unknownKeysIn: (raw) => unknownKeys(restore(raw), schema),
   };

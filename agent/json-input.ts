@@ -7,8 +7,8 @@ import { compileValidator } from './schema/validator';
 type Input = Record<string, unknown>;
 
 /** The definition and the parser of a tool that only a JSON Schema describes. Throws if the schema cannot be used. */
-export async function jsonInput(fields: Omit<Anthropic.Beta.BetaTool, 'input_schema'>, schema: JsonSchema) {
-  const validator = await compileValidator(schema, new Place(fields.name));
+export function jsonInput(fields: Omit<Anthropic.Beta.BetaTool, 'input_schema'>, schema: JsonSchema) {
+  const validator = compileValidator(schema, new Place(fields.name));
   const { definition, restore, unknownKeysIn } = customTool(fields, validator.schema);
   const parse = (raw: unknown) => {
     const input = restore(raw);

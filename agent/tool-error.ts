@@ -1,5 +1,8 @@
 import { tryReading } from './foreign-value';
 
+/** Registered, since an agent's file and its worker may each have loaded a copy of this package. */
+const OURS = Symbol.for('holdline.ToolError');
+
 /**
  * Thrown by a tool to refuse a call. Claude reads the message, so say what to do next.
  * From a write, it also promises that nothing was changed.
@@ -12,6 +15,7 @@ export class ToolError extends Error {
   constructor(message?: string, options?: ErrorOptions & { forStaff?: string }) {
     super(message, options);
     this.forStaff = options?.forStaff;
+    Object.defineProperty(this, OURS, { value: true });
   }
 }
 
@@ -27,4 +31,9 @@ export function isRefusedAttempt(error: unknown): error is RefusedAttemptError {
 /** Goes by name, so that it holds across copies of the package and for the SDK tool runner's `ToolError`. */
 export function isToolError(error: unknown): error is ToolError {
   return typeof error === 'object' && tryReading(() => (error as Error).name) === 'ToolError';
+}
+
+/** Such as the SDK's, which promises nothing: its MCP helper throws one for every `isError`. */
+export function isForeignToolError(error: unknown): error is Error & { content?: unknown } {
+  return isToolError(error) && tryReading(() => OURS in error) !== true;
 }

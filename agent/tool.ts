@@ -1,12 +1,14 @@
+import { types } from 'node:util';
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Principal } from '../contract/principal';
 import { approvalSchema, type ApprovalOption, type ApprovalStep } from './approval';
 import { DefinitionError, parseOptions } from './definition-error';
-import { awaitable } from './foreign-value';
+import { awaitable, tryReading } from './foreign-value';
 import { callback, duration, type Duration } from './option-schemas';
 import type { Path } from './schema/unknown-keys';
 import type { Awaitable, ToolContext } from './tool-context';
+import { isForeignToolError, isToolError, ToolError } from './tool-error';
 
 export type { Awaitable, Principal, ToolContext };
 
@@ -16,7 +18,10 @@ type Effect<Input> =
 
 /** What every kind of tool says about when it may run and what a retry may do. */
 export type Rules<Input> = Effect<Input> & {
-  /** Throw a `ToolError` here to refuse a call before anyone is asked. Runs again just before the tool starts. */
+  /**
+   * Refuses a call before anyone is asked: return `false`, or throw a `ToolError` to say why.
+   * Runs again just before the tool starts.
+   */
   check?: (input: Input, context: ToolContext) => unknown;
   /** Asks your backend whether a write with an unknown outcome happened. Return nothing if it cannot tell. */
   reconcile?: (input: Input, context: ToolContext) => Awaitable<{ happened: boolean; result?: unknown } | undefined>;
@@ -82,10 +87,36 @@ export function makeTool(
 ): Tool {
   // The callbacks only ever receive what `parse` returned, so their input type can be forgotten here.
   const tool = { ...particular, ...parseRules(particular.name, rules) } as Tool;
+  const run: Tool['run'] = (input, context) => awaitable(tool.run(input, context));
   return {
     ...tool,
-    run: (input, context) => awaitable(tool.run(input, context)),
-    ...(tool.check && { check: (input, context) => awaitable(tool.check?.(input, context)) }),
+    run: tool.effect === 'read' ? run : doubtingForeignErrors(run),
+    ...(tool.check && { check: throwingRefusals(tool.check) }),
+  };
+}
+
+/** Only our own `ToolError` promises that a write has changed nothing. */
+function doubtingForeignErrors(run: Tool['run']): Tool['run'] {
+  return async (input, context) => {
+    try {
+      return await run(input, context);
+    } catch (error) {
+      if (!isForeignToolError(error)) throw error;
+      throw new Error(`The write may have happened. The tool said: ${error.message}`, { cause: error });
+    }
+  };
+}
+
+/** A check that returns `false` or an error means to refuse. Only a `ToolError`'s message is meant for Claude. */
+function throwingRefusals(check: NonNullable<Tool['check']>): Tool['check'] {
+  return async (input, context) => {
+    const answer = await awaitable(check(input, context));
+    if (isToolError(answer)) throw answer;
+    if (answer === false || types.isNativeError(answer) || tryReading(() => answer instanceof Error)) {
+      throw new ToolError('This call is not allowed, and nothing was done. Tell the customer.', {
+        forStaff: "The tool's check does not allow this input.",
+      });
+    }
   };
 }
 

@@ -397,10 +397,24 @@ describe('strict mode', () => {
 });
 
 describe('an adopted tool', () => {
-  const unchecked = (inputSchema, fields = {}) =>
-    adoptTool(betaTool({ name: 'refund', description: 'Refunds.', inputSchema, run: () => '', ...fields }), {
-      effect: 'read',
-    });
+  const unchecked = (inputSchema, fields = {}, rules = { effect: 'read' }) =>
+    adoptTool(betaTool({ name: 'refund', description: 'Refunds.', inputSchema, run: () => '', ...fields }), rules);
+
+  test('that checks nothing itself is held to its schema', async () => {
+    const tool = unchecked(object({ usd: { ...number, maximum: 50 } }));
+
+    expect([await takes(tool, { usd: 50 }), await takes(tool, { usd: 5_000 })]).toEqual([true, false]);
+  });
+
+  test('that writes is refused if nothing can check its inputs', () => {
+    const schema = object({ usd: { $ref: 'money.json' } });
+    const write = { effect: 'at-most-once', approval: 'none' };
+    const runnable = { name: 'refund', input_schema: schema, run: () => '' };
+
+    expect(() => unchecked(schema, {}, write)).toThrow(/Tool "refund".*money\.json/s);
+    expect(unchecked(schema).parse({ usd: 5 })).toEqual({ usd: 5 });
+    expect(() => adoptTool({ ...runnable, parse: z.object({ usd: z.number() }).parse }, write)).not.toThrow();
+  });
 
   test('that checks nothing itself is held to the rules that moved into a description', async () => {
     const either = unchecked(object({ a: text, b: text }, { anyOf: [{ required: ['a'] }, { required: ['b'] }] }));
@@ -415,7 +429,6 @@ describe('an adopted tool', () => {
     const runnable = betaZodTool({ name: 'refund', description: 'Refunds.', inputSchema, strict: true, run: () => '' });
 
     expect(await adoptTool(runnable, { effect: 'read' }).parse({ a: '2' })).toEqual({ a: 2 });
-    expect(await takes(unchecked(object({ a: text })), { a: 1 })).toBe(true);
   });
 });
 

@@ -1,6 +1,6 @@
 import { betaZodTool } from '@anthropic-ai/sdk/helpers/beta/zod';
 import { ToolError as RunnerError } from '@anthropic-ai/sdk/lib/tools/ToolError';
-import { adoptTool, defineAnthropicTool, toolContent } from 'holdline';
+import { adoptTool, defineAnthropicTool, toolContent, ToolError } from 'holdline';
 import { reply, toolUse } from 'holdline/testing';
 import { z } from 'zod';
 import { agentWith, lastBlocks, ofType, orderTool, refundTool, resultsIn, useTemporal } from './support/harness';
@@ -187,6 +187,7 @@ test("a tool for the SDK's runner is adopted with its schema cleaned, its valida
   const gift = adoptTool(runnable, {
     effect: 'at-most-once',
     approval: { from: 'staff', when: ({ amount }) => amount > 20 },
+    errorMeansNoChange: true,
   });
   const t = await start({ tools: [gift] }, [
     reply(...[99, 13, 30].map((amount) => toolUse('gift', { amount }, `g${amount}`))),
@@ -201,6 +202,44 @@ test("a tool for the SDK's runner is adopted with its schema cleaned, its valida
     { is_error: true, content: [{ text: 'Unlucky.' }, { text: '[Left out: an error cannot show its image.]' }] },
     { content: '30 for ada by g30' },
   ]);
+});
+
+describe("the SDK's ToolError", () => {
+  const run = () => Promise.reject(new RunnerError('Upstream timed out.'));
+  const runnable = betaZodTool({ name: 'pay', description: 'Pays.', inputSchema: z.object({}), run });
+  const write = { effect: 'at-most-once', approval: 'none' };
+
+  test.each([
+    ['an adopted write', () => adoptTool(runnable, write)],
+    ['any other write', () => defineAnthropicTool({ type: 'bash_20250124', ...write, run })],
+  ])('leaves %s in doubt', async (_what, make) => {
+    const tool = make();
+    const t = await start({ tools: [tool] }, [reply(toolUse(tool.name, {}))]);
+
+    expect((await t.say('Pay')).pending).toMatchObject([{ kind: 'unknown_outcome' }]);
+  });
+
+  test('is an answer that Claude reads, from a read', async () => {
+    const tools = [adoptTool(runnable, { effect: 'read' })];
+    const t = await start({ tools }, [reply(toolUse('pay', {})), reply('It failed.')]);
+
+    await t.say('Look');
+
+    expect(resultsIn(t.requests[1])).toMatchObject([{ is_error: true, content: 'Upstream timed out.' }]);
+  });
+});
+
+test('a check refuses by returning false or an error, and Claude reads only a ToolError', async () => {
+  const answers = { no: false, error: new Error('Secret'), toolError: new ToolError('Too much.'), yes: true };
+  const refund = refundTool({ approval: 'none', check: ({ order }) => Promise.resolve(answers[order]) });
+  const calls = Object.keys(answers).map((order) => toolUse('refund', { order }));
+  const t = await start({ tools: [refund] }, [reply(...calls), reply('One is paid.')]);
+
+  await t.say('Refund them all');
+
+  expect(refund.runs).toMatchObject([{ order: 'yes' }]);
+  const refused = { is_error: true, content: expect.stringMatching(/^This call is not allowed/) };
+  expect(resultsIn(t.requests[1]).slice(0, 3)).toMatchObject([refused, refused, { content: 'Too much.' }]);
 });
 
 test('results are cut at a character boundary, and nothing huge gets into Temporal', async () => {

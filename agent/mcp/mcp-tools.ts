@@ -89,7 +89,7 @@ async function loadAll(connection: McpConnection, options: McpOptions, server: s
   for (const remote of offered.filter(({ name }) => !options.onlyListed || listed.has(name))) {
     const rules = listed.get(remote.name);
     try {
-      const tool = await loadOne(connection, remote, rules ?? UNCLASSIFIED, options);
+      const tool = loadOne(connection, remote, rules ?? UNCLASSIFIED, options);
       tools.push(rules ? tool : { ...tool, unlisted: { server, remoteName: remote.name } });
     } catch (error) {
       leaveOut(`Tool "${remote.name}"`, (error as Error).message);
@@ -98,16 +98,16 @@ async function loadAll(connection: McpConnection, options: McpOptions, server: s
   return { tools, warnings };
 }
 
-async function loadOne(
+function loadOne(
   connection: McpConnection,
   { name: remoteName, description, inputSchema, execution }: OfferedTool,
   { strict = false, errorMeansNoChange = false, ...rules }: McpRules,
   { prefix = '', deferLoading }: McpOptions,
-): Promise<Tool> {
+): Tool {
   const name = `${prefix}${remoteName}`.replace(/[^\w-]/g, '_').slice(0, 128);
   const { data: schema } = inputSchemaSchema.safeParse(inputSchema ?? { type: 'object' });
   if (!schema) throw new Error('Its input schema is not an object.');
-  const input = await jsonInput({ name, description, strict, defer_loading: deferLoading }, schema as JsonSchema);
+  const input = jsonInput({ name, description, strict, defer_loading: deferLoading }, schema as JsonSchema);
 
   const parse = async (raw: unknown) => {
     const parsed = input.parse(raw);

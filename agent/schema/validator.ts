@@ -1,3 +1,4 @@
+import type * as Ajv from '@modelcontextprotocol/client/validators/ajv';
 import type { JsonSchema } from '../json-schema';
 import type { Place } from './place';
 import { toJson } from './to-json';
@@ -10,8 +11,9 @@ export interface Validator {
   faultsIn: (input: unknown) => string | undefined;
 }
 
-export async function compileValidator(given: JsonSchema, place: Place): Promise<Validator> {
-  const { AjvJsonSchemaValidator } = await import('@modelcontextprotocol/client/validators/ajv');
+export function compileValidator(given: JsonSchema, place: Place): Validator {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- it is slow to load, and most agents never need it
+  const { AjvJsonSchemaValidator } = require('@modelcontextprotocol/client/validators/ajv') as typeof Ajv;
 
   function compile(schema: JsonSchema): Validator {
     // A shared validator would take two schemas with one `$id` for the same.

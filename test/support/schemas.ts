@@ -16,7 +16,7 @@ export const zodTool = (input, options = {}) =>
   defineTool({ name: 'refund', description: 'Refunds.', input, effect: 'read', run() {}, ...options });
 export const adopted = (input_schema, fields = {}) =>
   adoptTool({ name: 'refund', input_schema, parse: (input) => input, run: () => '', ...fields }, { effect: 'read' });
-export const fromServer = (schema, fields = {}) => jsonInput({ name: 'refund', ...fields }, schema);
+export const fromServer = async (schema, fields = {}) => jsonInput({ name: 'refund', ...fields }, schema);
 
 /** Whether a tool takes an input. Any failure but a refusal that Claude may read is thrown on. */
 export async function takes(tool, input) {
