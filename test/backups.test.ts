@@ -22,8 +22,8 @@ async function begin(fixtures, { refund = refundTool({ effect: 'at-most-once' })
   const store = await newStore();
   const worker = { databaseUrl: store.databaseUrl, taskQueue: randomUUID(), payloadKeys: `k:${'A'.repeat(43)}=` };
   const t = await start({ tools: [refund], ...agent }, fixtures, { worker });
-  const runProcedure = (both = false) =>
-    doubtAfterRestore({ agents: [], since: new Date(0), both }, { ...worker, temporal: { address: t.server.address } });
+  const settings = { ...worker, temporal: { address: t.server.address } };
+  const runProcedure = (options = {}) => doubtAfterRestore({ agents: [], since: new Date(0), ...options }, settings);
   return { t, store, refund, runProcedure };
 }
 
@@ -133,11 +133,21 @@ test('with no history to vouch for it, a write that was open in the backup is pu
   await forget(t);
   await store.restore(backup);
 
-  expect(await runProcedure(true)).toMatchObject([{ toolUseId: 'a', status: 'in_inbox' }]);
+  expect(await runProcedure()).toMatchObject([{ toolUseId: 'a', status: 'in_inbox' }]);
 
   await eventually(async () => (await t.chat.status()).state === 'awaiting_resolution');
   expect(await t.chat.settled()).toMatchObject(IN_DOUBT);
   expect(refund.runs).toHaveLength(1);
+});
+
+test('when only the store was restored, a write that Temporal never sent goes on waiting', async () => {
+  const { t, store, runProcedure } = await begin([reply(asks('a'))]);
+  await t.say('Refund 1042');
+  await isListed(t);
+  await store.restore(await store.backUp());
+
+  expect(await runProcedure({ storeOnly: true })).toEqual([]);
+  expect((await t.chat.status()).state).toBe('awaiting_approval');
 });
 
 test('when Temporal has lost the run, the conversation goes on from the store', async () => {

@@ -16,8 +16,8 @@ export interface RestoreOptions {
   agents: Agent[];
   /** When the older backup was taken. */
   since: Date;
-  /** Temporal was restored or lost too, so no history can vouch for a write that was open in the store's backup. */
-  both: boolean;
+  /** Temporal has lost nothing, so its histories can vouch for a write that was open in the store's backup. */
+  storeOnly?: boolean;
 }
 
 export interface RestoreFinding {
@@ -40,7 +40,7 @@ export async function doubtAfterRestore(options: RestoreOptions, given: Settings
     );
     await workflows.ping();
 
-    const ids = new Set(options.both ? await conversationsWithOpenCalls(store.db) : []);
+    const ids = new Set(options.storeOnly ? [] : await conversationsWithOpenCalls(store.db));
     const wasActive = `(ExecutionStatus = 'Running' OR CloseTime > '${options.since.toISOString()}')`;
     for await (const { conversationId } of workflows.list(wasActive)) ids.add(conversationId);
 
@@ -59,7 +59,7 @@ async function examine(
   deployment: Deployment,
   conversationId: string,
   address: WorkflowAddress,
-  { agents, both }: RestoreOptions,
+  { agents, storeOnly }: RestoreOptions,
 ): Promise<RestoreFinding[]> {
   const { store } = deployment;
   const mayEndRun = !(await isTakenByAnother(deployment, conversationId));
@@ -75,7 +75,7 @@ async function examine(
 
   const doubted = await store.write(conversationId, async (locked) => {
     const notices = agents.find(({ name }) => name === locked.row.agent)?.notices ?? DEFAULT_NOTICES;
-    const open = both ? (storedSnapshot(locked.row)?.calls.filter(({ write }) => write) ?? []) : [];
+    const open = storeOnly ? [] : (storedSnapshot(locked.row)?.calls.filter(({ write }) => write) ?? []);
     const ids = await doubtWrites(locked, notices, [...sent, ...open]);
     if (ids.length > 0) await tellOfLoss(locked, notices);
     return ids;

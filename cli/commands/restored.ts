@@ -1,4 +1,4 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { z } from 'zod';
 import { print, printJson } from '../print';
 
@@ -13,12 +13,14 @@ export function addRestoredCommand(program: Command): void {
     .description('after the store was restored from a backup, put the writes that it may have forgotten in the inbox')
     .argument('<module>', "the workers' module, for the wording of its notices")
     .requiredOption('--since <time>', 'when the backup was taken, such as 2026-03-01T04:00:00Z', parseTime)
-    .option('--both', 'Temporal was restored or lost too', false)
+    .option('--store-only', 'Temporal was neither restored nor lost, so writes that it never sent go on waiting')
+    // Scripts for 0.2.0 ask for the default by this name.
+    .addOption(new Option('--both').default(false).conflicts('storeOnly').hideHelp())
     .option('--json', 'print JSON')
     .action(restored);
 }
 
-async function restored(module: string, options: { since: Date; both: boolean; json?: boolean }): Promise<void> {
+async function restored(module: string, options: { since: Date; storeOnly?: boolean; json?: boolean }): Promise<void> {
   const agents = await (await import('../load-module.js')).loadModule(module);
   const findings = await (await import('../../worker/after-restore.js')).doubtAfterRestore({ ...options, agents });
   if (options.json) return printJson(findings);
