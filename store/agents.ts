@@ -68,6 +68,14 @@ export async function agentsWithoutLease(db: Db): Promise<string[]> {
   return rows.map(({ name }) => name);
 }
 
+/** Whether a worker has served the store from a task queue without this prefix. The store need not be migrated. */
+export async function isServedFromOtherQueues(db: Db, prefix: string): Promise<boolean> {
+  const tables = await db.introspection.getTables();
+  if (!tables.some(({ name }) => name === 'holdline_agent_leases')) return true;
+  const others = await leased(db).where('task_queue', 'not like', `${prefix}%`).limit(1).execute();
+  return others.length > 0 || (await agentsWithoutLease(db)).length > 0;
+}
+
 /** The agents with a lease on the task queue that ended before `time`. */
 export async function agentsWithEndedLease(db: Db, taskQueue: string, time: Date): Promise<string[]> {
   const ended = leased(db).distinct().where('task_queue', '=', taskQueue).where('ends_at', '<', time.toISOString());

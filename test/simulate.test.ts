@@ -5,6 +5,7 @@ import { defineScenario, simulate } from 'holdline/evals';
 import { reply, startFakeClaude, toolUse } from 'holdline/testing';
 import { z } from 'zod';
 import { passK } from '../evals/simulation/summary';
+import { newDatabase } from './support/databases';
 import { useEvaluatedShop } from './support/evaluated-shop';
 import { agentWith, days, ofType, useTemporal } from './support/harness';
 import { useProcesses } from './support/processes';
@@ -27,6 +28,15 @@ const refunding = (shopOptions = {}, more = {}) =>
     },
     ...more,
   });
+
+test('a store is refused if real workers have served it, and not if simulations have', async () => {
+  const [own, served] = [await newDatabase(shell.folder), await newDatabase(shell.folder)];
+  const greeting = refunding({}, { customer: ['Hello'], checks: { 'it answered': ({ said }) => said !== '' } });
+  await (await temporal.start({}, [], { worker: { databaseUrl: served } })).stop();
+
+  await expect(run(greeting, { databaseUrl: served })).rejects.toThrow(/Real workers serve.*store of its own/);
+  for (const _time of [1, 2]) expect((await run(greeting, { databaseUrl: own })).passed).toBe(true);
+});
 
 test('a sound agent passes every run, each on a fresh backend, and notifies nobody', async () => {
   const [progress, notify] = [[], jest.fn()];

@@ -13,6 +13,7 @@ import { LimitReachedError, requirePrice, type Allowance } from '../allowance';
 import { playedOf, problemsOf } from './check';
 import { customerOf } from './customer';
 import { judge } from './judge';
+import { newTaskQueue } from './kept-store';
 import { rehearsalOf } from './rehearsal';
 import type { CustomerMove, Scenario } from './scenario';
 import { Story } from './story';
@@ -49,8 +50,12 @@ async function play(scenario: Scenario, { server, allowance, databaseUrl }: Sett
   const customer = await customerOf(scenario, agent, allowance);
 
   const rehearsal = rehearsalOf(agent, { usd: allowance.left, crashAfter });
-  // With no cache, each step begins from the history, as it does on the worker that takes over.
-  const worker = { ...(databaseUrl && { databaseUrl }), ...(crashAfter.length > 0 && { maxCachedWorkflows: 0 }) };
+  const worker = {
+    taskQueue: newTaskQueue(),
+    ...(databaseUrl && { databaseUrl }),
+    // With no cache, each step begins from the history, as it does on the worker that takes over.
+    ...(crashAfter.length > 0 && { maxCachedWorkflows: 0 }),
+  };
   const { client } = await startOnServer(server, rehearsal.agent, { worker }, { cleanups, around: rehearsal.around });
   const chat = await client.start({ agent: agent.name, principal });
   cleanups.add(() => endWorkflow(server, chat.workflowId).catch(() => undefined));

@@ -4,6 +4,7 @@ import { callback } from '../../agent/option-schemas';
 import { startTestServer, type TestServer } from '../../testing/test-server';
 import { Allowance, LimitReachedError, maxUsd } from '../allowance';
 import { isScenario } from './define-scenario';
+import { refuseServedStore } from './kept-store';
 import { playRun, type Setting } from './play-run';
 import type { Scenario } from './scenario';
 import { meanPassK, passK, type Failure, type ScenarioResult, type SimulationReport } from './summary';
@@ -17,7 +18,7 @@ export interface SimulationOptions {
   onProgress?: (progress: { scenario: string; done: number; total: number; passed: boolean; usd: number }) => void;
   /** A server that several tests share. Nothing else may use it meanwhile, since its clock is moved. */
   server?: TestServer;
-  /** Keeps the conversations in this store, for a report or a backtest. Never name the one that serves customers. */
+  /** Keeps the conversations in this store, for a report or a backtest. One that real workers have served is refused. */
   databaseUrl?: string;
 }
 
@@ -40,6 +41,7 @@ export async function simulate(
 ): Promise<SimulationReport> {
   const scenarios = parseOptions('The simulation', scenariosSchema, [given].flat());
   const { repeat, maxUsd, databaseUrl } = parseOptions('The simulation', optionsSchema, options);
+  if (databaseUrl) await refuseServedStore(databaseUrl);
   const server = options.server ?? (await startTestServer());
   try {
     return await playAll(
