@@ -34,7 +34,10 @@ export function resolveSettings({ databaseUrl, taskQueue, payloadKeys, temporal 
   const { address = readDevServer()?.address, tls, apiKey, metadata } = connectionOptions;
   const keys = payloadKeys ?? process.env.HOLDLINE_PAYLOAD_KEYS;
   return {
-    databaseUrl: databaseUrl ?? (process.env.HOLDLINE_DATABASE_URL || DEV_DATABASE_URL),
+    /** Throws only for those who need a store. */
+    get databaseUrl() {
+      return databaseUrl ?? (process.env.HOLDLINE_DATABASE_URL || defaultDatabaseUrl(address));
+    },
     taskQueue: taskQueue ?? (process.env.HOLDLINE_TASK_QUEUE || DEFAULT_TASK_QUEUE),
     namespace,
     payloadCodecs: codecsFor(keys),
@@ -44,6 +47,16 @@ export function resolveSettings({ databaseUrl, taskQueue, payloadKeys, temporal 
     },
     connection: { address, tls, apiKey, metadata },
   };
+}
+
+const THIS_MACHINE = /^(https?:\/\/)?(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])(:\d+)?$/i;
+
+/** A Temporal elsewhere outlives this machine's files, and would go on without the record of what was paid. */
+function defaultDatabaseUrl(temporalAddress: string | undefined): string {
+  if (!temporalAddress || THIS_MACHINE.test(temporalAddress)) return DEV_DATABASE_URL;
+  throw new Error(
+    `Temporal is at ${temporalAddress}, and no store is named. Set HOLDLINE_DATABASE_URL to postgres://USER@HOST/DATABASE, or to ${DEV_DATABASE_URL} if all processes share that file and it outlives them.`,
+  );
 }
 
 export function readDevServer(): DevServerRecord | undefined {
