@@ -114,6 +114,7 @@ export const NOTIFIED = [
   'approval_requested',
   'approval_reminder',
   'outcome_unknown',
+  'late_finish',
   'handoff',
   'handoff_reminder',
   'reply',

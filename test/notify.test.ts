@@ -39,6 +39,19 @@ describe('what a hook hears', () => {
     expect(await notifyActivities(t)).toHaveLength(3);
   });
 
+  test('one hook hears of a write that finishes after "did not happen", while the conversation rests', async () => {
+    const [notify, frozen] = [listener(), latch()];
+    const refund = refundTool({ effect: 'at-most-once', approval: 'none', timeout: 50, run: () => frozen.opened });
+    const t = await start({ tools: [refund], notify }, [reply(calls('refund')), reply('It failed.')]);
+    const [{ toolUseId }] = (await t.say('Refund')).pending;
+    await t.chat.resolve({ toolUseId, happened: false, by: 'sam' });
+    await t.settled();
+
+    frozen.open();
+
+    expect((await notify.types(5)).slice(2)).toEqual(['reply', 'late_finish', 'notice']);
+  }, 30_000);
+
   test('notifyOn adds types for every member, and alsoHears for one', async () => {
     const [audit, cards] = [listener(), Object.assign(listener(), { alsoHears: ['decision'] })];
     await play({ notify: [audit, cards], notifyOn: ['message', 'turn_ended'] });
