@@ -11,7 +11,6 @@ test('a refund waits for staff, and is then paid once', async (context) => {
   assert.equal((await t.say('Please refund order 1042')).state, 'awaiting_approval');
   assert.equal(refunds.size, 0);
 
-  // Without roles, the approver would have every role.
   assert.equal((await t.decide('approve', { roles: ['staff'] })).reply, 'Your refund is on its way.');
   assert.equal(refunds.size, 1);
 });

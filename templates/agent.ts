@@ -1,7 +1,8 @@
 import { defineAgent, defineTool } from 'holdline';
 import { z } from 'zod';
 
-// Stands for your payment provider, which pays once for each key.
+// These stand for your database, and for your payment provider, which pays once for each key.
+const ordersOf: (customer: string) => string[] = () => ['1042', '1043'];
 export const refunds = new Map<string, { customer: string; order: string }>();
 
 const refundOrder = defineTool({
@@ -9,6 +10,7 @@ const refundOrder = defineTool({
   description: 'Refunds an order in full. Staff have to approve it, which can take hours.',
   input: z.object({ order: z.string() }),
   effect: 'idempotent',
+  check: ({ order }, { principal }) => ordersOf(principal.id).includes(order),
   approval: { from: 'staff', summary: ({ order }) => `Refund order ${order}` },
   run({ order }, { principal, idempotencyKey }) {
     refunds.set(idempotencyKey, { customer: principal.id, order });
