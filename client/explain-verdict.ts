@@ -16,8 +16,8 @@ const VERDICTS: Record<Ruling['verdict'], string> = {
 
 /** `item` is what the signal was about, where that is known. */
 export function explain({ verdict, problem }: Ruling, item?: Pending): string {
+  if (problem && (verdict === 'already_decided' || verdict === 'too_early')) return problem;
   if (verdict === 'too_early' && item?.kind === 'unknown_outcome')
     return `${VERDICTS[verdict]} Try again from ${item.settledAt}.`;
-  if (verdict === 'already_decided' && problem) return problem;
   return [VERDICTS[verdict], problem].filter(Boolean).join(' ');
 }

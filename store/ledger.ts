@@ -50,6 +50,13 @@ export function lastStarted(scope: Scope, fingerprint: string): Promise<CallRow 
     .executeTakeFirst();
 }
 
+/** This call's id, and the ids of those whose record it has taken over. */
+export async function idsOfWrite(scope: Scope, { tool_use_id, fingerprint, settled_at }: CallRow): Promise<string[]> {
+  if (!fingerprint || !settled_at) return [tool_use_id];
+  const same = await calls(scope).where('fingerprint', '=', fingerprint).where('settled_at', '=', settled_at).execute();
+  return same.map((call) => call.tool_use_id);
+}
+
 /** The writes that have started and have no outcome, less those whose record a later call has taken over. */
 export async function unsettledWrites(scope: Scope): Promise<CallRow[]> {
   const unsettled = await calls(scope).where('started_at', 'is not', null).where('outcome', 'is', null).execute();

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { activityInfo } from '@temporalio/activity';
+import { activityInfo, ApplicationFailure } from '@temporalio/activity';
 import { Client, WorkflowClient } from '@temporalio/client';
 import { NativeConnection, Worker } from '@temporalio/worker';
 import { workflowTool } from 'holdline';
@@ -32,6 +32,7 @@ beforeAll(async () => {
   const activities = {
     begin: async (input, context) => void begun.push({ input, ...context, ...activityInfo().workflowExecution }),
     crash: () => Promise.reject(new Error('Halfway')),
+    decline: () => Promise.reject(ApplicationFailure.nonRetryable('Halfway')),
   };
   const worker = await Worker.create({ connection, taskQueue, workflowBundle, activities, dataConverter });
   const running = worker.run();
@@ -82,6 +83,8 @@ describe('a workflow as a tool', () => {
   test.each([
     ['fails in an activity', (workflow) => workflow.signal('end', { crashes: true })],
     ['fails in a local activity', (workflow) => workflow.signal('end', { crashesLocally: true })],
+    ['fails for good in a local activity', (workflow) => workflow.signal('end', { declinedLocally: true })],
+    ['fails with no type', (workflow) => workflow.signal('end', { fails: 'Halfway' })],
     ['fails with a cause', (workflow) => workflow.signal('end', { rethrows: true })],
     ['is terminated', (workflow) => workflow.terminate()],
     ['is cancelled', (workflow) => workflow.cancel()],
@@ -91,6 +94,24 @@ describe('a workflow as a tool', () => {
     await end(workflow);
 
     expect((await ended(t)).pending).toMatchObject([{ kind: 'unknown_outcome' }]);
+  });
+
+  test('cannot be settled as not having happened while it runs, even if its job is gone', async () => {
+    const tool = workflowTool({ ...options, workflowType: 'rebook', approval: 'none', expiresAfter: 100 });
+    const t = await temporal.start({ tools: [tool] }, [asks, reply('It failed.')], { worker: { payloadKeys } });
+    const deny = () => t.chat.resolve({ toolUseId: 'a', happened: false, by: 'sam' });
+    await t.chat.send('Rebook');
+    await t.until(({ type }) => type === 'outcome_unknown');
+    const workflow = await usersWorkflow(t);
+    const tooEarly = { verdict: 'too_early', problem: expect.stringContaining(workflow.workflowId) };
+
+    expect(await deny()).toEqual(tooEarly);
+    await usersClient.workflow.getHandle((await workflow.describe()).parentExecution.workflowId).terminate();
+    expect(await deny()).toEqual(tooEarly);
+
+    await workflow.terminate();
+    expect(await deny()).toEqual({ verdict: 'accepted' });
+    expect((await t.settled()).reply).toContain('It failed.');
   });
 
   test.each([

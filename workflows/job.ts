@@ -22,11 +22,11 @@ export async function job({ conversationId, toolUseId, workflowType, ...child }:
 }
 
 /**
- * Only a failure that the workflow has thrown itself says that it was not done. Any other may have cut it off halfway.
- * A local activity's error arrives bare too, but it has a type and is retryable.
+ * Only a non-retryable failure that the workflow has thrown itself says that it was not done. Any other may have cut it
+ * off halfway. A local activity's looks the same from here, so `sendCompletion` looks for that.
  */
 function endingOf(failure: unknown): Ending {
   const thrown = failure instanceof ChildWorkflowFailure ? failure.cause : undefined;
-  const isOwn = thrown instanceof ApplicationFailure && !thrown.cause && (thrown.nonRetryable === true || !thrown.type);
+  const isOwn = thrown instanceof ApplicationFailure && !thrown.cause && thrown.nonRetryable === true;
   return isOwn ? { error: thrown.message } : { unknown: true };
 }

@@ -1,13 +1,14 @@
 import type { ResolutionReport, ResolveInput } from '../../contract/activities';
 import type { Notices } from '../../contract/notices';
-import { findCall, updateCall } from '../../store/ledger';
+import { findCall, idsOfWrite, updateCall } from '../../store/ledger';
 import { dismissLateFinish } from '../../store/pending';
-import type { CallRow, Locked } from '../../store/schema';
+import type { CallRow, Locked, Scope } from '../../store/schema';
 import { correct, correctionOf } from '../corrections';
 import { fencedWrite } from '../fence';
 import { closeDoubt, isDoubt } from '../publish-status';
 import { noticesOf, type Services } from '../services';
 import { DID_NOT_HAPPEN, HAPPENED } from './recover-call';
+import { runningWorkflowOf } from './users-workflow';
 
 type Answer = ReturnType<typeof answerOf>;
 
@@ -17,10 +18,11 @@ const answerOf = (happened: boolean) =>
     : ({ outcome: 'failed', content: DID_NOT_HAPPEN } as const);
 
 /** Takes a person's word on an unknown outcome. If the write has finished meanwhile, the ledger's word wins. */
-export function resolveCall(services: Services, input: ResolveInput): Promise<ResolutionReport> {
+export async function resolveCall(services: Services, input: ResolveInput): Promise<ResolutionReport> {
   const { conversationId, toolUseId, happened, open } = input;
   const answer = answerOf(happened);
   const { outcome } = answer;
+  const running = happened ? undefined : await workflowStillRunning(services.store.scope(conversationId), toolUseId);
   return fencedWrite(services.store, conversationId, async (locked) => {
     const notices = noticesOf(services, locked.row);
     const row = await findCall(locked, toolUseId);
@@ -30,6 +32,10 @@ export function resolveCall(services: Services, input: ResolveInput): Promise<Re
     if (row?.outcome)
       return { verdict: row.outcome === outcome ? 'accepted' : 'already_decided', outcome: row.outcome };
 
+    if (running) {
+      const problem = `Its workflow ${running} is still running, and may yet do it. Wait for it to end, or terminate it in Temporal and check again.`;
+      return { verdict: 'too_early', problem };
+    }
     const timeoutPassed = open?.timeoutPassed ?? Date.parse(row?.settled_at ?? '') <= Date.now();
     if (!happened && !timeoutPassed) return { verdict: 'too_early' };
     await updateCall(locked, toolUseId, { outcome, content: JSON.stringify(answer.content) });
@@ -37,6 +43,13 @@ export function resolveCall(services: Services, input: ResolveInput): Promise<Re
     await closeDoubt(locked, notices, doubt, outcome);
     return { verdict: 'accepted' };
   });
+}
+
+async function workflowStillRunning(scope: Scope, toolUseId: string): Promise<string | undefined> {
+  const row = await findCall(scope, toolUseId);
+  if (!row || row.outcome) return undefined;
+  const found = await Promise.all((await idsOfWrite(scope, row)).map((id) => runningWorkflowOf(scope.id, id)));
+  return found.find(Boolean);
 }
 
 /** The answer corrects the outcome, unless the tool's own success has done so. */

@@ -27,7 +27,7 @@ export function withinTimeout<T>(
     conversationId: scope.id,
     toolUseId: block.id,
     toolName: block.name,
-    idempotencyKey: hash('sha256', JSON.stringify([scope.id, block.id])).slice(0, 32),
+    idempotencyKey: idempotencyKeyOf(scope.id, block.id),
   };
   const slowTimer = setTimeout(() => call.onSlow?.(tool), QUICK_MS);
   return withinTime(tool.timeout, `Tool "${tool.name}"`, async (abortSignal) => {
@@ -37,6 +37,10 @@ export function withinTimeout<T>(
       clearTimeout(slowTimer);
     }
   });
+}
+
+export function idempotencyKeyOf(conversationId: string, toolUseId: string): string {
+  return hash('sha256', JSON.stringify([conversationId, toolUseId])).slice(0, 32);
 }
 
 export function writeOf({ block }: OpenCall, tool: Tool, input: unknown): Write | undefined {

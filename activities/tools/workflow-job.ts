@@ -13,6 +13,7 @@ import { currentRun } from '../fence';
 import type { Services } from '../services';
 import { cut, isBlank } from '../text';
 import { toContent } from './content';
+import { mayHaveFailedInLocalActivity } from './users-workflow';
 
 /** gRPC's code. */
 const NOT_FOUND = 5;
@@ -65,7 +66,10 @@ export async function sendCompletion(
   { signal }: Services,
   { conversationId, completion }: Parameters<Activities['sendCompletion']>[0],
 ): Promise<void> {
-  const payload = { ...completion, id: `job:${currentRun().runId}` };
+  const { workflowId, runId } = currentRun();
+  const isInDoubt = completion.error !== undefined && (await mayHaveFailedInLocalActivity(workflowId));
+  const ending: typeof completion = isInDoubt ? { toolUseId: completion.toolUseId, unknown: true } : completion;
+  const payload = { ...ending, id: `job:${runId}` };
   if (payload.error !== undefined) payload.error = isBlank(payload.error) ? 'It failed.' : cut(payload.error, 5_000);
   // JSON can take six characters for one.
   if ('problem' in parsePayload('completion', payload))

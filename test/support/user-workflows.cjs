@@ -21,6 +21,8 @@ exports.rebook = async (input, context) => {
   if (ending.crashes) await crash();
   if (ending.crashesLocally) await proxyLocalActivities(ONCE).crash();
   if (ending.rethrows) await crash().catch((cause) => Promise.reject(ApplicationFailure.create({ cause })));
+  if (ending.declinedLocally) await proxyLocalActivities(ONCE).decline();
+  if (ending.fails) throw ApplicationFailure.create({ message: ending.fails });
   if (ending.refuses) throw ApplicationFailure.nonRetryable(ending.refuses);
   return ending.returns;
 };
