@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { Migrator, sql } from 'kysely';
 import { NO_USAGE } from '../dist/contract/budgets';
-import { migrations } from '../dist/store/migrations';
+import { migrations } from '../dist/store/migrations/all';
 import { openPostgres } from '../dist/store/backends/postgres';
 import type { Db } from '../dist/store/schema';
 import { openSqlite } from '../dist/store/backends/sqlite';

@@ -1,6 +1,6 @@
 import { Migrator, type Migration } from 'kysely';
 import { revokePublicAccess } from './backends/revoke-public-access';
-import { migrations } from './migrations';
+import { migrations } from './migrations/all';
 import type { Db } from './schema';
 
 /** Brings the schema up to date, or refuses a store that a newer release has migrated. */

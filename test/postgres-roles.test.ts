@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { createConversation } from '../store/conversations';
-import { migrations } from '../store/migrations';
+import { migrations } from '../store/migrations/all';
 import { Store } from '../store/store';
 import { freePort } from '../worker/dev-server';
 import { query } from './support/databases';

@@ -5,7 +5,7 @@ import { reply, startFakeClaude } from 'holdline/testing';
 import { startWorker } from 'holdline/worker';
 import { resolveSettings } from '../../client/settings';
 import { Workflows } from '../../client/workflows';
-import { migrations } from '../../store/migrations';
+import { migrations } from '../../store/migrations/all';
 import { openPostgres } from '../../store/backends/postgres';
 import { openSqlite } from '../../store/backends/sqlite';
 import { Store } from '../../store/store';
