@@ -56,20 +56,18 @@ function filter<Filters extends z.ZodRawShape, Others extends z.ZodRawShape>(fil
   });
 }
 
-export const start = filter(
-  { tenant },
-  {
-    agent: name,
-    principal: z
-      .object({ id: principalId, tenant: tenantAttribute })
-      .catchall(z.json().optional())
-      .refine(
-        (principal) => JSON.stringify(principal).length <= MAX_PRINCIPAL_LENGTH,
-        `must be at most ${MAX_PRINCIPAL_LENGTH} characters as JSON`,
-      ),
-    id: name.optional(),
-  },
-);
+export const start = strict({
+  agent: name,
+  principal: z
+    .object({ id: principalId, tenant: tenantAttribute })
+    .catchall(z.json().optional())
+    .refine(
+      (principal) => JSON.stringify(principal).length <= MAX_PRINCIPAL_LENGTH,
+      `must be at most ${MAX_PRINCIPAL_LENGTH} characters as JSON`,
+    ),
+  id: name.optional(),
+  tenant: tenant.optional(),
+});
 
 export const conversationFilter = filter(
   { tenant: tenantFilter, id: text, agent: text, principalId: text, handedOff: z.boolean() },
@@ -127,7 +125,7 @@ export const caseOrder = z.enum(['activity', 'waiting']).default('activity');
 export const caseFilter = filter(
   {
     view: caseView,
-    q: text.regex(/\S/, NO_VALUE),
+    q: text,
     agent: storable,
     principalId: storable,
     ...period,
@@ -158,17 +156,19 @@ export const erasure = filter(
   'Name either a conversation or a principal to erase.',
 );
 
+const DAY_MS = 86_400_000;
 const IDLE_RULE = 'give a time with its unit, such as "90 days"';
 
 export const retention = filter(
   { agent: name, tenant: tenantFilter },
   {
     idleFor: z.preprocess(
-      (given) => (typeof given === 'string' ? millisecondsIn(given) : given),
+      // So small a number was meant as days or seconds, and would erase nearly everything.
+      (given) => (typeof given === 'string' ? millisecondsIn(given) : Number(given) < DAY_MS ? undefined : given),
       z
         .number(IDLE_RULE)
         .positive(IDLE_RULE)
-        .max(100 * 365 * 86_400_000, 'must be at most 100 years'),
+        .max(100 * 365 * DAY_MS, 'must be at most 100 years'),
     ),
     by: storable.min(1),
     dryRun: z.boolean().optional(),

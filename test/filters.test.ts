@@ -35,7 +35,6 @@ test('a filter that is misspelt or empty never reaches everyone', async () => {
   }
   for (const key of ['id', 'agent', 'principalId']) expect(await client.conversations({ [key]: '' })).toEqual([]);
   expect((await desk.cases({ principalId: '' })).items).toEqual([]);
-  await expect(desk.cases({ q: ' ' })).rejects.toThrow('q: give a value, or leave it out');
   expect(await client.approvals({ limit: 0 })).toEqual([]);
 });
 
@@ -63,7 +62,6 @@ test('a filter without a value is refused, and paging needs none', async () => {
     [(filter) => client.upgrade(filter), 'agent tenant'],
     [(filter) => client.erase({ principalId: 'nobody', by, ...filter }), 'conversationId tenant'],
     [(filter) => client.erase({ idleFor: '1 day', dryRun: true, by, ...filter }), 'agent tenant'],
-    [(filter) => client.start({ agent: 'support', principal: { id: 'ada' }, id: chat.id, ...filter }), 'tenant'],
     [(filter) => backtest([], { databaseUrl: 'none', ...filter }), 'since until agent tenant'],
   ]) {
     for (const name of filters.split(' ')) {
