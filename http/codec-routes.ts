@@ -29,14 +29,15 @@ interface CodecOptions
 /** The codec server that Temporal UI and the `temporal` CLI ask, for callers with `role` only. */
 export async function codecRoutes(app: FastifyInstance, options: CodecOptions): Promise<void> {
   const { codec, role, authenticate, origins = [] } = options;
-  const holder = role === 'staff' ? 'a member of staff' : `someone with the role ${JSON.stringify(role)}`;
   if (origins.length > 0) await app.register(cors, { origin: origins, credentials: true });
   app.addHook('onRequest', async (request) => {
     const { roles, tenant } = signedIn(await authenticate(request), options);
-    if (!roles.includes(role)) throw new HttpError(403, `This needs the token of ${holder}.`);
+    if (!roles.includes(role)) {
+      throw new HttpError(403, `This needs the token of someone with the role ${JSON.stringify(role)}.`);
+    }
     // A payload does not say whose it is, so whoever may decode one may decode every tenant's.
     if (tenant || (tenant === null && role === 'staff' && (await options.client?.hasTenants()))) {
-      throw new HttpError(403, 'With tenants, this needs a token that has no tenant, and a --codec-role of its own.');
+      throw new HttpError(403, 'With tenants, this needs a token that has no tenant, and a role other than staff.');
     }
   });
 

@@ -28,7 +28,7 @@ interface ServerOptions extends Omit<ApiOptions, 'authenticate'> {
   words?: Translations;
   logger: FastifyBaseLogger;
   codec?: PayloadCodec;
-  /** Who may use the codec server. Default: `staff`. */
+  /** Who may use the codec server. Default: `codec`. */
   codecRole?: string;
 }
 
@@ -39,7 +39,7 @@ export async function createServer({
   words,
   logger,
   codec,
-  codecRole: role = 'staff',
+  codecRole: role = 'codec',
   ...options
 }: ServerOptions): Promise<FastifyInstance> {
   const { origins = [] } = options;

@@ -18,7 +18,7 @@ export function addServeCommand(program: Command): void {
     .option('--origin <origin...>', 'a site that may call the API and embed the console', parseOrigin)
     .option('--agent <name...>', 'an agent to offer; without it, every agent that a worker has', parseAgent)
     .option('--temporal-ui <url>', "the namespace's page in Temporal UI, for links on the staff desk")
-    .option('--codec-role <role>', 'the role that may use the codec server, in place of staff', parseRole)
+    .option('--codec-role <role>', 'the role that may use the codec server (default: codec)', parseRole)
     .option('--words <file>', "a JSON file with your own words for the customer's chat")
     .action(serve);
 }
@@ -73,7 +73,6 @@ function parseAgent(text: string, others: string[] = []): string[] {
   throw new InvalidArgumentError('Use the name of an agent, such as support. Repeat the option for several.');
 }
 
-/** A variable that the shell left empty must not open the codec server to all staff. */
 function parseRole(text: string): string {
   if (!text.trim()) throw new InvalidArgumentError('Name a role from the "roles" of your tokens, such as operator.');
   return text;
