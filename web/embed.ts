@@ -1,5 +1,7 @@
 /** The script that a site loads to put the chat on its page. It is built by itself, as the global `Holdline`. */
 
+import type { FromSite } from './sign-in/from-site';
+
 const FIRST_RETRY_MS = 1_000;
 const LAST_RETRY_MS = 30_000;
 const START_MS = 15_000;
@@ -37,9 +39,17 @@ export function embed(options: EmbedOptions) {
   let isSignedOut = false;
   /** Counts requests and sign-outs, so that a slow `getToken` cannot undo what came after it. */
   let latest = 0;
+  let hidings = 0;
 
-  function post(holdlineToken: string | null): void {
-    if (isListening) frame.contentWindow?.postMessage({ holdlineToken }, consoleUrl.origin);
+  function post(message: FromSite): void {
+    if (isListening) frame.contentWindow?.postMessage(message, consoleUrl.origin);
+  }
+
+  /** A message takes a moment to reach the frame, which stays out of sight until it says that it shows nobody. */
+  function hidePerson(): void {
+    if (!isListening) return;
+    frame.style.visibility = 'hidden';
+    post({ holdline: 'hide', hiding: ++hidings });
   }
 
   async function sendToken(onFailure?: () => void): Promise<void> {
@@ -48,7 +58,7 @@ export function embed(options: EmbedOptions) {
       try {
         const token: unknown = isSignedOut ? null : ((await getToken()) ?? null);
         if (typeof token !== 'string' && token !== null) throw new TypeError('It must give a string or null.');
-        if (turn === latest) post(token);
+        if (turn === latest) post({ holdlineToken: token });
         return;
       } catch (error) {
         console.error('Holdline: getToken failed, and will be called again.', error);
@@ -58,25 +68,32 @@ export function embed(options: EmbedOptions) {
     }
   }
 
-  function listen({ source, origin, data }: MessageEvent<{ holdline?: unknown } | null>): void {
+  function listen({ source, origin, data }: MessageEvent<{ holdline?: unknown; hiding?: unknown } | null>): void {
     if (source !== frame.contentWindow || origin !== consoleUrl.origin) return;
     isListening = true;
-    if (data?.holdline === 'token-wanted') void sendToken();
+    if (data?.holdline === 'hidden' && data.hiding === hidings) frame.style.visibility = '';
+    if (data?.holdline === 'token-wanted') {
+      // A frame that has been reloaded may have missed the message.
+      if (frame.style.visibility) hidePerson();
+      void sendToken();
+    }
     if (data?.holdline === 'signed-out') {
       signOut();
       onSignOut?.();
     }
   }
 
-  /** Call it when someone has signed in. It may be someone else, so a failure signs the last person out. */
+  /** Call it when someone has signed in. It may be someone else, so the last person is hidden until a token says who. */
   function refresh(): void {
     isSignedOut = false;
-    if (isListening) void sendToken(() => post(null));
+    hidePerson();
+    if (isListening) void sendToken(() => post({ holdline: 'no-token' }));
   }
 
   /** Empties the chat, which stays signed out until `refresh`. */
   function signOut(): void {
     isSignedOut = true;
+    hidePerson();
     void sendToken();
   }
 

@@ -1,6 +1,16 @@
 import { isFramed } from '../storage';
 import { loadedConfig } from './config';
-import { signIn, signOut } from './session';
+import { putAside, signIn, signOut } from './session';
+
+/** What a site posts to the frame. */
+export interface FromSite {
+  /** A token signs in, and `null` signs out. */
+  holdlineToken?: unknown;
+  /** `hide` says that someone else may have come, and `no-token` that the site cannot tell who. Drafts outlast both. */
+  holdline?: 'hide' | 'no-token';
+  /** Numbers each `hide`, for the frame's answer. */
+  hiding?: number;
+}
 
 /** The embed script says in the frame's address that it is there, and whether the site signs people out on request. */
 export const embedding = isFramed ? new URLSearchParams(location.search).get('embed') : null;
@@ -31,13 +41,21 @@ export async function takeFromSite(token: string | null): Promise<void> {
 
 /** Must run before the page's `load`, when sites post. A message waits until the allowed origins are known. */
 export function listenToSite(): void {
-  addEventListener('message', ({ origin, data }: MessageEvent<{ holdlineToken?: unknown } | null>) => {
-    const token = data?.holdlineToken;
-    if (typeof token !== 'string' && token !== null) return;
+  addEventListener('message', ({ origin, data }: MessageEvent<FromSite | null>) => {
     void loadedConfig.then(async ({ origins }) => {
-      if (!origins.includes(origin)) return;
-      await takeFromSite(token);
-      onAnswer?.();
+      if (data && origins.includes(origin)) await obey(data, origin);
     });
   });
+}
+
+async function obey({ holdline, hiding, holdlineToken: token }: FromSite, origin: string): Promise<void> {
+  if (holdline === 'hide') {
+    putAside('waiting');
+    // After the page has been drawn anew, which is a microtask too.
+    queueMicrotask(() => window.parent.postMessage({ holdline: 'hidden', hiding }, origin));
+  }
+  if (holdline === 'no-token') putAside('signed_out');
+  if (typeof token !== 'string' && token !== null) return;
+  await takeFromSite(token);
+  onAnswer?.();
 }

@@ -1,6 +1,6 @@
 import { createClient, HoldlineError, type Me } from '../../fetch';
 import { emptyStorage, giveStorageTo, storage } from '../storage';
-import { renewalDelay, subjectOf } from './read-token';
+import { namesSamePerson, renewalDelay } from './read-token';
 
 const RETRY_MS = 2_000;
 
@@ -47,14 +47,14 @@ function become(next: Session): void {
 /** Nothing is sent with a token until the server has said whose it is. */
 export async function signIn(token: string, source: TokenSource): Promise<void> {
   const turn = ++latest;
-  if (!session.visit || subjectOf(token) !== subjectOf(session.visit.token)) become({ state: 'waiting' });
+  if (!session.visit || !namesSamePerson(token, session.visit)) become({ state: 'waiting' });
   keep(token, source);
   for (;;) {
     const me = await whoHas(token);
     if (turn !== latest) return;
     if (me === 'nobody') return endSession();
     if (me !== 'unreachable') return admit({ key: turn, me, token, source });
-    // The same subject may be someone else in another tenant, which only the server can tell.
+    // A token that the page cannot read may be of another tenant.
     if (!session.visit || session.visit.me.tenant) become({ state: 'unreachable' });
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
@@ -69,7 +69,7 @@ export function signOut(): void {
 }
 
 /** Hides the person, and drops a sign-in that is under way. What the tab keeps for its next page stays. */
-export function putAside(state: 'waiting' | 'ended'): void {
+export function putAside(state: 'waiting' | 'signed_out' | 'ended'): void {
   latest++;
   become({ state });
 }
