@@ -11,7 +11,7 @@ import { oidcSettings, takesJwts } from './oidc/settings';
 export interface Authentication {
   authenticate: ApiOptions['authenticate'];
   /** Where staff sign in by OpenID Connect, and the routes for it. */
-  staffSignIn?: { url: string; routes: FastifyPluginAsync };
+  staffSignIn?: { url: string; routes: FastifyPluginAsync; hasSeparateAccounts: boolean };
 }
 
 /**
@@ -27,7 +27,7 @@ export async function prepareAuthentication(
     return () => ({ authenticate });
   }
 
-  const { idPrefix, publicUrl } = settings;
+  const { idPrefix, publicUrl, hasSeparateAccounts } = settings;
   const byJwt = takesJwts(env) ? await jwtAuthentication(env) : undefined;
   const provider = await discoverProvider(settings);
   return async (client) => {
@@ -38,11 +38,12 @@ export async function prepareAuthentication(
         if (isEncrypted(token)) return sessions.callerOf(token);
         const caller = await byJwt?.(request);
         if (!idPrefix || !caller?.id.startsWith(idPrefix)) return caller;
-        throw new HttpError(401, `A token's subject must not start with "${idPrefix}", which marks signed-in staff.`);
+        throw new HttpError(401, `A token's id must not start with "${idPrefix}", which marks signed-in staff.`);
       },
       staffSignIn: {
         url: new URL('auth/sign-in', publicUrl).href,
         routes: (app) => signInRoutes(app, { settings, provider, sessions }),
+        hasSeparateAccounts,
       },
     };
   };

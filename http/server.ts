@@ -10,6 +10,7 @@ import { codecRoutes } from './codec-routes';
 import { drainOnClose } from './drain';
 import { HttpError, sendError } from './errors';
 import { bearerOf } from './jwt';
+import { refuseOtherIds } from './other-ids';
 
 /** Sample people for the sign-in picker of `holdline dev`. */
 const DEV_CALLERS = [
@@ -91,6 +92,7 @@ export async function createServer({
     signInUrl: staffSignIn?.url,
   }));
   if (staffSignIn) await app.register(staffSignIn.routes, { prefix: '/auth' });
+  refuseOtherIds(app, options.client, staffSignIn?.hasSeparateAccounts ?? false);
   await app.register(holdlineApi, {
     ...options,
     authenticate: isDev ? (request) => DEV_CALLERS.find(({ id }) => id === bearerOf(request)) : authenticate,

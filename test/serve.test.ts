@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { identityFrom } from '../http/claims';
 import { oidcSettings } from '../http/oidc/settings';
 import { staffMember } from '../http/oidc/staff-member';
 import { freePort } from '../worker/dev-server';
@@ -10,6 +11,10 @@ import { useProcesses } from './support/processes';
 import { jwt, SECRET } from './support/tokens';
 
 const shell = useProcesses();
+const JWKS = { HOLDLINE_JWKS_URL: 'http://127.0.0.1/keys' };
+const OKTA = 'https://shop.okta.com';
+const TID = '0a1b2c3d-0000-4000-8000-000000000001';
+const ENTRA = `https://login.microsoftonline.com/${TID}/v2.0`;
 
 async function serve(env, ...flags) {
   const running = await shell.start(['serve', '--port', '0', ...flags], /Serving at \S+\n/, {
@@ -24,15 +29,18 @@ async function serve(env, ...flags) {
 test.each([
   [{}, /Set either HOLDLINE_JWT_SECRET or HOLDLINE_JWKS_URL/],
   [{ HOLDLINE_JWT_SECRET: 'short' }, /at least 32 bytes/],
+  [{ ...JWKS, HOLDLINE_JWT_ISSUER: 'shop', HOLDLINE_JWT_AUDIENCE: '' }, /needs HOLDLINE_JWT_ISSUER and .*AUDIENCE/],
+  [{ ...JWKS, HOLDLINE_JWT_ISSUER: ' ', HOLDLINE_JWT_AUDIENCE: 'desk' }, /needs HOLDLINE_JWT_ISSUER and .*AUDIENCE/],
 ])('serve refuses to start with %j', async (env, message) => {
-  expect(await shell.run(['serve'], { env })).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
+  await expect(serve(env)).rejects.toThrow(message);
 });
 
-test('a token needs the secret, a subject, the issuer, the audience, a tenant and time left', async () => {
+test('a token needs the secret, an id, the issuer, the audience, a tenant and time left', async () => {
   shell.env = {
     HOLDLINE_JWT_SECRET: SECRET,
     HOLDLINE_JWT_ISSUER: 'shop',
     HOLDLINE_JWT_AUDIENCE: 'holdline',
+    HOLDLINE_JWT_ID_CLAIM: 'account',
     HOLDLINE_JWT_TENANT_CLAIM: 'org.id',
   };
   const [{ statusWith, ask, output }, made, refused] = await Promise.all([
@@ -45,11 +53,16 @@ test('a token needs the secret, a subject, the issuer, the audience, a tenant an
   expect(await (await ask(made.stdout.trim())).json()).toMatchObject(sam);
   expect(refused).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('needs --tenant') });
 
-  const good = { sub: 'ada', iss: 'shop', aud: 'holdline', org: { id: 7 }, name: ['odd'] };
+  const good = { sub: 'ada', account: 42, iss: 'shop', aud: 'holdline', org: { id: 7 }, name: ['odd'] };
   const unsigned = `${Buffer.from('{"alg":"none"}').toString('base64url')}.${jwt(good).split('.')[1]}.`;
-  const changes = [{ sub: undefined }, { iss: 'other' }, { aud: 'other' }, { exp: 1 }, { roles: 'not staff' }];
+  const changes = [
+    ...[1, undefined, Date.now()].map((exp) => ({ exp })),
+    { account: undefined },
+    { iss: 'other' },
+    { aud: 'other' },
+    { roles: 'not staff' },
+  ];
 
-  expect(await statusWith(jwt(good))).toBe(200);
   for (const token of [
     'ada',
     unsigned,
@@ -59,22 +72,27 @@ test('a token needs the secret, a subject, the issuer, the audience, a tenant an
   ]) {
     expect(await statusWith(token)).toBe(401);
   }
+  expect(await (await ask(jwt(good))).json()).toMatchObject({ id: '42', tenant: '7' });
   expect([await statusWith('', '/health'), await statusWith('', '/ready')]).toEqual([200, 503]);
 });
 
-test('a token is checked against a JWKS', async () => {
+test("a token is checked against a JWKS, and has its provider's usual id", async () => {
   const [{ publicKey, privateKey }, other] = [generateKeyPairSync('ed25519'), generateKeyPairSync('ed25519')];
   const keys = createServer((_request, response) =>
     response.end(JSON.stringify({ keys: [publicKey.export({ format: 'jwk' })] })),
   );
   await once(keys.listen(0, '127.0.0.1').unref(), 'listening');
-  const { statusWith } = await serve({ HOLDLINE_JWKS_URL: `http://127.0.0.1:${keys.address().port}` });
+  const { statusWith, ask } = await serve({
+    HOLDLINE_JWKS_URL: `http://127.0.0.1:${keys.address().port}`,
+    HOLDLINE_JWT_ISSUER: ENTRA,
+    HOLDLINE_JWT_AUDIENCE: 'desk',
+  });
+  const ada = { iss: ENTRA, aud: 'desk', sub: 'pairwise', oid: 'ada' };
 
-  const statuses = await Promise.all(
-    [privateKey, other.privateKey, SECRET].map((key) => statusWith(jwt({ sub: 'ada' }, key))),
-  );
+  const statuses = await Promise.all([privateKey, other.privateKey, SECRET].map((key) => statusWith(jwt(ada, key))));
 
   expect(statuses).toEqual([200, 401, 401]);
+  expect(await (await ask(jwt(ada, privateKey))).json()).toMatchObject({ id: 'ada' });
   keys.close();
 });
 
@@ -118,6 +136,8 @@ describe('the settings for OpenID Connect', () => {
     ['HOLDLINE_SESSION_LIFETIME', '8', /with its unit/],
     ['HOLDLINE_OIDC_ROLE_MAP', 'leads=manager', /some role "staff"/],
     ['HOLDLINE_OIDC_TENANT_CLAIM', 'org', /Set HOLDLINE_JWT_TENANT_CLAIM/],
+    ['HOLDLINE_OIDC_ISSUER', 'https://login.microsoftonline.com/common/v2.0', /any organisation/],
+    ['HOLDLINE_OIDC_ISSUER', 'https://login.microsoftonline.com/Organizations/v2.0', /any organisation/],
   ])('refuse %s=%s', (name, value, remedy) => {
     expect(() => oidcSettings({ ...good, [name]: value })).toThrow(remedy);
   });
@@ -128,5 +148,40 @@ describe('the settings for OpenID Connect', () => {
     expect(member({})).toEqual({ id: 'oidc:7', roles: ['staff'] });
     expect(member({ HOLDLINE_JWT_ISSUER: good.HOLDLINE_OIDC_ISSUER }).id).toBe('7');
     expect(() => member({ HOLDLINE_JWT_TENANT_CLAIM: 'org' })).toThrow(/no single tenant/);
+  });
+
+  /** The id of someone who signs in with `idToken`, where JWTs are like `token`. */
+  function idAtDesk(idToken, token, env = {}) {
+    const issuers = { HOLDLINE_OIDC_ISSUER: idToken.iss, HOLDLINE_JWT_ISSUER: token.iss };
+    return staffMember({ ...idToken, roles: ['staff'] }, oidcSettings({ ...good, ...issuers, ...env })).id;
+  }
+  const own = good.HOLDLINE_OIDC_ISSUER;
+  const oktaToken = { sub: 'sam@shop.example', uid: '00u1', cid: '0oa1', ver: 1, jti: 'AT.1' };
+
+  test.each([
+    ['00u1', { iss: OKTA, sub: '00u1' }, { ...oktaToken, iss: `${OKTA}/oauth2/default` }],
+    ['00u1', { iss: OKTA, sub: '00u1' }, { iss: OKTA, sub: '00u1' }],
+    ['00u1', { iss: own, sub: '00u1' }, { ...oktaToken, iss: `${own}/oauth2/aus12345678901234567` }],
+    ['00u1', { iss: own, sub: '00u1' }, { ...oktaToken, iss: own }],
+    ['o1', { iss: ENTRA, sub: 'a', oid: 'o1' }, { iss: ENTRA, sub: 'b', oid: 'o1' }],
+    ['o1', { iss: ENTRA, sub: 'a', oid: 'o1' }, { iss: `https://sts.windows.net/${TID}/`, sub: 'b', oid: 'o1' }],
+    ['7', { iss: own, sub: '7' }, { iss: `${own}/`, sub: '7', uid: 'other', oid: 'other', tid: TID }],
+  ])('give the id %s both to %j and to %j', (id, idToken, token) => {
+    expect([idAtDesk(idToken, token), identityFrom(token).id]).toEqual([id, id]);
+  });
+
+  test('take the id from the claim that is named, and from no other when it is missing', () => {
+    const sam = { iss: own, sub: '7', email: 'sam@shop.example' };
+    const byEmail = { HOLDLINE_JWT_ID_CLAIM: 'email' };
+
+    expect(idAtDesk(sam, sam, byEmail)).toBe(sam.email);
+    expect(idAtDesk(sam, sam, { ...byEmail, HOLDLINE_OIDC_ID_CLAIM: 'sub' })).toBe('7');
+    expect(() => idAtDesk(sam, sam, { HOLDLINE_OIDC_ID_CLAIM: 'email' })).toThrow(/set HOLDLINE_JWT_ID_CLAIM/);
+    expect(() => idAtDesk({ ...sam, email: undefined }, sam, byEmail)).toThrow(/"email" holds no id/);
+    expect(() => idAtDesk({ ...sam, email_verified: false }, sam, byEmail)).toThrow(/not verified/);
+    expect(() => idAtDesk({ iss: ENTRA, sub: 'a' }, sam)).toThrow(/"oid" holds no id/);
+    expect(() => identityFrom({ ...oktaToken, iss: OKTA, uid: undefined })).toThrow(/"uid" holds no id/);
+    expect(identityFrom({ iss: OKTA, sub: '0oa1', cid: '0oa1' })).toEqual({ id: '0oa1' });
+    expect(idAtDesk({ iss: ENTRA, oid: 'o1' }, { iss: ENTRA.replace('0a1b', 'ffff') })).toBe('oidc:o1');
   });
 });

@@ -1,9 +1,11 @@
-import { reply } from 'holdline/testing';
+import { createCipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { reply, toolUse } from 'holdline/testing';
 import { accessibilityFaults } from './support/accessibility';
 import { browserTest, screenshot, useBrowser } from './support/browser';
 import { click, PHONE, sees } from './support/console';
-import { useTemporal } from './support/harness';
+import { latch, refundTool, useTemporal } from './support/harness';
 import { useProcesses } from './support/processes';
+import { png } from './support/sample-files';
 import { useSites } from './support/sites';
 import { jwt, SECRET } from './support/tokens';
 
@@ -18,21 +20,31 @@ const tokenOf = (sub, claims = {}) => jwt({ sub, ...claims });
 const shows = (page, text) => page.getByText(text).first().waitFor();
 const box = (page) => page.getByLabel(/Write a message|Reply as staff/);
 
-async function startAgent(fixtures = []) {
+async function startAgent(fixtures = [], agent = {}) {
   const { databaseUrl, taskQueue } = await shell.pointAt(temporal.server);
   shell.env.HOLDLINE_JWT_SECRET = SECRET;
-  return temporal.start({}, fixtures, { worker: { databaseUrl, taskQueue } });
+  return temporal.start(agent, fixtures, { worker: { databaseUrl, taskQueue } });
 }
 
-async function serve(...args) {
-  const running = await shell.start(['serve', '--port', '0', ...args], /Serving at \S+\n/);
+async function serve(args = [], env = {}) {
+  const running = await shell.start(['serve', '--port', '0', ...args], /Serving at \S+\n/, env);
   return Object.assign(running, { url: /Serving at (\S+)/.exec(running.output)[1] });
+}
+
+/** A session's cookie, as release 0.2.0 sealed it under these settings. */
+function releasedCookie(secret, settings, caller) {
+  const key = Buffer.from(hkdfSync('sha256', secret, JSON.stringify(settings), 'holdline session', 32));
+  const [header, iv] = [Buffer.from('{"alg":"dir","enc":"A256GCM"}').toString('base64url'), randomBytes(12)];
+  const cipher = createCipheriv('aes-256-gcm', key, iv).setAAD(Buffer.from(header));
+  const value = { id: 'session', caller, expiresAt: Date.now() + 3_600_000 };
+  const parts = [iv, Buffer.concat([cipher.update(JSON.stringify({ value })), cipher.final()]), cipher.getAuthTag()];
+  return [header, '', ...parts.map((part) => part.toString('base64url'))].join('.');
 }
 
 /** A shop that may frame the console, where Ada has already written. */
 async function startShop() {
-  const [shop, { chat }] = await Promise.all([sites.shop(), startAgent([reply('Hello Ada')])]);
-  const [{ url }] = await Promise.all([serve('--origin', shop.url), chat.send('My address is private')]);
+  const [shop, { chat }] = await Promise.all([sites.shop(), startAgent([reply('Hello Ada')], { attachments: true })]);
+  const [{ url }] = await Promise.all([serve(['--origin', shop.url]), chat.send('My address is private')]);
   return { shop, url };
 }
 
@@ -65,6 +77,25 @@ browserTest('with storage blocked, the embed script signs in, renews, changes th
   await shows(frame, 'Signed in as Ada Renewed');
   expect(await box(frame).inputValue()).toBe('Half a thought');
 
+  // From the moment of `refresh()` nobody is shown, and a slow answer that a later one has overtaken changes nothing.
+  const [overtaken, failing] = [latch(), latch()];
+  await frame
+    .locator('[type=file]')
+    .setInputFiles({ name: 'receipt.png', mimeType: 'image/png', buffer: (await png()).data });
+  nextToken = () => overtaken.opened;
+  expect(await page.evaluate(`chat.refresh(), document.querySelector('iframe').style.visibility`)).toBe('hidden');
+  await page.locator('iframe').waitFor();
+  expect(await inner.content()).not.toMatch(/private|Ada|receipt|textarea/);
+  nextToken = () => failing.opened.then(() => Promise.reject(new Error('The token route is down')));
+  await page.evaluate('chat.refresh()');
+  overtaken.open(tokenOf('ada', { name: 'Ada Overtaken' }));
+  failing.open();
+  await shows(frame, 'You are not signed in');
+  nextToken = () => tokenOf('ada');
+  await shows(frame, 'Signed in as ada');
+  await shows(frame, 'receipt.png');
+  expect(await box(frame).inputValue()).toBe('Half a thought');
+
   // A token that is no good hides the chat, and the draft waits for the same person.
   nextToken = () => tokenOf('ada', { exp: 1 });
   await page.evaluate('chat.refresh()');
@@ -84,7 +115,7 @@ browserTest('with storage blocked, the embed script signs in, renews, changes th
   await shows(frame, 'Signed in as alan');
   await shows(frame, 'How can we help?');
   expect(await box(frame).inputValue()).toBe('');
-  expect(await frame.locator('body').innerText()).not.toMatch(/private|thought/);
+  expect(await frame.locator('body').innerText()).not.toMatch(/private|thought|receipt/);
 
   await page.evaluate('chat.signOut()');
   await shows(frame, 'You are not signed in');
@@ -127,14 +158,14 @@ browserTest('a frame made by hand takes its token, and neither it nor a tab keep
   await shows(frame, 'How can we help?');
   expect(await box(frame).inputValue()).toBe('');
 
-  // With tenants, a token for "alan" that cannot be checked may be another Alan's.
+  // With tenants, a token for "alan" that has yet to be checked may be another Alan's.
   const inTenant = { id: 'alan', name: 'Alan North', tenant: 'north', roles: [], agents: ['support'] };
-  await page.route('**/v1/me', (route) => route.abort());
+  await page.route('**/v1/me', () => undefined);
   await page.route('**/v1/me', (route) => route.fulfill({ json: inTenant }), { times: 1 });
   await page.evaluate(post(tokenOf('alan', { shop: 'north' })));
   await shows(frame, 'Signed in as Alan North');
   await page.evaluate(post(tokenOf('alan', { shop: 'south' })));
-  await frame.getByText('Alan North').waitFor({ state: 'detached' });
+  await frame.getByText('Alan North').waitFor({ state: 'detached', timeout: 10_000 });
   await page.evaluate(post(''));
   await shows(frame, 'You are not signed in');
 
@@ -151,7 +182,9 @@ browserTest('a frame made by hand takes its token, and neither it nor a tab keep
 });
 
 browserTest('staff sign in at an OpenID provider, through two servers behind a proxy', async () => {
-  const [balancer, { client }] = await Promise.all([sites.loadBalancer(), startAgent()]);
+  const asks = () => reply(toolUse('refund', { order: '1' }, 'call'));
+  const tools = [refundTool({ approval: { from: 'staff', count: 2 } })];
+  const [balancer, { client }] = await Promise.all([sites.loadBalancer(), startAgent([asks(), asks()], { tools })]);
   const issuer = await sites.oidcProvider(
     {
       client_id: 'desk',
@@ -226,7 +259,34 @@ browserTest('staff sign in at an OpenID provider, through two servers behind a p
     (await ask('auth/token', { cookie: `${cookie.name}=${value}`, origin: new URL(link).origin }, 'POST')).json();
   expect(await tradeCookie(cookie.value)).toEqual({ token: expect.any(String) });
   expect(await tradeCookie(tokenOf('ada', { roles: ['staff'] }))).toEqual({ token: null });
+  // Such a session may hold an id from another claim.
+  const claims = { roles: 'access.groups', name: 'display_name', tenant: 'shop' };
+  const roleMap = Object.entries({ support: 'staff', leads: 'manager' });
+  const settings = [new URL(issuer), 'desk', claims, roleMap, 'oidc:'];
+  const released = releasedCookie(shell.env.HOLDLINE_SESSION_SECRET, settings, { id: 'oidc:ada', roles: ['staff'] });
+  expect(await tradeCookie(released)).toEqual({ token: null });
   expect((await ask('auth/callback?code=1&state=2')).headers.get('location')).toBe(`${balancer.url}?sign-in=expired`);
+
+  // Nothing says that "oidc:ada" and "ada" are two people, nor a token's id and its subject.
+  const [own, bobs] = [
+    client.conversation(id),
+    await client.start({ agent: 'support', principal: { id: 'bob' }, tenant: 'north' }),
+  ];
+  for (const chat of [own, bobs]) await chat.send('Refund').then(() => chat.settled());
+  async function approve(chat, bearer, server = balancer.url) {
+    const headers = { authorization: `Bearer ${bearer}`, 'content-type': 'application/json' };
+    const address = `${server}v1/conversations/${chat.id}/approvals/call`;
+    const answer = await (await fetch(address, { method: 'POST', headers, body: '{"decision":"approve"}' })).json();
+    return answer.error ?? answer.verdict;
+  }
+  const staff = { roles: ['staff'], shop: 'north' };
+  const byLogin = tokenOf('bob', { ...staff, iss: 'https://shop.okta.com', uid: '00u1' });
+  expect(await approve(own, token)).toContain('"ada" is the customer');
+  expect(await approve(bobs, byLogin)).toContain('"bob" is the customer');
+  expect(await approve(bobs, token)).toBe('accepted');
+  expect(await approve(bobs, tokenOf('ada', staff))).toContain('"oidc:ada" has approved');
+  const separate = await serve([], { HOLDLINE_OIDC_SHARED_IDS: 'false' });
+  expect(await approve(own, token, `${separate.url}/`)).toBe('accepted');
 
   // The session ends. The provider still knows Sam, who comes back to the case and the draft.
   await page.context().clearCookies({ name: cookie.name });

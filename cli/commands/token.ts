@@ -2,6 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { principalId } from '../../client/input-schemas';
 import { secondsIn } from '../../client/duration';
 import { checkSecret, expectedClaims } from '../../http/jwt';
+import { usualIdClaim } from '../../http/providers';
 import { print } from '../print';
 
 export function addTokenCommand(program: Command): void {
@@ -25,14 +26,15 @@ interface TokenOptions {
 
 async function printToken(sub: string, { role: roles, name, tenant, expiresIn = 3_600 }: TokenOptions): Promise<void> {
   const secret = signingSecret(process.env);
-  const { issuer: iss, audience: aud, tenantClaim } = expectedClaims(process.env);
+  const { issuer: iss, audience: aud, idClaim, tenantClaim } = expectedClaims(process.env);
   if (tenantClaim && !tenant) throw new Error('HOLDLINE_JWT_TENANT_CLAIM is set, so a token needs --tenant.');
   if (tenant && !tenantClaim) {
     throw new Error('--tenant needs HOLDLINE_JWT_TENANT_CLAIM, set as the server has it, to name the claim.');
   }
 
   const { SignJWT } = await import('jose');
-  const token = new SignJWT({ sub, roles, name, iss, aud, ...(tenantClaim && { [tenantClaim]: tenant }) })
+  const claims = { sub, roles, name, iss, aud, ...(tenantClaim && { [tenantClaim]: tenant }) };
+  const token = new SignJWT({ ...claims, [idClaim ?? usualIdClaim(claims)]: sub })
     .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
     .setIssuedAt()
     .setExpirationTime(`${expiresIn} seconds`);

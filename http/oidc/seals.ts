@@ -10,7 +10,7 @@ export interface Seal<Value> {
 
 export async function createSeal<Value>(settings: OidcSettings, purpose: string): Promise<Seal<Value>> {
   const { EncryptJWT, jwtDecrypt } = await import('jose');
-  // A session from before these changed might lack a tenant, or hold a role that it should not.
+  // A session from before these changed might lack a tenant, or hold an id or a role that it should not.
   const { sessionSecret, issuer, clientId, claims, roleMap, idPrefix } = settings;
   const salt = JSON.stringify([issuer, clientId, claims, roleMap, idPrefix]);
   const key = new Uint8Array(hkdfSync('sha256', sessionSecret, salt, `holdline ${purpose}`, 32));

@@ -1,7 +1,9 @@
 import { secondsIn } from '../../client/duration';
 import { checkSecret, expectedClaims } from '../jwt';
+import { admitsAnyOrganisation, haveSameAccounts, isEntra } from '../providers';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
+export const STAFF_PREFIX = 'oidc:';
 
 export interface OidcSettings {
   issuer: URL;
@@ -12,11 +14,14 @@ export interface OidcSettings {
   publicUrl: URL;
   sessionSecret: string;
   sessionSeconds: number;
-  claims: { roles: string; name: string; tenant?: string };
+  /** An empty `id` stands for the provider's usual claim. */
+  claims: { id: string; roles: string; name: string; tenant?: string };
   /** Pairs of the provider's name for a role and Holdline's. With none, the names are the same. */
   roleMap: [string, string][];
-  /** Goes before a subject, to keep the ids of staff apart from those of customers. */
+  /** Goes before an id, to keep those of staff apart from those of customers. */
   idPrefix: string;
+  /** The settings say outright that an id at the provider and the same id in a JWT are two people. */
+  hasSeparateAccounts: boolean;
 }
 
 export const takesJwts = (env: NodeJS.ProcessEnv) => Boolean(env.HOLDLINE_JWT_SECRET || env.HOLDLINE_JWKS_URL);
@@ -34,21 +39,34 @@ export function oidcSettings(env: NodeJS.ProcessEnv): OidcSettings | undefined {
   const clientId = required('HOLDLINE_OIDC_CLIENT_ID', 'the id that your provider gave this application');
   const publicUrl = url('HOLDLINE_PUBLIC_URL', 'the address that staff open, such as https://help.shop.example');
   if (!publicUrl.pathname.endsWith('/')) publicUrl.pathname += '/';
+  const tenant = tenantClaim(env);
+  if (admitsAnyOrganisation(issuer) && tenant !== 'tid') {
+    throw new Error(
+      `${issuer.href} signs in people of any organisation, which can give them any role. Put your own tenant id in ` +
+        'HOLDLINE_OIDC_ISSUER, or keep organisations apart with HOLDLINE_OIDC_TENANT_CLAIM=tid.',
+    );
+  }
+  const statedSharing = statedSharingOfIds(env);
+  const sharesIds = statedSharing ?? haveSameAccounts(issuer, expectedClaims(env).issuer);
+  // Entra sends `oid` only with `profile`.
+  const neededScopes = isEntra(issuer) ? ['openid', 'profile'] : ['openid'];
   return {
     issuer,
     clientId,
     clientSecret: env.HOLDLINE_OIDC_CLIENT_SECRET || undefined,
-    scope: [...new Set(['openid', ...listOf(env.HOLDLINE_OIDC_SCOPE || 'profile', /[\s,]/)])].join(' '),
+    scope: [...new Set([...neededScopes, ...listOf(env.HOLDLINE_OIDC_SCOPE || 'profile', /[\s,]/)])].join(' '),
     publicUrl,
     sessionSecret: sessionSecret(env),
     sessionSeconds: sessionSeconds(env.HOLDLINE_SESSION_LIFETIME || '8 hours'),
     claims: {
+      id: idClaim(env, sharesIds),
       roles: env.HOLDLINE_OIDC_ROLES_CLAIM || 'roles',
       name: env.HOLDLINE_OIDC_NAME_CLAIM || 'name',
-      tenant: tenantClaim(env),
+      tenant,
     },
     roleMap: roleMap(env.HOLDLINE_OIDC_ROLE_MAP ?? ''),
-    idPrefix: sharesIds(env) ? '' : 'oidc:',
+    idPrefix: sharesIds ? '' : STAFF_PREFIX,
+    hasSeparateAccounts: statedSharing === false,
   };
 }
 
@@ -77,6 +95,19 @@ function sessionSeconds(text: string): number {
   throw new Error('HOLDLINE_SESSION_LIFETIME must be a time with its unit, such as "8 hours".');
 }
 
+/** With shared ids, a claim that is named for one way of signing in only would give each person two. */
+function idClaim(env: NodeJS.ProcessEnv, sharesIds: boolean): string {
+  const own = env.HOLDLINE_OIDC_ID_CLAIM ?? '';
+  if (!sharesIds) return own;
+  const ofJwts = expectedClaims(env).idClaim ?? '';
+  if (own && takesJwts(env) && !ofJwts) {
+    throw new Error(
+      'With HOLDLINE_OIDC_ID_CLAIM, set HOLDLINE_JWT_ID_CLAIM to the claim of a JWT that has the same id.',
+    );
+  }
+  return own || ofJwts;
+}
+
 /** Where customers have tenants, staff must have them too, and the other way round. */
 function tenantClaim(env: NodeJS.ProcessEnv): string | undefined {
   const ofCustomers = expectedClaims(env).tenantClaim;
@@ -96,9 +127,8 @@ function roleMap(text: string): [string, string][] {
   throw new Error('HOLDLINE_OIDC_ROLE_MAP must give some role "staff", as in support=staff,leads=staff,leads=manager.');
 }
 
-/** A subject is unique only at its issuer. */
-function sharesIds({ HOLDLINE_OIDC_SHARED_IDS: stated, ...env }: NodeJS.ProcessEnv): boolean {
-  if (!stated) return env.HOLDLINE_JWT_ISSUER === env.HOLDLINE_OIDC_ISSUER;
+function statedSharingOfIds({ HOLDLINE_OIDC_SHARED_IDS: stated }: NodeJS.ProcessEnv): boolean | undefined {
+  if (!stated) return undefined;
   if (stated === 'true' || stated === 'false') return stated === 'true';
   throw new Error('HOLDLINE_OIDC_SHARED_IDS must be true or false.');
 }

@@ -1,6 +1,6 @@
 import { principalId } from '../../client/input-schemas';
 import type { Caller } from '../access';
-import { claimAt, nameFrom, tenantFrom, type Claims } from '../claims';
+import { claimAt, identityFrom, nameFrom, tenantFrom, type Claims } from '../claims';
 import type { OidcSettings } from './settings';
 
 /** Why someone was not let in. The page has words for each. */
@@ -18,7 +18,8 @@ export class SignInError extends Error {
 
 /** Only staff sign in this way, so nobody who does is ever taken for a customer. */
 export function staffMember(claims: Claims, { claims: names, roleMap, idPrefix }: OidcSettings): Caller {
-  const id = principalId.parse(idPrefix + String(claims.sub));
+  const identity = identityFrom(claims, names.id);
+  const id = principalId.parse(idPrefix + identity.id);
   const given = [claimAt(claims, names.roles)].flat().filter((role) => typeof role === 'string');
   const mapped = roleMap.length > 0 ? roleMap.flatMap(([theirs, ours]) => (given.includes(theirs) ? ours : [])) : given;
   // A team that happens to be called "backend" must not be able to report a job's result.
@@ -36,5 +37,5 @@ export function staffMember(claims: Claims, { claims: names, roleMap, idPrefix }
     throw new SignInError('no_tenant', `${id} has no single tenant in the claim "${names.tenant}".`);
   }
   const name = nameFrom(claimAt(claims, names.name));
-  return { id, roles, ...(name && { name }), ...(tenant && { tenant }) };
+  return { ...identity, id, roles, ...(name && { name }), ...(tenant && { tenant }) };
 }
