@@ -17,7 +17,9 @@ const decisionsOf = async ({ chat }) => ofType(await eventsOf(chat), 'decision')
 
 async function asked(rules = {}, { fixtures = [asks(), reply('Noted.')], principal = { id: 'ada' } } = {}) {
   const refund = refundTool(rules);
-  const t = await temporal.start({ tools: [refund], notify: app.cards() }, fixtures, { principal });
+  const t = await temporal.start({ tools: [refund], notify: app.cards({ channel: () => 'C1' }) }, fixtures, {
+    principal,
+  });
   await t.say('Refund');
   return { t, refund, card: await app.card('Approval needed'), ...app.receiver(t.client) };
 }
@@ -115,7 +117,7 @@ test('whoever may not decide is refused and told', async () => {
 test("staff of no tenant cannot decide for a tenant's customer, unless tenants are turned off", async () => {
   const { client, work } = await deploy();
   const respond = ({ messages }) => (messages.length === 1 ? asks() : reply('Noted.'));
-  await work({ tools: [refundTool()], notify: app.cards() }, { respond });
+  await work({ tools: [refundTool()], notify: app.cards({ channel: () => 'C1' }) }, { respond });
   const chat = await client.start({ agent: 'support', principal: { id: 'ada' }, tenant: 'acme' });
   await chat.send('Refund');
   const card = await app.card('Approval needed');
@@ -126,8 +128,8 @@ test("staff of no tenant cannot decide for a tenant's customer, unless tenants a
   expect(textOf(await app.card('Done'))).toContain('Approved by max.');
 });
 
-test("each tenant's cards go to its own channel, and an erasure removes what the store knows of them", async () => {
-  const notify = app.cards({ channel: ({ tenant }) => ({ acme: 'CACME' })[tenant] });
+test("each tenant's cards go to its own channel and to no fixed one, and an erasure removes what the store knows of them", async () => {
+  const notify = [app.cards({ channel: ({ tenant }) => ({ acme: 'CACME' })[tenant] }), app.cards()];
   const t = await temporal.start({ tools: [refundTool()], notify }, [], { respond: asks });
   const chats = [];
   for (const tenant of ['other', 'acme']) {
@@ -136,13 +138,16 @@ test("each tenant's cards go to its own channel, and an erasure removes what the
     await chat.settled();
     chats.push(chat);
   }
+  const { db } = attachedStore(t.client);
+  const refusals = db.selectFrom('holdline_deliveries').select('error').where('error', 'like', '%tenant "other"%');
+  await eventually(async () => app.slack.messages.length > 1 || (await refusals.executeTakeFirst()));
   const { ts } = await app.card('tenant acme');
   const slackCards = await eventually(async () => (await chats[1].export()).slackCards);
   expect(slackCards).toEqual([{ channel: 'CACME', ts }]);
   expect(app.slack.messages).toHaveLength(1);
 
   await t.client.erase({ conversationId: chats[1].id, by: 'dpo' });
-  expect(await attachedStore(t.client).db.selectFrom('holdline_slack_cards').selectAll().execute()).toEqual([]);
+  expect(await db.selectFrom('holdline_slack_cards').selectAll().execute()).toEqual([]);
 });
 
 test('only a request that Slack has signed within five minutes is read', async () => {

@@ -23,7 +23,7 @@ export interface SlackCardTopic {
 }
 
 export interface SlackCardsOptions extends SlackApiOptions {
-  /** A channel's id, or a function that gives one. Where it gives nothing, no card is posted. */
+  /** A channel's id, or a function that gives one, as tenants need. Where it gives nothing, no card is posted. */
   channel: string | ((topic: SlackCardTopic) => string | undefined | Promise<string | undefined>);
   /** Where staff open the desk, such as `https://support.example.com`. */
   deskUrl: string;
@@ -56,6 +56,12 @@ export function slackCards(options: SlackCardsOptions): NotifyHook<EventType> {
       const topic = { kind: key.kind, agent, tenant: tenant ?? undefined };
       const channel = typeof choice === 'string' ? choice : await choice(topic);
       if (!channel) return;
+      if (typeof choice === 'string' && topic.tenant !== undefined && !(await findCard(scope, key))) {
+        throw new Error(
+          `No card was posted for tenant ${JSON.stringify(topic.tenant)}, since all tenants would share channel ${choice}. ` +
+            'Give slackCards a function as its channel: ({ tenant }) => channels.get(tenant).',
+        );
+      }
       await refreshCard(work, key, { channel, link: new URL(`#/${conversationId}`, deskUrl).href });
       if (key.kind === 'approval' && event.type === 'decision') await tellOfRefusal(key, event);
     }

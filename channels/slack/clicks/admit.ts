@@ -33,7 +33,6 @@ export interface Admission {
 
 const personSchema = z.object({
   id: schemas.principalId,
-  // A decision without roles would have them all.
   roles: z.array(z.string()),
   tenant: z.union([schemas.tenant, z.number()]).nullish(),
   name: schemas.staffName.optional().catch(undefined),
