@@ -35,8 +35,7 @@ async function serve(agent, fixtures, limits) {
   app = fastify({ forceCloseConnections: true });
   app.get('/', (_, page) => page.type('text/html').send('<main id="root"></main><script src="main.js"></script>'));
   app.get('/main.js', (_, page) => page.type('text/javascript; charset=utf-8').send(script));
-  const authenticate = ({ headers }) =>
-    headers.authorization === 'Bearer ada' && !t.isSignedOut ? { id: 'ada' } : undefined;
+  const authenticate = ({ headers }) => (t.isSignedOut ? undefined : { id: headers.authorization.split(' ')[1] });
   await app.register(holdlineApi, { client: t.client, authenticate, limits });
   const url = await app.listen({ host: '127.0.0.1', port: 0 });
   return Object.assign(t, { url, page: `${url}/#conversation=${t.chat.id}` });
@@ -141,11 +140,14 @@ describe("the SDK's own Chat, which useChat wraps", () => {
   const unmounts = [];
   afterEach(() => unmounts.splice(0).forEach((unmount) => unmount()));
 
-  function mount({ url, chat: { id } }, options) {
-    const support = createChat({
+  const supportFor = ({ url, chat }, options) =>
+    createChat({
       client: createClient({ url, token: 'ada', retries: 0, ...options }),
-      conversationId: id,
+      agent: 'support',
+      conversationId: chat.id,
     });
+
+  function mount(t, options, support = supportFor(t, options)) {
     const chat = new Chat(support);
     const statuses = [];
     chat['~registerStatusCallback'](() => statuses.push(chat.status));
@@ -216,6 +218,31 @@ describe("the SDK's own Chat, which useChat wraps", () => {
     await eventually(() => behind.error && behind.texts().includes('Withdrawn.'));
     expect(behind.error.cause.verdict).toMatch(/already_decided|expired/);
     expect(refund.runs).toEqual([]);
+  });
+
+  test("shows the next customer nothing of the last one's, and gives them a conversation of their own", async () => {
+    const t = await serve({}, [reply('Hello Ada.'), reply('Hello Alan.'), reply('Hello Eve.')]);
+    let customer = 'ada';
+    const support = supportFor(t, { token: () => customer });
+    const adas = mount(t, {}, support);
+    await adas.sendMessage({ text: 'My address is private' });
+    adas.unmount();
+
+    customer = 'alan';
+    const chat = mount(t, {}, support);
+    expect(chat.texts()).toEqual([]);
+    async function sendTwice(text) {
+      await chat.sendMessage({ text });
+      expect([chat.error.status, chat.texts()]).toEqual([404, [text]]);
+      await chat.regenerate();
+    }
+    await sendTwice('I am Alan');
+    expect(chat.texts()).toEqual(['I am Alan', 'Hello Alan.']);
+
+    // This time the page stays as it is.
+    customer = 'eve';
+    await sendTwice('I am Eve');
+    expect(chat.texts()).toEqual(['I am Eve', 'Hello Eve.']);
   });
 
   test('keeps a message that is refused, and reports a subscriber that is', async () => {

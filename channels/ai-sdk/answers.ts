@@ -23,7 +23,7 @@ export class Answers {
   take(messages: HoldlineMessage[]): { decision: Decision; undo: () => void }[] {
     return this.newIn(messages).map(({ toolCallId, input, approval: { id, approved, reason } }) => {
       this.#given.set(id, { approved, reason });
-      // A plain request counts as version 1. Without a version, the answer would count for any terms.
+      // A plain request counts as version 1.
       const version = input.request?.version ?? 1;
       return {
         decision: {

@@ -32,12 +32,17 @@ export function createChat({ client, agent, conversationId, onStart }: ChatOptio
   if (!conversationId && !agent)
     throw new TypeError('createChat needs an agent to start a conversation with, or a conversationId.');
 
-  const transport = new Transport(conversationId ? client.conversation(conversationId) : undefined, async () => {
+  async function start() {
     const conversation = await client.start({ agent: agent ?? '' });
     // Apart, so that a callback that throws, as storage can, costs neither the conversation nor the message.
     queueMicrotask(() => onStart?.(conversation.id));
     return conversation;
-  });
+  }
+  const transport = new Transport(
+    conversationId ? client.conversation(conversationId) : undefined,
+    start,
+    Boolean(agent),
+  );
   return {
     id: newId(),
     transport,

@@ -48,13 +48,20 @@ export class Subscriber {
     this.lookAgain();
   }
 
+  /** Stops, and keeps nothing of what it has read. */
+  reset(): void {
+    this.stop();
+    this.messages = [];
+    this.offset = 0;
+  }
+
   lookAgain(): void {
     this.#outdated?.abort();
   }
 
   async #followEvents(conversation: Conversation, signal: AbortSignal): Promise<void> {
     for await (const event of conversation.events({ after: this.offset, signal })) {
-      if (!this.#add(event)) continue;
+      if (!this.#add(event, signal)) continue;
       if (event.type !== 'text_delta' || !this.#isWorking) this.lookAgain();
       this.listener.onEvent(event);
     }
@@ -81,12 +88,13 @@ export class Subscriber {
   }
 
   async #catchUp(conversation: Conversation, signal: AbortSignal): Promise<void> {
-    for await (const event of conversation.events({ after: this.offset, follow: false, signal })) this.#add(event);
+    for await (const event of conversation.events({ after: this.offset, follow: false, signal }))
+      this.#add(event, signal);
   }
 
-  /** Catching up and the live stream can both bring an event. */
-  #add(event: CustomerEvent): boolean {
-    if (event.offset <= this.offset) return false;
+  /** Catching up and the live stream can both bring an event, and one can come after a `reset`. */
+  #add(event: CustomerEvent, signal: AbortSignal): boolean {
+    if (signal.aborted || event.offset <= this.offset) return false;
     this.offset = event.offset;
     this.messages = addEvent(this.messages, event);
     return true;

@@ -1,5 +1,5 @@
 import type { ChatTransport } from 'ai';
-import type { Conversation, CustomerEvent, CustomerStatus } from '../../fetch';
+import type { Conversation, CustomerEvent, CustomerStatus, HoldlineError } from '../../fetch';
 import { Answers } from './answers';
 import { ChatStatus } from './chat-status';
 import { Downloads, fileToSend } from './files';
@@ -19,11 +19,16 @@ const SIGNS_OF_A_REPLY: CustomerEvent['type'][] = ['text_delta', 'reply', 'tool_
 /** Sends what the customer does. All that `useChat` shows comes back through the subscriber. */
 export class Transport implements ChatTransport<HoldlineMessage> {
   readonly answers = new Answers();
-  readonly #outbox = new Outbox();
+  #outbox = new Outbox();
   readonly #subscriber = new Subscriber({
     onEvent: (event) => this.#hearEvent(event),
     onStatus: (status) => this.#hearStatus(status),
-    onFailure: (error) => this.#status.fail(error),
+    onFailure: (error) => {
+      const startsAfresh = this.#leaveIfNotTheirs(error);
+      this.#draw();
+      if (!startsAfresh) this.#status.fail(error);
+      else if (this.#writesUnderWay === 0) this.#status.atRest();
+    },
   });
   readonly #status = new ChatStatus({
     redraw: () => this.#draw(),
@@ -38,6 +43,7 @@ export class Transport implements ChatTransport<HoldlineMessage> {
   constructor(
     private conversation: Conversation | undefined,
     private readonly start: () => Promise<Conversation>,
+    private readonly canStart: boolean,
   ) {}
 
   subscribe(chat: ChatHelpers): () => void {
@@ -49,7 +55,8 @@ export class Transport implements ChatTransport<HoldlineMessage> {
       page.downloads.release();
       if (this.#page !== page) return;
       this.#page = undefined;
-      this.#subscriber.stop();
+      // The next subscriber may be another customer, who gets only what the server gives them.
+      this.#forgetMessages();
       this.#status.atRest();
     };
   }
@@ -78,14 +85,18 @@ export class Transport implements ChatTransport<HoldlineMessage> {
 
   #send(message: HoldlineMessage): void {
     const { id, parts } = message;
+    // What was written in one conversation never starts another.
+    const [page, conversation] = [this.#page, this.conversation];
     this.#outbox.put(message, 'sending');
     this.#write(
       async () => {
         const text = parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n\n');
         const files = await Promise.all(parts.filter((part) => part.type === 'file').map(fileToSend));
-        await (await this.#started()).send(text, { id, files });
+        await (conversation ?? (await this.#started())).send(text, { id, files });
       },
-      () => this.#outbox.put(message, 'failed', this.#subscriber.offset),
+      () => {
+        if (page === this.#page) this.#outbox.put(message, 'failed', this.#subscriber.offset);
+      },
     );
   }
 
@@ -107,6 +118,7 @@ export class Transport implements ChatTransport<HoldlineMessage> {
         await work();
         this.#follow();
       } catch (error) {
+        this.#leaveIfNotTheirs(error);
         undo?.();
         this.#draw();
         this.#status.fail(error as Error);
@@ -115,6 +127,19 @@ export class Transport implements ChatTransport<HoldlineMessage> {
       this.#subscriber.lookAgain();
       if (!this.conversation && this.#writesUnderWay === 0) this.#status.atRest();
     });
+  }
+
+  /** A 404 means that another customer has signed in, or that it is erased. Says whether the next message starts anew. */
+  #leaveIfNotTheirs(error: unknown): boolean {
+    if ((error as Partial<HoldlineError>).status !== 404) return false;
+    this.#forgetMessages();
+    if (this.canStart) this.conversation = undefined;
+    return this.canStart;
+  }
+
+  #forgetMessages(): void {
+    this.#subscriber.reset();
+    this.#outbox = new Outbox();
   }
 
   async #started(): Promise<Conversation> {
