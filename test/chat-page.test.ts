@@ -205,14 +205,20 @@ browserTest('a saved answer, an approved call and an edited one read as what the
   await t.chat.takeOver({ by: 'staff-7' });
 
   // The check of this edit holds up a confirmation that is sent after it.
-  const edit = { toolUseId: 'A', decision: 'approve', by: 'staff-7', input: { order: 'A', amount: 200 } };
+  const edit = {
+    toolUseId: 'A',
+    decision: 'approve',
+    by: 'staff-7',
+    operator: true,
+    input: { order: 'A', amount: 200 },
+  };
   await t.chat.decide(edit, { timeout: 0 });
   await ada.locator('.card', { hasText: 'Refund of A' }).getByRole('button', { name: 'Confirm' }).click();
   await sees(ada, 'Your answer (Confirm) is saved');
   expect(await hasFocus(box(ada))).toBe(true);
   checked.open();
 
-  await t.chat.decide({ toolUseId: 'B', decision: 'approve', by: 'staff-7' });
+  await t.chat.decide({ toolUseId: 'B', decision: 'approve', by: 'staff-7', operator: true });
   await ada.locator('.call').getByText('approved').nth(1).waitFor();
   const desk = await openCase();
   await desk.locator('.call', { hasText: /approved.*"amount":200/ }).waitFor();
