@@ -21,7 +21,7 @@ const [OLD, NEW] = ['old', 'new'].map((id) => `${id}:${randomBytes(32).toString(
 const bytesOf = async (handle) =>
   Buffer.from(proto.api.history.v1.History.encode(await handle.fetchHistory()).finish()).toString('latin1');
 
-test('with a key, no text is left in history, and the codec endpoint opens it to staff only', async () => {
+test('with a key, no text is left in history, and the codec endpoint opens it to its role only', async () => {
   const flaky = orderTool('status', {
     run: (_input, _context, attempt) => (attempt < 3 ? Promise.reject(new Error('PRIVATE failure')) : 'ok'),
   });
@@ -55,7 +55,7 @@ test('with a key, no text is left in history, and the codec endpoint opens it to
   ];
   const showAs = (roles) =>
     promisify(execFile)(process.env.TEMPORAL_CLI, [...show, '--codec-auth', `Bearer ${jwt({ sub: 'sam', roles })}`]);
-  const { events } = JSON.parse((await showAs(['staff'])).stdout);
+  const { events } = JSON.parse((await showAs(['codec'])).stdout);
   const signal = events.find(
     (event) => event.workflowExecutionSignaledEventAttributes,
   ).workflowExecutionSignaledEventAttributes;
