@@ -75,6 +75,8 @@ export async function terminalChat(
       reason: words.slice(named ? 1 : 0).join(' ') || undefined,
     });
     if (ruling.verdict !== 'accepted') screen.say(explain(ruling));
+    if (ruling.verdict === 'already_decided' && ruling.problem)
+      screen.say(`They can run: holdline approve ${call.toolUseId} --by <name>`);
   }
 
   async function sendFile(line: string): Promise<unknown> {

@@ -12,7 +12,7 @@ const urlOf = (issuer: unknown) => (typeof issuer === 'string' && URL.canParse(i
 const organisationIn = ({ pathname }: URL) => pathname.split('/')[1]?.toLowerCase() ?? '';
 
 export const isEntra = ({ hostname }: URL) => ENTRA_HOST.test(hostname);
-const isOkta = ({ hostname, pathname }: URL) => OKTA_HOST.test(hostname) || OKTA_PATH.test(pathname);
+export const isOkta = ({ hostname, pathname }: URL) => OKTA_HOST.test(hostname) || OKTA_PATH.test(pathname);
 
 export const admitsAnyOrganisation = (issuer: URL) => isEntra(issuer) && ENTRA_SHARED.includes(organisationIn(issuer));
 

@@ -181,6 +181,9 @@ describe('the settings for OpenID Connect', () => {
     expect(() => idAtDesk({ ...sam, email_verified: false }, sam, byEmail)).toThrow(/not verified/);
     expect(() => idAtDesk({ iss: ENTRA, sub: 'a' }, sam)).toThrow(/"oid" holds no id/);
     expect(() => identityFrom({ ...oktaToken, iss: OKTA, uid: undefined })).toThrow(/"uid" holds no id/);
+    for (const iss of [ENTRA, OKTA]) {
+      expect(() => idAtDesk({ iss, sub: 'a' }, { iss }, { HOLDLINE_JWT_ID_CLAIM: 'sub' })).toThrow(/another "sub"/);
+    }
     expect(identityFrom({ iss: OKTA, sub: '0oa1', cid: '0oa1' })).toEqual({ id: '0oa1' });
     expect(idAtDesk({ iss: ENTRA, oid: 'o1' }, { iss: ENTRA.replace('0a1b', 'ffff') })).toBe('oidc:o1');
   });

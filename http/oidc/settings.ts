@@ -1,6 +1,6 @@
 import { secondsIn } from '../../client/duration';
 import { checkSecret, expectedClaims } from '../jwt';
-import { admitsAnyOrganisation, haveSameAccounts, isEntra } from '../providers';
+import { admitsAnyOrganisation, haveSameAccounts, isEntra, isOkta } from '../providers';
 
 const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 export const STAFF_PREFIX = 'oidc:';
@@ -59,7 +59,7 @@ export function oidcSettings(env: NodeJS.ProcessEnv): OidcSettings | undefined {
     sessionSecret: sessionSecret(env),
     sessionSeconds: sessionSeconds(env.HOLDLINE_SESSION_LIFETIME || '8 hours'),
     claims: {
-      id: idClaim(env, sharesIds),
+      id: idClaim(env, issuer, sharesIds),
       roles: env.HOLDLINE_OIDC_ROLES_CLAIM || 'roles',
       name: env.HOLDLINE_OIDC_NAME_CLAIM || 'name',
       tenant,
@@ -96,7 +96,7 @@ function sessionSeconds(text: string): number {
 }
 
 /** With shared ids, a claim that is named for one way of signing in only would give each person two. */
-function idClaim(env: NodeJS.ProcessEnv, sharesIds: boolean): string {
+function idClaim(env: NodeJS.ProcessEnv, issuer: URL, sharesIds: boolean): string {
   const own = env.HOLDLINE_OIDC_ID_CLAIM ?? '';
   if (!sharesIds) return own;
   const ofJwts = expectedClaims(env).idClaim ?? '';
@@ -105,7 +105,14 @@ function idClaim(env: NodeJS.ProcessEnv, sharesIds: boolean): string {
       'With HOLDLINE_OIDC_ID_CLAIM, set HOLDLINE_JWT_ID_CLAIM to the claim of a JWT that has the same id.',
     );
   }
-  return own || ofJwts;
+  const atSignIn = own || ofJwts;
+  if (takesJwts(env) && ofJwts === 'sub' && (isEntra(issuer) || (isOkta(issuer) && atSignIn === 'sub'))) {
+    throw new Error(
+      'This provider gives one person another "sub" in a JWT than at sign-in, so staff could approve their own requests. ' +
+        'Unset HOLDLINE_JWT_ID_CLAIM or, if nobody on the staff ever has a JWT, set HOLDLINE_OIDC_SHARED_IDS=false.',
+    );
+  }
+  return atSignIn;
 }
 
 /** Where customers have tenants, staff must have them too, and the other way round. */
