@@ -162,11 +162,12 @@ test('a list refuses a filter without a value, and paging needs none', async () 
       sam.approvals({ customer: none }),
       sam.report({ agent: none }),
       sam.reportAsCsv({ since: none }),
-      ...['view', 'q', 'customer', 'until', 'figure'].map((name) => desk.cases({ [name]: none })),
+      ...['view', 'customer', 'until', 'figure'].map((name) => desk.cases({ [name]: none })),
     ]);
     expect(answers).toMatchObject(answers.map(() => ({ reason: { status: 400 } })));
   }
   await expect(desk.counts({ agent: undefined })).rejects.toThrow('the filter "agent" is undefined');
+  await expect(desk.cases({ q: undefined })).rejects.toThrow('the filter "q" is undefined');
   const paging = { after: null, before: undefined, limit: undefined, order: undefined };
   expect((await desk.cases(paging)).items).toHaveLength(1);
 });
