@@ -1,6 +1,6 @@
 import base from './jest.config.mjs';
 
-// These tests build each release, and run it as processes beside this checkout's build.
+// These tests build each release, and run it as processes before this checkout's build takes over.
 export default {
   ...base,
   testMatch: ['**/*.release.ts'],

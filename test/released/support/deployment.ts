@@ -20,7 +20,7 @@ interface Settings {
   env?: Record<string, string>;
 }
 
-/** One shop with one store and one task queue, whose workers and clients are processes of any builds. */
+/** One shop with one store and one task queue, whose workers and clients are processes of a release or of this build. */
 export async function startDeployment(settings: Settings) {
   const folder = mkdtempSync(join(tmpdir(), 'holdline-shop-'));
   const claude = await startShopClaude();
@@ -61,6 +61,8 @@ export async function startDeployment(settings: Settings) {
     return { pid: child.pid, firstLine: String(output), stop };
   }
 
+  const stopProcesses = () => Promise.all(processes.splice(0).map(({ stop }) => stop('SIGKILL')));
+
   const recorded = (file: string) =>
     readFileSync(join(folder, file), { encoding: 'utf8', flag: 'a+' })
       .split('\n')
@@ -73,15 +75,11 @@ export async function startDeployment(settings: Settings) {
     payments: (order: string) => recorded('payments').filter((payment) => payment.order === order),
     notifications: () => recorded('notifications'),
     crm: () => recorded('crm'),
-    audited: () => recorded('audited'),
 
     /** `trouble` is described in the shop's agent. */
     startWorker(build: string, trouble: Record<string, 'hangs' | 'throws'> = {}, flags: string[] = []) {
       return startCommand(build, ['worker', 'agent.ts', ...flags], { SHOP_TROUBLE: JSON.stringify(trouble) });
     },
-
-    /** A worker whose `notify` is a list, which release 0.1.0 cannot run. */
-    startAuditedWorker: (build: string) => startCommand(build, ['worker', 'audited-agent.ts'], {}),
 
     /** Starts an HTTP server, and gives its URL. */
     async serve(build: string, env: Record<string, string>) {
@@ -95,8 +93,10 @@ export async function startDeployment(settings: Settings) {
       return remoteClient(child, ended);
     },
 
+    stopProcesses,
+
     async stop() {
-      await Promise.all(processes.splice(0).map(({ stop }) => stop('SIGKILL')));
+      await stopProcesses();
       await claude.close();
       rmSync(folder, { recursive: true, force: true });
     },

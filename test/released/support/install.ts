@@ -20,11 +20,11 @@ export function install(build: string, parent: string, files: string[] = []): Pr
   return { folder, cli: join(build, manifestOf(build).bin.holdline) };
 }
 
-/** Each entry point by the name that a user imports, with its declarations. */
-export function entryPointsOf(build: string): { name: string; types: string }[] {
+/** Each entry point, by the name that a user imports. */
+export function entryPointsOf(build: string): string[] {
   return Object.entries(manifestOf(build).exports)
     .filter(([, target]) => target.types)
-    .map(([path, target]) => ({ name: join('holdline', path), types: join(build, target.types) }));
+    .map(([path]) => join('holdline', path));
 }
 
 function manifestOf(build: string) {

@@ -12,7 +12,7 @@ async function printedJson({ folder }: Project, args: string[]) {
 /** The values that each entry point exports. */
 export async function readExports(build: string, project: Project): Promise<Surface> {
   const surface: Surface = {};
-  for (const { name: entry } of entryPointsOf(build)) {
+  for (const entry of entryPointsOf(build)) {
     const script = `JSON.stringify(Object.entries(require('${entry}')).map(([name, value]) => [name, typeof value]))`;
     for (const [name, type] of await printedJson(project, ['--print', script])) {
       surface[pathOf(`export ${entry}`, name)] = { type, isOutput: true };
