@@ -1,10 +1,10 @@
-import * as holdline from 'holdline';
+import { defineAgent, defineTool } from 'holdline';
 import { z } from 'zod';
 import { defineConcierge } from './concierge';
 import { pay } from './pay';
 
 const payment = (name: string, effect: 'idempotent' | 'at-most-once') =>
-  holdline.defineTool({
+  defineTool({
     name,
     description: 'Pays the customer.',
     input: z.object({}),
@@ -14,12 +14,12 @@ const payment = (name: string, effect: 'idempotent' | 'at-most-once') =>
     run: (_input, context) => pay(context, effect === 'idempotent' ? context.idempotencyKey : undefined),
   });
 
-const payer = holdline.defineAgent({
+const payer = defineAgent({
   name: 'chaos',
   model: 'claude-sonnet-5-6',
   system: 'You pay.',
   tools: [payment('refund', 'idempotent'), payment('voucher', 'at-most-once')],
 });
 
-// Release 0.1.0 loads this file too.
-export default 'later' in holdline ? [payer, defineConcierge()] : payer;
+// The newest release loads this file too.
+export default [payer, defineConcierge()];

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { install, type Project } from '../test/released/support/install';
+import { install } from '../test/released/support/install';
 import { startPostgres } from '../test/support/postgres.mjs';
 import { SECRET } from '../test/support/tokens';
 import { freePort, startDevServer } from '../worker/dev-server';
@@ -15,7 +15,7 @@ export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
 /**
  * PostgreSQL, Temporal, two workers and two HTTP servers, and the ways to hurt them. Logs go to `folder`.
- * One worker and one server are of the `release` build until it is retired.
+ * All four are of the `release` build until the upgrade.
  */
 export async function startCluster(folder: string, builds: { release: string; next: string }, settings) {
   const postgres = startPostgres(await freePort(), { durable: true });
@@ -40,25 +40,29 @@ export async function startCluster(folder: string, builds: { release: string; ne
   const [release, next] = [builds.release, builds.next].map((build) => install(build, folder, files));
   const releasePids = new Set<number>();
 
+  let project = release;
+  let isUpgrading = false;
+
   /** Starts it again whenever it ends, as a supervisor would. */
-  function supervise(project: Project, ...args: string[]) {
-    const service = { project, child: undefined, ready: undefined };
-    const start = () => {
-      const { cli, folder: cwd } = service.project;
+  function supervise(...args: string[]) {
+    const service = { child: undefined, ready: undefined, start };
+    function start() {
+      const { cli, folder: cwd } = project;
       const child = spawn(process.execPath, [cli, ...args], { cwd, env, stdio: ['ignore', 'pipe', log] });
       children.add(child);
-      if (service.project === release) releasePids.add(child.pid);
-      child.once('exit', () => children.delete(child) && start());
+      if (project === release) releasePids.add(child.pid);
+      child.once('exit', () => children.delete(child) && !isUpgrading && start());
       Object.assign(service, { child, ready: once(child.stdout, 'data') });
-    };
+    }
     start();
     return service;
   }
 
   const ports = [await freePort(), await freePort()];
-  const workers = [release, next].map((project) => supervise(project, 'worker', 'agent.ts'));
-  const servers = [release, next].map((project, index) => supervise(project, 'serve', '--port', `${ports[index]}`));
-  await Promise.all([...workers, ...servers].map(({ ready }) => ready));
+  const workers = ports.map(() => supervise('worker', 'agent.ts'));
+  const servers = ports.map((port) => supervise('serve', '--port', `${port}`));
+  const services = [...workers, ...servers];
+  await Promise.all(services.map(({ ready }) => ready));
 
   async function restartTemporal() {
     await temporal.stop();
@@ -71,16 +75,14 @@ export async function startCluster(folder: string, builds: { release: string; ne
     postgres,
     readLog: () => readFileSync(logFile, 'utf8'),
     isOfRelease: (pid: number) => releasePids.has(pid),
-    /** Drains the release's processes, and starts the next build in their place. */
-    async retireRelease() {
-      for (const service of [workers[0], servers[0]]) {
-        service.project = next;
-        service.child.kill('SIGTERM');
-        await once(service.child, 'exit');
-        await service.ready;
-      }
-      // Or it would list the release's worker for five more minutes, and clients would go on refusing new signals.
-      await restartTemporal();
+    /** Stops all of the release's processes, and then starts the next build's. */
+    async upgrade() {
+      isUpgrading = true;
+      await Promise.all(services.map(({ child }) => (child.kill('SIGTERM'), once(child, 'exit'))));
+      [project, isUpgrading] = [next, false];
+      for (const service of services) service.start();
+      // One that is killed while it starts is replaced, and never says that it is ready.
+      await Promise.all(services.map(({ child, ready }) => Promise.race([ready, once(child, 'exit')])));
     },
     killWorker: (pid) => workers.find(({ child }) => child.pid === pid)?.child.kill('SIGKILL'),
     faults: {

@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import { defineAgent, defineTool, later, webhook, workflowTool } from 'holdline';
+import { slackCards } from 'holdline/slack';
 import { z } from 'zod';
 import { pay, priceFor } from './pay';
 
@@ -32,7 +32,7 @@ const job = (name: string, expiresAfter: '1 hour' | '2 seconds') =>
     },
   });
 
-/** The agent that uses what release 0.1.0 lacks. */
+/** The agent of the stories. A function, since the run imports this file without the webhook's settings. */
 export const defineConcierge = () =>
   defineAgent({
     name: 'concierge',
@@ -44,8 +44,7 @@ export const defineConcierge = () =>
     notifyOn: ['closed'],
     notify: [
       webhook({ url: process.env.WEBHOOK_URL, secret: process.env.WEBHOOK_SECRET, view: 'staff' }),
-      // Release 0.1.0 loads this file, and has no such entry point.
-      createRequire(__filename)('holdline/slack').slackCards({
+      slackCards({
         channel: 'C0123456789',
         deskUrl: 'https://desk.example',
         apiUrl: process.env.SLACK_API_URL,

@@ -29,17 +29,17 @@ export async function openConversation(customer: string, agent: string, { urls, 
     await post(form, 'sends a photo');
   }
 
-  /** Asks again while no worker has answered, and while the server is one that lacks the route. */
+  /** Asks again while no worker has answered. */
   async function verdictOn(who: Parameters<typeof call>[0], route: string, body: object, key = route) {
     for (;;) {
       const answer = await call(who, `${path}/${route}`, body, key);
-      if (answer.code !== 202 && (answer.code !== 404 || answer.verdict)) return answer;
+      if (answer.code !== 202) return answer;
     }
   }
 
   async function inform(id: string, more = {}) {
     const text = `${customer} has the news ${id}.`;
-    const answer = await verdictOn('backend', 'news', { id, text, ...more });
+    const answer = await verdictOn('backend', 'news', { id, text, ...more }, id);
     news.push({ id, text, ...more, isAccepted: answer.code === 200 });
     return answer;
   }

@@ -1,5 +1,5 @@
 import { NOT_CARRIED_OUT } from './claude';
-import { accepted, openConversation } from './conversation';
+import { openConversation } from './conversation';
 import type { Plan } from './plans';
 
 /**
@@ -15,7 +15,8 @@ export async function playConversation(plan: Plan, world, stepAside: () => void)
   /** After a reset, staff trust the inbox. Only Holdline stands between the customer and a second payment. */
   async function approveOrResolve(status) {
     if (status.state !== 'awaiting_approval') return resolveDoubt(status);
-    await decide(status.pending[0].toolUseId, 'approve', 'approval after the reset');
+    const [{ toolUseId }] = status.pending;
+    await decide(toolUseId, 'approve', `approval of ${toolUseId} after the reset`);
   }
 
   async function decideAsPlanned(toolUseId: string) {
@@ -32,7 +33,8 @@ export async function playConversation(plan: Plan, world, stepAside: () => void)
 
   async function goThroughReset(toolUseId: string) {
     stepAside();
-    await phases.releaseRetired;
+    // So that this build replays what the release has written.
+    await phases.upgraded;
     await operator.reset(workflowId, plan.reset);
     note(`reset ${plan.reset}`);
     if (plan.reset === 'to the wait, then reject') await decide(toolUseId, 'reject', 'rejection after the reset');
@@ -44,20 +46,9 @@ export async function playConversation(plan: Plan, world, stepAside: () => void)
     await untilState('idle', approveOrResolve);
   }
 
-  /** The client refuses news while it sees a worker of the release. Refused news must be safe to send again. */
-  async function informDuringDeploy() {
-    const { code } = await chat.inform('during the deploy');
-    note(`news ${code === 200 ? 'accepted' : 'refused'} during the deploy`);
-    if (code === 200) return;
-    stepAside();
-    await phases.releaseRetired;
-    await accepted(chat.inform('after the deploy'));
-  }
-
   await say(`wants a ${tool}`);
   const { toolUseId } = await seen(({ type }) => type === 'approval_requested');
   if (plan.asksForNews) await say('asks for news');
-  if (plan.getsNewsDuringDeploy) await informDuringDeploy();
   await decideAsPlanned(toolUseId);
   await say('says thanks');
   await untilState('idle', resolveDoubt);

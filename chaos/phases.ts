@@ -3,18 +3,14 @@ import fc from 'fast-check';
 import type { Cluster } from './cluster';
 import type { Plan, Sample } from './plans';
 
-/**
- * The run is a deploy. First the release's processes work beside this build's, and then they are retired.
- * Resets and the long outage come only after that, because the release is known to break its promises under both.
- * So do the stories, whose agent the release cannot run.
- */
+/** The run is an upgrade: the release does the first half, and this build the rest, with the long outage and the resets. */
 export function makePhases(plans: Plan[], { cluster, sample, outageMs, note }: Setting) {
-  const [retired, storeIsDown] = [latch(), latch()];
+  const [upgraded, storeIsDown] = [latch(), latch()];
   let awaitedAtOutage = plans.filter(({ decidesInOutage }) => decidesInOutage).length;
 
-  async function retireRelease() {
-    await cluster.retireRelease();
-    retired.open();
+  async function upgrade() {
+    await cluster.upgrade();
+    upgraded.open();
   }
 
   async function longOutage() {
@@ -31,13 +27,13 @@ export function makePhases(plans: Plan[], { cluster, sample, outageMs, note }: S
   const faults = (lists: string[][]) => lists.flat().map((name) => [name, cluster.faults[name]]);
   const schedule = [
     ...faults(shuffled.slice(0, rounds)),
-    ["retire the release's processes", retireRelease],
+    ['upgrade from the release', upgrade],
     ['long outage of PostgreSQL', longOutage],
     ...faults(shuffled.slice(rounds)),
   ];
 
   return {
-    releaseRetired: retired.opened,
+    upgraded: upgraded.opened,
     /** Resolves when the store is down, which waits for every conversation that is to be approved meanwhile. */
     arriveAtOutage() {
       awaitedAtOutage--;

@@ -20,8 +20,6 @@ export interface Plan {
   decidesInOutage?: boolean;
   /** An operator resets the workflow once the customer is paid. */
   reset?: (typeof RESETS)[number];
-  /** The backend sends news while the release's worker may still run. */
-  getsNewsDuringDeploy?: boolean;
   /** Makes it a story, and says how its job is completed. */
   completion?: Story['completion'];
   /** The price rises just before a story's last approval. */
@@ -47,9 +45,7 @@ export function makePlans(total: number, sample: Sample, { paymentsOnly }: { pay
       return { ...plan, decision: 'approve', asksForNews: true, reset };
     }
     if (index % 8 === 0 && index < total / 2) return { ...plan, decision: 'approve', decidesInOutage: true };
-    if (paymentsOnly) return plan;
-    if (index % 8 === 2 && index < total / 2) return { ...plan, getsNewsDuringDeploy: true };
-    if (index % 2 === 0 && index >= total / 2) return { ...plan, ...storyOf(index / 2) };
+    if (index % 4 === 2 && !paymentsOnly) return { ...plan, ...storyOf(Math.floor(index / 4)) };
     return plan;
   });
 }

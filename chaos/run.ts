@@ -27,11 +27,9 @@ const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
     conversations: { type: 'string', default: '1000' },
-    // Longer than the four minutes for which the first release retries an approved write.
     'outage-seconds': { type: 'string', default: '300' },
-    // These two show that the verdict can fail. They play payments only, as a story would break off before the verdict.
+    // This shows that the verdict can fail. It plays payments only, as a story would break off before the verdict.
     'without-ledger': { type: 'boolean', default: false },
-    'deploy-commit': { type: 'string' },
   },
 });
 const [seed, total] = [Number(values.seed), Number(values.conversations)];
@@ -49,14 +47,11 @@ const happened = {};
 const note = (what: string) => void (happened[what] = (happened[what] ?? 0) + 1);
 
 async function startWorld(folder: string, plans: Plan[]) {
-  const builds = {
-    release: await buildRelease(NEWEST_RELEASE),
-    next: values['deploy-commit'] ? await buildRelease(values['deploy-commit']) : THIS_BUILD,
-  };
+  const builds = { release: await buildRelease(NEWEST_RELEASE), next: THIS_BUILD };
   const claude = await startClaude(sample(fc.nat(39), 10_000));
   const doomed = doomedCustomers(plans);
   const backend = await startBackend(async ({ customer, worker }) => {
-    if (cluster.isOfRelease(worker)) note("payments by the release's worker");
+    if (cluster.isOfRelease(worker)) note("payments by the release's workers");
     if (!doomed.includes(customer) || backend.timesPaid(customer) > 1) return;
     if (cluster.killWorker(worker)) note('kill -9 between an effect and its record');
     await setTimeout(100);
@@ -103,7 +98,7 @@ async function playAll(plans: Plan[], world) {
 
 async function main() {
   const folder = mkdtempSync(join(tmpdir(), 'holdline-chaos-'));
-  const paymentsOnly = values['without-ledger'] || Boolean(values['deploy-commit']);
+  const paymentsOnly = values['without-ledger'];
   const conversations = makePlans(total, sample, { paymentsOnly });
   const world = await startWorld(folder, conversations);
   const began = Date.now();

@@ -5,10 +5,9 @@ import { passApprovals } from './story-approvals';
 export const CARD = '5555 5555 5555 4444';
 export const FIRST_RESULT = 'Paid, says the first completion';
 
-/** Plays a payment that is a job, and all that release 0.1.0 lacks while it is open. */
+/** Plays a payment that is a job, with news, a photo and a takeover while it is open. */
 export async function playStory({ customer, tool, completion, isRepriced, ending }: Plan, world) {
-  const { backend, phases, note } = world;
-  await phases.releaseRetired;
+  const { backend, note } = world;
   const chat = await openConversation(customer, 'concierge', world);
   const { say, inform, verdictOn } = chat;
   const seen = (type: string, fields = {}) =>
