@@ -95,6 +95,22 @@ describe.each(RELEASES.filter((one) => one !== FIRST_RELEASE))(`in the ${kind} s
     expect(await t.client.undelivered()).toEqual([]);
   });
 
+  test("a conversation belongs to its principal's tenant alone, in the report too, even if it was erased", async () => {
+    const list = await t.client.conversations({ principalId: 'ada' });
+    expect(Object.fromEntries(list.map(({ id, tenant }) => [id, tenant]))).toEqual({
+      acme: 'acme',
+      globex: 'globex',
+      'attribute-acme': 'acme',
+      'attribute-number': '7',
+      'attribute-object': '{"name":"acme"}',
+      'no-tenant': undefined,
+    });
+    expect(await t.client.conversations({ principalId: 'ada', tenant: null })).toMatchObject([{ id: 'no-tenant' }]);
+    // Only the two that were erased have this rating.
+    expect(saved.report.ratings.byScore[2]).toBe(2);
+    expect((await t.client.report({ tenant: null })).ratings.byScore[2]).toBe(0);
+  });
+
   test("erasing a tenant's customer leaves those of the same id, and the tenant's report", async () => {
     const before = await t.client.report({ tenant: 'acme' });
     // Two of them were erased by the release, one with the tenant only in its principal.

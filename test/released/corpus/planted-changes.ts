@@ -43,6 +43,11 @@ export const PLANTED_CHANGES: PlantedChange[] = [
     replace: 'false',
   },
   {
+    name: "an earlier release's approvals are judged by today's rules",
+    find: 'hasEarlierRules: true',
+    replace: 'hasEarlierRules: false',
+  },
+  {
     name: 'an activity is renamed',
     find: '.reviewEdit(',
     replace: '.checkEdit(',
