@@ -156,19 +156,19 @@ export const erasure = filter(
   'Name either a conversation or a principal to erase.',
 );
 
-const DAY_MS = 86_400_000;
 const IDLE_RULE = 'give a time with its unit, such as "90 days"';
+/** Taken as milliseconds, such a number would erase nearly everything. */
+const looksLikeDays = (given: unknown) => typeof given === 'number' && given > 1 && given <= 10 * 365;
 
 export const retention = filter(
   { agent: name, tenant: tenantFilter },
   {
     idleFor: z.preprocess(
-      // So small a number was meant as days or seconds, and would erase nearly everything.
-      (given) => (typeof given === 'string' ? millisecondsIn(given) : Number(given) < DAY_MS ? undefined : given),
+      (given) => (typeof given === 'string' ? millisecondsIn(given) : looksLikeDays(given) ? undefined : given),
       z
         .number(IDLE_RULE)
         .positive(IDLE_RULE)
-        .max(100 * 365 * DAY_MS, 'must be at most 100 years'),
+        .max(100 * 365 * 86_400_000, 'must be at most 100 years'),
     ),
     by: storable.min(1),
     dryRun: z.boolean().optional(),

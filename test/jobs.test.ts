@@ -37,7 +37,7 @@ test('an approved job stays open while the customer talks, and its first complet
   await t.say('And now?');
   expect(textsIn(t.requests[2], 'user').at(-1)).toMatch(/call a no longer waits for a person/);
 
-  const completions = [{ result: { paid: 480 }, id: 'one' }, { error: 'No' }, { result: 'Again', id: 'one' }];
+  const completions = [{ result: { paid: 480 }, id: 'one' }, { error: 'No' }, { result: { paid: 480 }, id: 'one' }];
   const verdicts = [];
   for (const completion of completions) verdicts.push((await t.complete({ toolUseId: 'a', ...completion })).verdict);
 

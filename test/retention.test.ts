@@ -94,7 +94,7 @@ test('an order that could erase more than was meant erases nothing', async () =>
   const t = await startOldShop();
   await t.age();
   const by = 'retention';
-  for (const idleFor of ['90', '', 'three months', '-1 day', 0, 90, 90 * 86_400, NaN, undefined, null])
+  for (const idleFor of ['90', '', 'three months', '-1 day', 0, 90, 3_650, NaN, undefined, null])
     await expect(t.client.erase({ idleFor, by })).rejects.toThrow('such as "90 days"');
   for (const more of [{ dryrun: true }, { dryRun: 'no' }, { principalId: 'ada' }, { by: '' }])
     await expect(t.client.erase({ idleFor: '1 day', by, ...more })).rejects.toThrow('Nothing was erased');
