@@ -13,7 +13,7 @@ test('closing records how and by whom, once, and a later message is refused', as
   await t.say('Hi');
 
   expect(await close(t, { id: 'k', note: 'Easy' })).toEqual({ verdict: 'accepted' });
-  expect(await close(t, { id: 'k' })).toEqual({ verdict: 'accepted' });
+  expect(await close(t, { id: 'k', note: 'Easy' })).toEqual({ verdict: 'accepted' });
   expect(await close(t, { outcome: 'abandoned' })).toEqual({ verdict: 'closed' });
   await expect(t.chat.send('One more thing')).rejects.toThrow(ClosedError);
   expect(await t.chat.reply({ by: 'sam', text: 'Wait' }, PATIENT)).toEqual({ verdict: 'closed' });

@@ -122,7 +122,7 @@ test("a principal's id cannot change, its size is bounded, and a retry undoes no
   expect(await update({ id: 'ada', big }, 'first')).toEqual({ verdict: 'accepted' });
   expect(await update({ more: big })).toEqual({ verdict: 'invalid_input', problem: like(/at most 16000/) });
   await update({ big: null });
-  expect(await update({ big }, 'first')).toEqual({ verdict: 'accepted' });
+  expect(await update({ id: 'ada', big }, 'first')).toEqual({ verdict: 'accepted' });
   await t.say('Hello');
 
   expect(textsIn(t.requests[0], 'system')).toEqual([like(/\n{"id":"ada","big":null}$/)]);
