@@ -48,10 +48,10 @@ test.each([
   ['visa+378282246310005', 'visa+[card …0005]'],
   ['+90 532 000 00 00 5555555555554444', '+90 532 000 00 00 [card …4444]'],
   ['Use this card for the order: 4111111111111111', 'Use this card for the order: [card …1111]'],
-  ['order number 4111 1111 1111 1111', 'order number [card …1111]'],
   ['gift card 4111111111111111', 'gift card [card …1111]'],
   ['The gift card failed, use 6011111111111117', 'The gift card failed, use [card …1117]'],
   ['ada1@shop.example,4111111111111111,123', 'ada1@shop.example,[card …1111],123'],
+  ['4111 111 11111 1111', '[card …1111]'],
   ['4242,4242,4242,4242', '[card …4242]'],
   ['4111111111111111/5555555555554444', '[card …1111]/[card …4444]'],
   ['5555 5555 5555 4444 2024-05-12', '[card …4444] 2024-05-12'],
@@ -67,6 +67,34 @@ test.each([
 ])('%j becomes %j', (text, redacted) => expect(redactCards(text)).toBe(redacted));
 
 test.each([
+  'Please refund order 1042 $',
+  'refund 1500 $',
+  '$ 2000',
+  'Pay order 1042 $ 2000',
+  'Please use this card for the order $',
+  'Here is the card for the booking $',
+  'I want to pay for the order $',
+  'For the order $ is my Visa',
+  'my account number is $',
+  'JOHN SMITH-$',
+  'ANN LEE-$',
+  'Ann LEE-$',
+])('a card is found in %j, however it is grouped', (sentence) => {
+  for (const number of ['4111111111111111', '4111 1111 1111 1111', '41111111-11111111', '4111 111111111111']) {
+    expect(redactCards(sentence.replace('$', number))).toBe(sentence.replace('$', '[card …1111]'));
+  }
+});
+
+test.each([' | ', '*', '+', ':', ';', '~', ' = ', '\\'])('%j can stand between the groups', (sign) => {
+  expect(redactCards(['4111', '1111', '1111', '1111'].join(sign))).toBe('[card …1111]');
+});
+
+test.each(['card number is ', 'Kartennummer: ', 'номер карты ', '卡号是', 'tarjeta de crédito es '])(
+  'a card of a rare length is found after %j',
+  (name) => expect(redactCards(`${name}4222222222222`)).toBe(`${name}[card …2222]`),
+);
+
+test.each([
   ['a wrong checksum', '4242 4242 4242 4241'],
   ['no issuer', withCheckDigit('123456789012345')],
   ["a length that is not the issuer's", withCheckDigit('55555555555544')],
@@ -74,7 +102,10 @@ test.each([
   ['the middle of a long number', '940042424242424242420000'],
   ['a phone number', `+${withCheckDigit('491511234567')}`],
   ['a photo of a card', 'My card: 4242424242424242.jpg'],
-  ['an order that was paid by card', 'My card was charged for order 4242424242424242'],
+  ['an order', 'Refund this order: 4242424242424242'],
+  ['an order in groups', 'I paid for order number 4242 4242 4242 4242'],
+  ['an order in a sentence after a card', 'My card was charged. See order 4242424242424242'],
+  ['a barcode near a word for a card', 'card game 4222222222222'],
   ['an IMEI', '490154203237518'],
   ['an IBAN', 'de89 3704 0044 0532 0130 00'],
 ])('%s is left alone', (_what, text) => expect(redactCards(text)).toBe(text));

@@ -60,6 +60,21 @@ test("an id in a result stays whole, unless its key calls it a card or the user'
   expect(payload.result).toEqual(resultWith(MARK, 'someone'));
 });
 
+test.each([
+  ['paymentMethod', '$'],
+  ['number', '$'],
+  ['note', 'card:$'],
+  ['msg', '我的卡号是$'],
+  ['reference', 'visa-$'],
+])('a card in a result is redacted in { %s: %j }', async (key, value) => {
+  const resultWith = (card) => ({ [key]: value.replace('$', card) });
+  for (const gap of ['', '-']) {
+    const payload = { id, toolUseId, result: resultWith(CARD.replaceAll(' ', gap)) };
+
+    expect((await redact('cards', { name: 'completion', payload })).payload.result).toEqual(resultWith(MARK));
+  }
+});
+
 test('a list runs in order, once for a text, so that the event says what the signal says', async () => {
   let calls = 0;
 

@@ -40,7 +40,7 @@ export function needsOf(digits: string): Needs | undefined {
 }
 
 /** Luhn's check. */
-function hasValidChecksum(digits: string): boolean {
+export function hasValidChecksum(digits: string): boolean {
   let sum = 0;
   for (let place = 0; place < digits.length; place++) {
     const value = (digits.charCodeAt(digits.length - 1 - place) - ZERO) * (1 + (place % 2));

@@ -1,5 +1,5 @@
-/** Spaces, line breaks, invisible characters, dashes, dots, slashes and commas. */
-const SPACING = String.raw`[\s\p{Cc}\p{Cf}\p{M}\p{Pd}−ー_.．。·•・/／,，、]`;
+/** Anything but a letter or a number. The plus of a country code begins a new run. */
+const SPACING = String.raw`(?:(?!\s\+\d)[^\p{L}\p{N}]|ー)`;
 const RUN = new RegExp(String.raw`\p{Nd}(?:${SPACING}*\p{Nd})*`, 'gu');
 const DIGIT = /\p{Nd}/u;
 const VALUES = new Map<string, string>();

@@ -16,7 +16,7 @@ const JOINED_BEFORE = new RegExp(String.raw`(^| )${MONTH}/(20)?\d\d$`);
 /** The most digits that any of those needs to see. */
 const REACH = 11;
 /** How many characters on each side can say what a number is. */
-const CONTEXT = 60;
+const CONTEXT = 100;
 const USUAL_LAYOUT = /^(\d+|\d{4}( \d{4}){3}|\d{4} \d{6} \d{4,5})$/;
 
 /** Digits that are taken for a card number, by their places in the run. */

@@ -1,3 +1,5 @@
+import { hasValidChecksum } from './card-number';
+
 const COUNTRIES_BY_LENGTH = {
   15: 'NO',
   16: 'BE',
@@ -29,16 +31,22 @@ const PRICES = String.raw`\d{1,5}\.\d\d(\s+\d{1,5}\.\d\d){2,}`;
 /** Three or more numbers of one length, which is longer than the groups on a card and shorter than a card. */
 const ORDERS = [7, 8, 9, 10, 11, 12].map((length) => String.raw`\d{${length}}(\s+\d{${length}}){2,}`).join('|');
 const AMAZON_ORDER = String.raw`\d{3}-\d{7}-\d{7}`;
+const USPS_PARCEL = String.raw`9[2-5]\d\d( \d{4}){4} \d\d`;
 /** Not where it is joined to other digits, as the end of a card number is to its expiry date. */
 const OTHER_NUMBERS = new RegExp(
-  String.raw`(?<!\d[./-]?)(?:${DATE}|${PRICES}|${ORDERS}|${AMAZON_ORDER})(?![./-]?\d)`,
+  String.raw`(?<!\d[./-]?)(?:${DATE}|${PRICES}|${ORDERS}|${AMAZON_ORDER}|${USPS_PARCEL})(?![./-]?\d)`,
   'g',
 );
 
-/** Overwrites valid IBANs, dates, orders and lists with as many letters, because their digits can pass for a card's. */
+const SIM_NUMBER = /(?<!\d ?)89\d\d( \d{4}){3} \d{3,4}(?! ?\d)/g;
+
+/** Overwrites numbers of a known form with as many letters, because their digits can pass for a card's. */
 export function hideLookalikes(text: string): string {
   const hide = (found: string) => 'x'.repeat(found.length);
-  return text.replace(IBAN, (found) => (hasValidCheckDigits(found) ? hide(found) : found)).replace(OTHER_NUMBERS, hide);
+  return text
+    .replace(IBAN, (found) => (hasValidCheckDigits(found) ? hide(found) : found))
+    .replace(SIM_NUMBER, (found) => (hasValidChecksum(found.replaceAll(' ', '')) ? hide(found) : found))
+    .replace(OTHER_NUMBERS, hide);
 }
 
 function hasValidCheckDigits(spaced: string): boolean {

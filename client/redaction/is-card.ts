@@ -1,5 +1,5 @@
 import { needsOf, type Needs } from './card-number';
-import { hasCardWord, nameAtEnd, speaksOfPaying, startsWithCardDetail } from './words';
+import { hasCardWord, nameOf, speaksOfPaying, startsWithCardDetail } from './words';
 
 /** Digits that pass for a card's, and the text around them. All digits are in ASCII. */
 export interface Sighting {
@@ -25,15 +25,17 @@ const LOOSE_EXPIRY = `${MONTH}[ .-]?${YEAR}`;
 const DETAILS_AFTER = new RegExp(
   String.raw`^${GAP}(?:\d{3}${GAP}${LOOSE_EXPIRY}|${LOOSE_EXPIRY}(?:${GAP}${CODE})?)(?!\d|[ -]\d{4}\b)`,
 );
-const LOOSE_EXPIRY_BEFORE = new RegExp(String.raw`(?<!\d\D?)${LOOSE_EXPIRY}${GAP}$`);
 const CODE_AFTER = new RegExp(String.raw`^${GAP}${CODE}(?!\d)`);
 
 /** As on a card, perhaps with a gap left out, or spelt out in pairs or digit by digit. */
 const USUAL_GROUPS = /^(?:(?:4 )+[1-5]|4 6 [45]|6 13|4 4 4 7|4 4 8|4 8 4|8 4 4|(?:2 ){7}[12]|(?:1 )+1)$/;
+/** Any gap but spaces, invisible characters, dashes, dots and slashes. */
+const SIGN = /[^\d\s\p{Cc}\p{Cf}\p{M}\p{Pd}−ー_.。·•・/]/u;
+const LIST_GAP = /[,;]\s|[、"\p{Sc}]/u;
 const ADDRESS_OR_FILE =
   /:\/\/|www\.|\.[a-z]{2,}\/|\d@|[a-z\d]_\d|\d_[a-z\d]|\.(?:jpe?g|png|gif|webp|hei[cf]|avif|pdf|mp4|mov|html?|csv|txt|zip)\b/i;
-/** Such as INV-, or the whole part of a decimal. */
-const PREFIX = /(?:[A-Z](?:[/-]\d{0,4})*|\d[.-])$/;
+/** A short code such as INV-, but not a surname in capitals; or the whole part of a decimal. */
+const PREFIX = /(?:(?<![A-Z] ?)[A-Z]{1,3}(?:[/-]\d{0,4})*(?<![A-Z][a-z]+ [A-Z]+-)|\d[.-])$/;
 const SUFFIX = /^(?:[A-Z]{1,2}\b|[.-]\d)/;
 /** The brands whose gift cards pay anywhere. */
 const OPEN_GIFT_CARD = /^(?:4|5[1-5]|2|3[47])/;
@@ -41,7 +43,7 @@ const OPEN_GIFT_CARD = /^(?:4|5[1-5]|2|3[47])/;
 /** One number in ten passes the checksum by chance, so this weighs how it is written and what stands beside it. */
 export function isCard(sighting: Sighting): boolean {
   const { needs, before, number, after } = sighting;
-  const layout = layoutOf(number);
+  const layout = layoutOf(sighting);
   if (layout === 'list') return false;
   if (layout !== 'groups') {
     const head = /[\w.:/?&=%#@+~-]*$/.exec(before)?.[0] ?? '';
@@ -53,45 +55,62 @@ export function isCard(sighting: Sighting): boolean {
   const letters = /[A-Z]+$/.exec(before)?.[0];
   if (letters && !hasCardWord(letters) && (needs !== 'nothing' || /^\d/.test(after))) return false;
 
-  const name = nameAtEnd(before);
+  const name = nameOf(before, after);
   if (name === 'other card' && !OPEN_GIFT_CARD.test(number)) return false;
-  if (name === 'card' || EXPIRY_AFTER.test(after) || EXPIRY_BEFORE.test(before) || startsWithCardDetail(after)) {
-    return true;
-  }
+  // Barcodes have the rare lengths, and "card game" is no name for one.
+  const isUsual = needs === 'nothing' || digitsIn(number).length === 16;
+  if (name === 'card' || (name === 'card nearby' && isUsual)) return true;
+  if (EXPIRY_AFTER.test(after) || EXPIRY_BEFORE.test(before) || startsWithCardDetail(after)) return true;
 
-  if (layout === 'odd' || needs === 'name') return false;
-  if (layout === 'groups') return !gapsIn(number).some((gap) => isPartOfLongerNumber(sighting, gap));
+  if (layout === 'odd' || needs === 'name' || name === 'other number') return false;
+  if (layout === 'groups') return !isPartOfLongerNumber(sighting);
   if (needs === 'groups' || (/^\d/.test(after) && !DETAILS_AFTER.test(after))) return false;
   if (PREFIX.test(before) || (SUFFIX.test(after) && !DETAILS_AFTER.test(after) && !CODE_AFTER.test(after)))
     return false;
-  return name !== 'other number';
+  return name !== 'other thing';
 }
 
 const gapsIn = (number: string) => [...new Set(number.match(/\D+/g))];
 
-function layoutOf(number: string): 'unbroken' | 'groups' | 'odd' | 'list' {
+const digitsIn = (text: string) => text.replace(/\D/g, '');
+
+/** A `plain` number is unbroken, or broken where a hurried typist might. Nothing in its look says "card". */
+function layoutOf({ before, number, after }: Sighting): 'plain' | 'groups' | 'odd' | 'list' {
   const sizes = number.split(/\D+/).map(({ length }) => length);
-  if (sizes.length === 1) return 'unbroken';
+  if (sizes.length === 1) return 'plain';
   const isUsual = USUAL_GROUPS.test(sizes.join(' '));
-  if (/[,、]/.test(number) && !(isUsual && sizes[0] === 4)) return 'list';
-  if (/,\s|、/.test(number)) return 'odd';
+  const hasOneGap = gapsIn(number).length === 1;
+  if (SIGN.test(number) && !(isUsual && sizes[0] === 4 && (hasOneGap || number.includes(',')))) return 'list';
+  if (LIST_GAP.test(number)) return 'odd';
   // Short groups with two kinds of gap are prices, dates or times.
-  return isUsual && (Number(sizes[0]) > 2 || gapsIn(number).length === 1) ? 'groups' : 'odd';
+  if (isUsual && (Number(sizes[0]) > 2 || hasOneGap)) return 'groups';
+
+  if (digitsIn(number).length > 16 || /[^\d\s\p{Pd}]/u.test(number)) return 'odd';
+  const standsAlone = !/\d[ .,/-]+$/.test(before) && !/^[ .,/-]*\d/.test(after);
+  const isInFours = sizes.every((size) => size % 4 === 0);
+  return isInFours || (standsAlone && sizes.slice(0, -1).every((size) => size > 2)) ? 'plain' : 'odd';
 }
 
-/** Whether its groups go on at either end, as those of a tracking number or an account do. */
-function isPartOfLongerNumber({ before, number, after, followsCard }: Sighting, gap: string): boolean {
+/** Whether its groups go on, as those of a tracking number or an account do. */
+function isPartOfLongerNumber({ before, number, after, followsCard }: Sighting): boolean {
   const [first = '', second = '', ...rest] = number.split(/\D+/);
   if (first.length !== second.length) return false;
-  const isGroup = (digits = '') => digits.length === first.length;
+  const gaps = gapsIn(number);
+  /** Given the pieces of text that lead away from the number: a gap, digits, a gap, and so on. */
+  function countGroups(pieces: string[]): number {
+    const isGroup = (place: number) => gaps.includes(pieces[place] ?? '') && pieces[place + 1]?.length === first.length;
+    let count = 0;
+    while (isGroup(count * 2)) count++;
+    return count;
+  }
 
-  // With what is joined to it, so that the end of a date or of a phone number is no group.
-  const previous = /\d[\d./-]*$/.exec(before.split(gap).at(-2) ?? '')?.[0];
-  if (before.endsWith(gap) && isGroup(previous) && !followsCard && !LOOSE_EXPIRY_BEFORE.test(before)) return true;
-
-  const [, next, further] = after.split(gap).map((text) => /^\d+(?:[./-]\d+)*/.exec(text)?.[0]);
-  if (!after.startsWith(gap) || !isGroup(next) || !isGroup(rest.at(-1))) return false;
-  if (DETAILS_AFTER.test(after) || needsOf(after.replace(/\D/g, '').slice(0, 16)) === 'nothing') return false;
-  // One more group may be an amount or a postcode.
-  return isGroup(further) || (first.length === 4 && !speaksOfPaying(before));
+  const groupsBefore = followsCard ? 0 : countGroups(before.split(/(\d+)/).reverse());
+  const endsHere = rest.at(-1)?.length !== first.length || DETAILS_AFTER.test(after);
+  const groupsAfter = endsHere ? 0 : countGroups(after.split(/(\d+)/));
+  // Each further card accounts for its own groups.
+  const precedesCard = needsOf(digitsIn(after).slice(0, 16)) === 'nothing';
+  const more = groupsBefore + (precedesCard ? groupsAfter % (16 / first.length) : groupsAfter);
+  // Across a space, one more is as likely an order, an amount or a postcode. So are two, where someone is paying.
+  const neighbours = Number(/\s/.test(number)) + Number(speaksOfPaying(before, after));
+  return more > neighbours;
 }

@@ -5,7 +5,7 @@ import { redactCards } from './redact-cards';
 import { redactText } from './redact-text';
 import type { Redactor } from './redactors';
 import { SIGNAL_TEXT, type Rule } from './signal-text';
-import { hasCardWord } from './words';
+import { hasCardWord, nameOf } from './words';
 
 interface Redactable {
   name: SignalName;
@@ -39,7 +39,7 @@ export async function redactSignal<Signal extends Redactable>(redactors: Redacto
 /** Such as `{ parcel: '4123…' }`. Claude hands it to the next tool, so it must stay whole even if it passes for a card. */
 function isIdentifier(text: string, keys: string[]): boolean {
   const path = keys.join(' ').replace(/(?<=[a-z])(?=[A-Z])/g, ' ');
-  return keys.length > 0 && /^\S+$/.test(text) && !hasCardWord(path);
+  return /^[\w./#-]+$/.test(text) && !hasCardWord(`${path} ${text}`) && nameOf(path) !== undefined;
 }
 
 async function applyRule(rule: Rule, value: unknown, redact: RedactField, keys: string[] = []): Promise<unknown> {

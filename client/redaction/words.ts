@@ -4,7 +4,7 @@
 const words = (whole: string, anywhere: string) => `(?:(?<![a-zà-ž])(?:${whole})(?![a-zà-ž])|${anywhere})`;
 
 const CARD = words(
-  'cards?|cardnumber|(?:credit|debit|master|hiper)card|cc|ccn|pan|credit|debit|visa|mc|amex|american express|diners|' +
+  'cards?|cardnumber|(?:credit|debit|master|hiper)card|cc|ccn|pan|cr[eé]dito?|d[eé]bito?|bancaire|visa|mc|amex|american express|diners|' +
     'jcb|maestro|union ?pay|rupay|mir|elo|troy|verve|uatp|cb|cartes?|carta|cart[aã]o|cardul|tarjeta|kart[aąęyuı]?|' +
     'kart[ıi]m|kortti|thẻ|kad',
   'karte|kaart|kortn|kortet|kártya|карт|κάρτ|כרטיס|بطاق|کارت|کارڈ|कार्ड|কার্ড|บัตร|カード|クレカ|卡|银联|카드',
@@ -19,21 +19,32 @@ const OTHER_CARD = new RegExp(
 );
 
 const OTHER_NUMBER = words(
-  'orders?|tracking|parcel|package|shipment|waybill|invoice|receipt|ticket|booking|ref|reference|transaction|' +
-    'serial|imei|imeisv|ean|gtin|barcode|sku|voucher|coupon|loyalty|membership|policy|id|' +
+  '(?:order|parcel|package|shipment|waybill|invoice|receipt|ticket|booking|reference|transaction|id)s?|tracking|inv|ref|' +
+    'serial|imei|imeisv|ean|gtin|barcode|sku|voucher|coupon|loyalty|membership|policy|' +
     '(?:bestell|auftrags|sendungs|paket|rechnungs|serien|order|factuur)(?:nummer|nr)|' +
     '(?:n[uú]m[eé]ro|n°|no) d[eio] (?:commande|suivi|facture|pedido|seguimiento|factura|rastreio)|' +
     "numero d'ordine|(?:sipariş|takip) (?:no|numaras[ıi]|numaram)",
   'номер заказа|трек-номер|رقم الطلب|注文番号|追跡番号|单号|身份证号?|订单编号|訂單編號|주문번호|송장번호',
 );
 
-const LINKING = String.raw`(?:[ \t:#=_"'*(-]|number|no\.?|nr\.?|id|code|is|ist|lautet|est|es|é|是|は|는)*`;
-const ENDS_IN_OTHER_NUMBER = new RegExp(`${OTHER_NUMBER}${LINKING}$`);
-/** As in "Use this card for the order: …", where the number need not be the order's. */
-const ENDS_LOOSELY = /(?:(?<!number|no|nr|id|#)(?::| is| -)|card id)\s*$/;
+const NUMBER_WORD =
+  'number|nummer|numaras[ıi]|numaram|num|n[uú]m[eé]ro|номер|no|nr|n°|id|code|رقم|番号|号码?|號碼?|번호';
+const LINKING_WORD = `${NUMBER_WORD}|is|ist|lautet|est|es|é|è|是|为|は|는`;
+const LINKING = String.raw`(?:[ \t:#=_"'*(-]|(?<=no|nr)\.|${LINKING_WORD})*`;
+const LABEL = new RegExp(`${OTHER_NUMBER}${LINKING}$`);
+/** "Order number" can only be about the number. "Order" may just end a phrase, as in "pay for the order". */
+const EXPLICIT = new RegExp(words(NUMBER_WORD, 'nummer|nr\\b|[#号號]|番号|번호'));
 const ENDS_IN_OTHER_CARD = new RegExp(`(?:${OTHER_CARD.source})${LINKING}$`);
 const CARD_WORD = new RegExp(CARD);
-const PAYING = new RegExp(words('pay|paid|payment|charged?|bill', CARD));
+/** What may stand between a word for a card and its number: the word's ending, "number is", and other numbers. */
+const ONLY_LINKING = new RegExp(String.raw`^\p{L}{0,3}?(?:\P{L}|${LINKING_WORD})*$`, 'u');
+const PAYING = new RegExp(
+  words(
+    'pay|paying|paid|payment|charged?|bill|(?:be)?zahlen|payer|pagar|pagare|pague|betalen',
+    'оплат|支付|付款|支払|결제',
+  ),
+);
+const SENTENCE_END = /(?<!\b(?:no|nr))[.!?]\s|[。؟]/;
 const CARD_DETAIL = new RegExp(
   String.raw`^[\s\p{P}|]*(?:with |and )?` +
     words(
@@ -46,21 +57,33 @@ const CARD_DETAIL = new RegExp(
 const WORD = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}]{1,3}|[\p{L}\p{M}]+|\p{N}+/gu;
 const MOST_WORDS_BETWEEN = 3;
 
-/** What the last few words of the text call the number that follows them. */
-export function nameAtEnd(text: string): 'card' | 'other card' | 'other number' | undefined {
-  const lower = text.toLowerCase();
-  if (ENDS_IN_OTHER_NUMBER.test(lower) && !(ENDS_LOOSELY.test(lower) && speaksOfPaying(lower))) return 'other number';
+type Name = 'card' | 'card nearby' | 'other card' | 'other number' | 'other thing';
+
+/** What the words before a number call it. A label gives way if the sentence speaks of a card. */
+export function nameOf(before: string, after = ''): Name | undefined {
+  const lower = before.toLowerCase();
+  const label = LABEL.exec(lower)?.[0];
+  if (label) {
+    if (hasCardWord(sentenceAround(before, after))) return undefined;
+    if (EXPLICIT.test(label)) return 'other number';
+    return speaksOfPaying(before, after) ? undefined : 'other thing';
+  }
   if (ENDS_IN_OTHER_CARD.test(lower)) return 'other card';
-  return endsSoonAfterCardWord(lower.replace(OTHER_CARD, ' ')) ? 'card' : undefined;
+
+  const rest = lower.replace(OTHER_CARD, ' ').split(CARD_WORD).slice(1).at(-1);
+  if (rest === undefined) return undefined;
+  if (wordsIn(rest.replace(/^[a-zа-я]+/, '')) > MOST_WORDS_BETWEEN) return undefined;
+  return ONLY_LINKING.test(rest) ? 'card' : 'card nearby';
 }
 
 export function hasCardWord(text: string): boolean {
   return CARD_WORD.test(text.toLowerCase().replace(OTHER_CARD, ' '));
 }
 
-/** In its last sentence. */
-export function speaksOfPaying(text: string): boolean {
-  return PAYING.test(text.toLowerCase().replace(/^.*[.!?]\s/s, ''));
+/** Whether the sentence around a number does. */
+export function speaksOfPaying(before: string, after: string): boolean {
+  const sentence = sentenceAround(before, after);
+  return PAYING.test(sentence) || hasCardWord(sentence);
 }
 
 /** Such as "exp" or "CVC". */
@@ -68,8 +91,8 @@ export function startsWithCardDetail(text: string): boolean {
   return CARD_DETAIL.test(text.toLowerCase());
 }
 
-function endsSoonAfterCardWord(text: string): boolean {
-  const [, ...following] = text.split(CARD_WORD);
-  const rest = following.at(-1)?.replace(/^[a-zа-я]+/, '');
-  return rest !== undefined && (rest.match(WORD) ?? []).length <= MOST_WORDS_BETWEEN;
+const wordsIn = (text: string) => text.match(WORD)?.length ?? 0;
+
+function sentenceAround(before: string, after: string): string {
+  return [before.toLowerCase().split(SENTENCE_END).at(-1), after.toLowerCase().split(SENTENCE_END)[0]].join(' ');
 }

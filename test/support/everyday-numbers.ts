@@ -60,7 +60,7 @@ const KINDS = {
   'order, Taobao': ['(1|2|3|4)#{18}'],
   'order, 16 digits, called one': ['(order|order number|Order ID:|Bestellnummer) #{16}'],
   'order and date': [`#{8} - ${DAY}/${MONTH}/202#`],
-  'two orders': ['#{8} #{8}'],
+  'two orders, called so': ['orders #{8} #{8}'],
   'five orders': [list('#{8}', '\n', 5)],
   'parcel, UPS': ['1Z###AA#{11}'],
   'parcel, USPS': ['9(2|3|4)#{20}'],
@@ -99,7 +99,13 @@ const KINDS = {
   'any 17 digits': ['#{17}'],
   'any 18 digits': ['#{18}'],
   'any 19 digits': ['#{19}'],
-  'any 20 digits, in fours': ['#{20}', inFours],
+  'any 20 digits, in fours with dashes': [list('####', '-', 5)],
+  'any 24 digits, in fours': ['#{24}', inFours],
+  '16 digits in fours, with a label': [
+    `(order number|order no.|tracking number is|serial number:|voucher code|Bestellnummer|订单号) ${list('####', '-', 4)}`,
+  ],
+  'EAN of a card game': ['40#{10}', (body) => `card game ${gtin(body)}`],
+  'sums and times': ['card shows ($4#.## + $###.## + $##.## + $###.##|14:3#:1# 15:4#:2# 16:1#)'],
 };
 
 const SENTENCES = [

@@ -1,7 +1,7 @@
 import { filler, withCheckDigit } from './everyday-numbers';
 
 /** Each brand's numbers without their check digit, and the groups in which people type them. */
-const FOURS = '(16|4 4 4 4|4 4 4 4|4 4 8|2 2 2 2 2 2 2 2)';
+const FOURS = '(16|4 4 4 4|4 4 4 4|4 4 8|8 8|4 12|2 2 2 2 2 2 2 2)';
 const BRANDS = [
   ['4#{14}', FOURS], // Visa
   ['(51|52|53|54|55|23|26)#{13}', FOURS], // Mastercard
@@ -34,6 +34,9 @@ const SENTENCES = [
   'ใช้$ครับ',
   'My card number is $',
   'cc#$',
+  'Please refund order 1042 $',
+  'Please use this card for the order $',
+  'JOHN SMITH-$',
 ];
 
 /** The same `count` generated sentences every time, each with the middle of its card's number as it was typed. */
@@ -44,7 +47,9 @@ export function typedCards(count: number): { text: string; middle: string }[] {
     const [body, groups] = pick(BRANDS);
     const digits = [...withCheckDigit(fill(body))];
     const sizes = fill(groups).split(' ');
-    const number = sizes.map((size) => digits.splice(0, +size).join('')).join(fill(GAP));
+    // In two parts, a dot would make it a decimal, and a slash or an underscore a reference.
+    const gap = fill(sizes.length === 2 && sizes[0] !== '6' ? '( |-|\n)' : GAP);
+    const number = sizes.map((size) => digits.splice(0, +size).join('')).join(gap);
     const zero = pick(ZEROS);
     const inScript = (text) => text.replace(/\d/g, (digit) => String.fromCodePoint(zero + +digit));
     return {
