@@ -20,7 +20,7 @@ const approval = (toolUseId, more = {}) => ({ toolUseId, decision: 'approve', by
 describe('while the check of an edit hangs', () => {
   async function hangInCheck(fixtures) {
     const [reached, hanging] = [latch(), latch()];
-    const check = ({ amount }) => amount === 200 && (reached.open(), hanging.opened);
+    const check = ({ amount }) => amount !== 200 || (reached.open(), hanging.opened);
     const refund = refundTool({ check, timeout: '1 hour' });
     const t = await start({ tools: [refund] }, [reply(asks('a')), ...fixtures]);
     await t.say('Refund 1042');

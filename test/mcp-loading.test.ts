@@ -18,7 +18,7 @@ const sourceOf = async (tools, options = {}) => mcpTools({ server: (await script
 async function load(...tools) {
   const cleanups = new Cleanups();
   closeLater(() => cleanups.run());
-  const loaded = await loadTools(agentWith({ tools }), cleanups);
+  const loaded = await loadTools(agentWith({ tools, canWithdraw: false }), cleanups);
   const described = loaded.map(({ name, definition }) => [name, definition.description].filter(Boolean).join(': '));
   return { described, warnings: mockWarnings.splice(0) };
 }
