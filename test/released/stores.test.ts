@@ -42,16 +42,18 @@ test(`the ${kind} store of the first release, which kept no tallies, counts in t
 describe.each(RELEASES)(`the ${kind} store that %s wrote`, (commit) => {
   const saved = savedReadings(commit, kind);
   const savedCall = (id: string) => saved.conversations[id].export.calls.at(-1).toolUseId;
+  const t = useReleasedStore(commit, kind);
 
   test('shows all that the release showed', async () => {
-    const client = await connect({ databaseUrl: await copyStore(commit, kind, folder) });
+    // A copy of its own, which no worker changes.
+    const databaseUrl = await copyStore(commit, kind, folder);
+    const client = await connect({ databaseUrl, temporal: { address: t.address }, taskQueue: 'unserved' });
     // Fields may be added. No list may grow or shrink.
     expect(await readStore(client).finally(() => client.close())).toMatchObject(saved);
   });
 
   // upgrade.release.ts has runs that Temporal still knows.
   describe('goes on', () => {
-    const t = useReleasedStore(commit, kind);
     const startedWrites = ['mid-write', 'unknown', ...(commit === FIRST_RELEASE ? [] : ['mid-idempotent-write'])];
 
     test('an idle conversation sends Claude its whole transcript, and pays a new refund', async () => {

@@ -12,6 +12,7 @@ export function useReleasedStore(commit: string, kind: StoreKind) {
   let folder: string;
   let server: TestServer;
   const t = {
+    address: '',
     shop: undefined as Deployment,
     client: undefined as Client,
 
@@ -28,7 +29,7 @@ export function useReleasedStore(commit: string, kind: StoreKind) {
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), 'holdline-'));
     server = await startTestServer({ skipTime: false });
-    const { address } = server;
+    const address = (t.address = server.address);
     const settings = { databaseUrl: await copyStore(commit, kind, folder), taskQueue: 'holdline' };
     t.shop = await startDeployment({ address, ...settings });
     t.client = await connect({ temporal: { address }, ...settings });
