@@ -62,8 +62,8 @@ function timesIn(blocks, words: string): number {
   return count(blocks, ({ text }) => text?.includes(words));
 }
 
-function isToldOtherwise({ tool, completion, requests }): boolean {
-  if (completion === 'never') return false;
+function isToldOtherwise({ tool, completion, hadJob, requests }): boolean {
+  if (completion === 'never' || !hadJob) return false;
   const expected = tool === 'transfer' ? 'Transferred' : FIRST_RESULT;
   const results = resultsSent(requests, tool);
   return results.length === 0 || results.some(({ content }) => !JSON.stringify(content).includes(expected));

@@ -7,7 +7,7 @@ export const FIRST_RESULT = 'Paid, says the first completion';
 
 /** Plays a payment that is a job, with news, a photo and a takeover while it is open. */
 export async function playStory({ customer, tool, completion, isRepriced, ending }: Plan, world) {
-  const { backend, note } = world;
+  const { backend, phases, note } = world;
   const chat = await openConversation(customer, 'concierge', world);
   const { say, inform, verdictOn } = chat;
   const seen = (type: string, fields = {}) =>
@@ -22,7 +22,10 @@ export async function playStory({ customer, tool, completion, isRepriced, ending
   const complete = (body: object, key: string) => verdictOn('backend', `completions/${toolUseId}`, body, key);
   const completeFirst = () => accepted(complete({ result: FIRST_RESULT }, 'first'));
   if (completion === 'before run returns') backend.beforeAnswering(customer, completeFirst);
+  let isUpgraded = false;
+  phases.upgraded.then(() => (isUpgraded = true));
   await passApprovals(chat, isRepriced ? () => backend.raisePrice(customer) : undefined);
+  const mayBeCutOff = !isUpgraded;
   if (isRepriced) note('prices that rose before the last approval');
 
   async function keepTalking() {
@@ -46,17 +49,21 @@ export async function playStory({ customer, tool, completion, isRepriced, ending
     await seen('news', { id: 'timed' });
   }
 
+  /** Gives false for a write that the release began and lost. The new build leaves that to staff, with no job. */
   async function endJob() {
+    const ends = ['job_started', 'tool_finished', ...(mayBeCutOff ? ['outcome_unknown'] : [])];
+    const { type } = await chat.seen((event) => event.toolUseId === toolUseId && ends.includes(event.type));
+    if (type === 'outcome_unknown') return (note('jobs cut off by the upgrade'), false);
     if (completion === 'twice') {
-      await seen('job_started');
       await completeFirst();
       await complete({ error: 'Not paid, says the second completion' }, 'second');
     }
     if (completion === 'after it expired') await seen('outcome_unknown').then(completeFirst);
     note(`jobs completed ${completion}`);
+    return true;
   }
 
-  await Promise.all([keepTalking(), bringNews(), endJob()]);
+  const [hadJob] = await Promise.all([endJob(), keepTalking(), bringNews()]);
   await chat.untilState('idle', chat.resolveDoubt);
 
   await accepted(verdictOn('staff', 'takeover', {}));
@@ -67,5 +74,5 @@ export async function playStory({ customer, tool, completion, isRepriced, ending
   await accepted(verdictOn('staff', 'close', { outcome: ending.outcome }));
   await accepted(verdictOn('customer', 'rating', { score: ending.score }));
   await seen('rated');
-  return chat.end();
+  return { ...chat.end(), hadJob };
 }

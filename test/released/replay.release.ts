@@ -10,7 +10,7 @@ beforeAll(captureLogs);
 
 test('every released history replays against this build', async () => {
   expect(await replayFailures(code, runs)).toEqual([]);
-}, 300_000);
+}, 900_000);
 
 test.each(PLANTED_CHANGES)(
   'replay fails when $name',

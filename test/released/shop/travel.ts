@@ -1,6 +1,5 @@
 // The part of the user's program that needs release 0.2.0 or later.
 import { defineAgent, defineTool, later, workflowTool } from 'holdline';
-import { z } from 'zod';
 import { expiresAfter, input, notify, pay, record, trouble } from './backend';
 
 export function defineTravel() {
