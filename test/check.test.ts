@@ -1,7 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { apiError, reply, startFakeClaude } from 'holdline/testing';
-import { createConversation } from '../store/conversations';
 import { checkDeploy } from '../worker/check';
 import { newDatabase } from './support/databases';
 import { openAsFirstRelease } from './support/deployments';
@@ -14,7 +13,11 @@ const shell = useProcesses();
 test('check reads a store of the first release, and leaves its schema as it is', async () => {
   const settings = await shell.pointAt(temporal.server);
   const { db, close } = await openAsFirstRelease(settings.databaseUrl);
-  await createConversation(db, 'old', 'support', { id: 'ada' });
+  const ada = { principal_id: 'ada', principal: '{"id":"ada"}', created_at: new Date().toISOString() };
+  await db
+    .insertInto('holdline_conversations')
+    .values({ id: 'old', agent: 'support', ...ada, last_offset: 0, revision: 0, asking_attempt: 0 })
+    .execute();
   const { workflow } = temporal.server.temporal;
   const run = { workflowId: 'holdline-old', taskQueue: settings.taskQueue, args: [{ conversationId: 'old' }] };
   await workflow.start('conversation', run);
