@@ -191,7 +191,7 @@ test('a stream without follow that the store cuts short does not end as if it we
 
   const events = as('ada', { retries: 0 }).conversation(t.chat.id).events({ follow: false });
 
-  await expect(events.next()).rejects.toBeDefined();
+  await expect(events.next()).rejects.toMatchObject({ name: 'HoldlineError', status: 0 });
 });
 
 browserTest("another origin's page talks to the agent with cookies, sends a File, and reads Retry-After", async () => {

@@ -29,6 +29,7 @@ function check(guarantees, options) {
       for (const { believed, outcome } of played.outside.told) seen.add(`${believed} as ${outcome}`);
       for (const { tool, fare, approval } of played.outside.effects)
         seen.add(`${tool} ${fare}${approval?.input ? ' edited' : ''}`);
+      for (const open of played.run.terminatedAt) seen.add(`terminated with ${open}`);
       for (const moment of played.outside.completedAt) seen.add(`completed while ${moment}`);
     }),
     { seed: Number(SEED), numRuns: Number(RUNS), includeErrorInReport: true },
@@ -50,7 +51,9 @@ test('the rules keep their guarantees in any order of signals, results, deadline
 }, 600_000);
 
 test('news, follow-ups, jobs and takeovers outlast terminations', () => {
-  check(holdingThrough('terminations', 'resets'), { terminations: true });
+  expect(check(holdingThrough('terminations', 'resets'), { terminations: true })).toEqual(
+    expect.arrayContaining(['job', 'running', 'follow-up', 'handoff'].map((open) => `terminated with ${open}`)),
+  );
 }, 600_000);
 
 test('with terminations and resets too, the ledger keeps everyone told the truth', () => {

@@ -21,6 +21,8 @@ export class SimulatedRun {
   /** The store's copy of the journal, with the time of each entry. Each request to Claude is noted in its place. */
   saved = [];
   sent = [];
+  /** What was open when a run was terminated. */
+  terminatedAt = new Set();
   #snapshot = snapshotOf(this.state);
   #step;
 
@@ -69,6 +71,9 @@ export class SimulatedRun {
   }
 
   terminate() {
+    for (const { stage } of this.state.calls) this.terminatedAt.add(stage.is);
+    if (this.state.followUps.length > 0) this.terminatedAt.add('follow-up');
+    if (this.state.handoff) this.terminatedAt.add('handoff');
     const judged = this.saved.flatMap(({ receipt }) => receipt ?? []);
     const stranded = this.sent
       .filter(({ payload }) => !judged.some(({ id }) => id === payload.id))

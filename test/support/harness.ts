@@ -92,11 +92,13 @@ export function latch() {
   return { open, opened };
 }
 
-/** Polls for what gives no event. Jest's timeout ends a wait that cannot succeed. */
-export async function eventually(look) {
+/** Polls for what gives no event. The deadline stops it from polling on through the tests that follow. */
+export async function eventually(look, { timeout = 120_000 } = {}) {
+  const deadline = AbortSignal.timeout(timeout);
   for (;;) {
     const found = await look();
     if (found) return found;
+    if (deadline.aborted) throw new Error(`This never became true: ${look}`);
     await setTimeout(25, undefined, { ref: false });
   }
 }
