@@ -4,7 +4,6 @@ import type { Ruling } from '../contract/verdicts';
 import { findSignal } from '../store/signals';
 import { checkDecisionIsCurrent } from './check-decision';
 import type { Deployment } from './deployment';
-import { refusePassedOverSignals } from './outdated-workers';
 import { sendSignal } from './send-signal';
 import { ReusedIdError } from './signal-ids';
 
@@ -34,8 +33,5 @@ export async function askForVerdict(
     const { verdict, problem } = (await findSignal(scope, name, id)) ?? {};
     return verdict ? { verdict, ...(problem && { problem }) } : undefined;
   };
-  const ruling = await store.waitFor(conversationId, look, AbortSignal.timeout(timeout));
-  if (ruling) return ruling;
-  const hasRefused = await refusePassedOverSignals(deployment, conversationId).catch(() => false);
-  return (hasRefused ? await look() : undefined) ?? { verdict: 'queued' };
+  return (await store.waitFor(conversationId, look, AbortSignal.timeout(timeout))) ?? { verdict: 'queued' };
 }

@@ -38,7 +38,7 @@ interface VerdictOptions {
   timeout?: number;
 }
 
-/** A worker that passes a signal over writes nothing, so nothing in the store would end the wait. */
+/** A misspelt agent writes nothing, so nothing in the store would end the wait. */
 const LOOK_AGAIN_MS = 2_000;
 
 export class Conversation {
@@ -164,7 +164,7 @@ export class Conversation {
   }
 
   status(): Promise<ConversationStatus> {
-    return readStatus(this.#deployment, this.id);
+    return readStatus(this.#store.scope(this.id));
   }
 
   /** Waits until the state is no longer `working`. Throws `UnknownAgentError` if the agent's name looks misspelt. */

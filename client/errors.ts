@@ -22,21 +22,6 @@ export class QueueFullError extends InvalidInputError {
   }
 }
 
-/** A worker on the task queue is too old to understand what was to be sent. */
-export class OutdatedWorkerError extends InvalidInputError {
-  override name = 'OutdatedWorkerError';
-
-  constructor(
-    readonly conversationId: string,
-    lacked: string,
-    worker: string,
-  ) {
-    super(
-      `Nothing was sent to conversation ${conversationId}: worker ${worker} runs Holdline 0.1.0, which does not know "${lacked}". Upgrade every worker on the task queue, and send it again. Temporal may list a stopped worker for five minutes.`,
-    );
-  }
-}
-
 /** Another deployment in the namespace has a conversation with this id. */
 export class IdTakenError extends InvalidInputError {
   override name = 'IdTakenError';

@@ -16,7 +16,6 @@ export {
   ClosedError,
   IdTakenError,
   InvalidInputError,
-  OutdatedWorkerError,
   QueueFullError,
   UnknownAgentError,
   UnreachableError,

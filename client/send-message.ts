@@ -3,12 +3,12 @@ import type { AttachedFile } from '../contract/files';
 import { parsePayload, type Payload } from '../contract/signals';
 import { takesFiles } from '../store/agents';
 import { readConversation } from '../store/conversations';
+import type { Scope } from '../store/schema';
 import { findSignal } from '../store/signals';
 import type { Deployment } from './deployment';
 import { ClosedError, InvalidInputError } from './errors';
 import { keepFiles } from './files/keep-files';
 import { notSent, prepareFiles, type FileInput } from './files/prepare-files';
-import { requireCapableWorkers } from './outdated-workers';
 import type { QueueLimit } from './queue-limit';
 import { sendSignal } from './send-signal';
 import { savedStatus } from './status';
@@ -45,7 +45,7 @@ export async function sendMessage(
   }
 
   try {
-    await requireTaken(deployment, conversationId, message);
+    await requireTaken(scope, hasFiles);
     await limit.admit(scope, send);
   } catch (error) {
     if (!(error instanceof InvalidInputError && (await findSignal(scope, 'message', id)))) throw error;
@@ -55,14 +55,12 @@ export async function sendMessage(
   return id;
 }
 
-async function requireTaken({ store, workflows }: Deployment, conversationId: string, message: Message) {
-  const row = await readConversation(store.scope(conversationId));
+async function requireTaken(scope: Scope, hasFiles: boolean): Promise<void> {
+  const row = await readConversation(scope);
   if (savedStatus(row).state === 'closed') {
-    throw new ClosedError(`Conversation ${conversationId} is closed. Start a new one.`);
+    throw new ClosedError(`Conversation ${scope.id} is closed. Start a new one.`);
   }
-  if (message.files.length === 0) return;
-  await requireCapableWorkers(workflows, conversationId, 'message', message);
-  if (!(await takesFiles(store.db, row.agent))) {
+  if (hasFiles && !(await takesFiles(scope.db, row.agent))) {
     throw notSent(`agent "${row.agent}" takes no files. It needs a worker that runs it with attachments: true`);
   }
 }

@@ -1,12 +1,10 @@
 import type { EventBody } from '../contract/events';
-import { lackedByFirstRelease } from '../contract/first-release-signals';
 import type { SignalName } from '../contract/signals';
 import { readConversation } from '../store/conversations';
 import { appendEvent } from '../store/event-log';
 import { saveSignal } from '../store/signals';
 import type { Deployment } from './deployment';
 import { noteRun } from './note-run';
-import { requireCapableWorkers } from './outdated-workers';
 import { signalOwnRun } from './own-run';
 import { redactSignal } from './redaction/redact-signal';
 import { claimId, isRetry } from './signal-ids';
@@ -34,15 +32,14 @@ export async function sendSignal(deployment: Deployment, id: string, signal: Out
   const sending = { name, given: signal.payload, redacted };
   if (signal.mayBeRetry && (await isRetry(scope, sending))) return;
   const payload = { ...redacted, ...signal.added };
-  await requireCapableWorkers(workflows, id, name, payload);
   await signal.beforeSending?.();
   if (signal.mayBeRetry) await claimId(scope, sending);
 
   const runId = await traceSignal(scope, name, payload, () => signalOwnRun(workflows, row, name, payload));
   await noteRun(deployment, id, runId, async (locked) => {
     if (event) await appendEvent(locked, event);
-    // A fresh run reads a plain message from its event.
-    const kept = event && !lackedByFirstRelease(name, payload) ? null : JSON.stringify(payload);
+    // A fresh run reads a message without files from its event.
+    const kept = event && !('files' in payload) ? null : JSON.stringify(payload);
     await saveSignal(locked, { signal: name, id: payload.id, verdict: null, run_id: runId, payload: kept });
   });
 }

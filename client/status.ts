@@ -8,8 +8,6 @@ import type { ConversationRow, Scope } from '../store/schema';
 import { unjudgedSignals } from '../store/signals';
 import { initialState } from '../workflows/rules/state';
 import { statusOf } from '../workflows/rules/status';
-import type { Deployment } from './deployment';
-import { refusePassedOverSignals } from './outdated-workers';
 
 /** The status as a worker last saved it. */
 export function savedStatus(row: ConversationRow): Status {
@@ -23,16 +21,7 @@ export function inClaudesOrder(items: InboxItem[], { pending }: Status): InboxIt
 }
 
 /** The saved status, with the signals that no worker has judged yet. */
-export async function readStatus(deployment: Deployment, id: string): Promise<ConversationStatus> {
-  const scope = deployment.store.scope(id);
-  const status = await readFromStore(scope);
-  if (status.state !== 'working') return status;
-  // The status is given whether or not Temporal answers.
-  const hasRefused = await refusePassedOverSignals(deployment, id).catch(() => false);
-  return hasRefused ? readFromStore(scope) : status;
-}
-
-async function readFromStore(scope: Scope): Promise<ConversationStatus> {
+export async function readStatus(scope: Scope): Promise<ConversationStatus> {
   for (;;) {
     // Read in this order, a signal is seen either as unjudged or in the status that it led to.
     const unjudged = await unjudgedSignals(scope);

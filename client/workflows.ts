@@ -6,7 +6,6 @@ import {
   WorkflowNotFoundError,
   type WorkflowExecutionInfo,
 } from '@temporalio/client';
-import { temporal as proto } from '@temporalio/proto';
 import {
   conversationIdOf,
   jobWorkflowIdOf,
@@ -22,8 +21,6 @@ const HISTORY_TIMEOUT_MS = 60_000;
 /** gRPC's DEADLINE_EXCEEDED and UNAVAILABLE. */
 const NO_ANSWER: number[] = [4, 14];
 const NOT_FOUND = 5;
-const UNIMPLEMENTED = 12;
-const WORKFLOW_TASKS = proto.api.enums.v1.TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW;
 
 /** A run of any workflow. */
 export interface Execution {
@@ -103,10 +100,8 @@ export class Workflows {
     };
   }
 
-  /** `isUrgent` is for a caller whom a person waits for. */
-  history(conversationId: string, runId: string, { isUrgent = false } = {}) {
-    const timeout = isUrgent ? TIMEOUT_MS : HISTORY_TIMEOUT_MS;
-    return this.#unlessGone(() => this.#handle(conversationId, runId).fetchHistory(), timeout);
+  history(conversationId: string, runId: string) {
+    return this.#unlessGone(() => this.#handle(conversationId, runId).fetchHistory(), HISTORY_TIMEOUT_MS);
   }
 
   /** The runs on this task queue that match a visibility query. */
@@ -156,23 +151,6 @@ export class Workflows {
     const { workflowService, options } = this.temporal;
     const request = { namespace: options.namespace, workflowExecution: { workflowId, runId } };
     await this.#unlessGone(() => workflowService.deleteWorkflowExecution(request));
-  }
-
-  /** The identities of the workers that poll the task queue. None on the time-skipping server, which keeps no list. */
-  async pollers(): Promise<string[]> {
-    const { workflowService, options } = this.temporal;
-    const request = {
-      namespace: options.namespace,
-      taskQueue: { name: this.taskQueue },
-      taskQueueType: WORKFLOW_TASKS,
-    };
-    try {
-      const { pollers } = await this.#call(() => workflowService.describeTaskQueue(request));
-      return pollers.map(({ identity }) => identity ?? '');
-    } catch (error) {
-      if (isGrpcServiceError(error) && (error.code as number) === UNIMPLEMENTED) return [];
-      throw error;
-    }
   }
 
   async ping(): Promise<void> {

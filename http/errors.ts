@@ -13,7 +13,6 @@ const STATUS_OF: Record<string, number> = {
   InvalidInputError: 400,
   ClosedError: 409,
   IdTakenError: 409,
-  OutdatedWorkerError: 409,
   QueueFullError: 429,
   UnknownConversationError: 404,
 };

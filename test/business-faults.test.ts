@@ -1,7 +1,7 @@
 import { later } from 'holdline';
 import { reply, toolUse } from 'holdline/testing';
 import { Sweep } from '../worker/sweep';
-import { eventsOf, passOverAsFirstRelease, useDeployments } from './support/deployments';
+import { eventsOf, useDeployments } from './support/deployments';
 import { eventually, ofType, refundTool, resultsIn, useTemporal } from './support/harness';
 import { useProcesses } from './support/processes';
 import { reset, resetPoint } from './support/recovery';
@@ -92,15 +92,4 @@ test('a completion reaches the call that Claude has made for the same job after 
   expect(resultsIn(t.requests[3])).toMatchObject([{ tool_use_id: 'b', content: 'Paid' }]);
   expect(await t.complete({ toolUseId: 'a', error: 'No' })).toMatchObject({ verdict: 'already_decided', reply: '' });
   expect(refund.runs).toHaveLength(1);
-});
-
-test('news that a worker of the first release has passed over is refused', async () => {
-  const { open, settings } = await deploy();
-  const chat = await open();
-  await chat.inform({ id: 'one', text: 'Cancelled' }, { timeout: 0 });
-  await passOverAsFirstRelease(temporal.server.temporal, settings.taskQueue);
-
-  expect((await chat.settled()).state).toBe('idle');
-  expect(ofType(await eventsOf(chat), 'signal_ignored')).toMatchObject([{ id: 'one', signal: 'inform' }]);
-  await expect(chat.inform({ text: 'Cancelled' })).rejects.toThrow(/"inform".*Upgrade/);
 });

@@ -1,6 +1,6 @@
 import { AgentListing } from '../worker/agent-listing';
 import { Cleanups } from '../worker/cleanups';
-import { passOverAsFirstRelease, useDeployments } from './support/deployments';
+import { useDeployments } from './support/deployments';
 import { eventually, useTemporal } from './support/harness';
 import { useProcesses } from './support/processes';
 import { useTemporalRequests } from './support/temporal-requests';
@@ -22,28 +22,21 @@ test('an agent leaves the list when its workers have been replaced, and not when
   expect(await shop.client.agents()).toEqual(['billing', 'helpdesk']);
 });
 
-test('an agent stays listed while any worker may have it, one of the first release included', async () => {
-  const [current, mixed] = [await deploy(), await deploy()];
-  const startWith = async ({ internals }, name) => {
+test('an agent without a lease leaves the list only if its conversations ran on this task queue', async () => {
+  const { client, internals, store, open } = await deploy();
+  await store.db
+    .insertInto('holdline_agents')
+    .values([{ name: 'support' }, { name: 'elsewhere' }])
+    .execute();
+  await open();
+
+  for (const name of ['helpdesk', 'sales']) {
     const listing = new AgentListing(internals, () => [{ name }]);
     await listing.renew();
     await listing.unlistReplaced();
-  };
-  for (const { store, open } of [current, mixed]) {
-    await store.db
-      .insertInto('holdline_agents')
-      .values([{ name: 'support' }, { name: 'elsewhere' }])
-      .execute();
-    await open();
   }
-  await passOverAsFirstRelease(temporal.server.temporal, mixed.settings.taskQueue);
 
-  await startWith(current, 'helpdesk');
-  await startWith(current, 'sales');
-  await startWith(mixed, 'helpdesk');
-
-  expect(await current.client.agents()).toEqual(['elsewhere', 'helpdesk', 'sales']);
-  expect(await mixed.client.agents()).toEqual(['elsewhere', 'helpdesk', 'support']);
+  expect(await client.agents()).toEqual(['elsewhere', 'helpdesk', 'sales']);
 });
 
 test('search attributes come into use after an error at start-up', async () => {

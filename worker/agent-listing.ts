@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { Deployment } from '../client/deployment';
-import { findFirstReleaseWorker } from '../client/worker-identity';
 import {
   agentsWithEndedLease,
   agentsWithoutLease,
@@ -40,18 +39,16 @@ export class AgentListing {
 
   async unlistReplaced(): Promise<void> {
     const { store, workflows } = this.deployment;
-    if (!this.#hasAdopted) await this.#adoptFromFirstRelease();
+    if (!this.#hasAdopted) await this.#leaseUnleasedAgents();
     this.#hasAdopted = true;
 
     const time = new Date(Math.max(this.#startedAt, Date.now() - GRACE_MS));
     const ended = await agentsWithEndedLease(store.db, workflows.taskQueue, time);
-    // Nothing tells which agents such a worker has.
-    if (ended.length === 0 || (await findFirstReleaseWorker(workflows))) return;
     for (const agent of ended) await dropEndedLeases(store.db, agent, workflows.taskQueue, time);
   }
 
   /** Gives an ended lease to each agent without one whose newest conversation ran on this task queue. */
-  async #adoptFromFirstRelease(): Promise<void> {
+  async #leaseUnleasedAgents(): Promise<void> {
     const { store, workflows } = this.deployment;
     for (const agent of await agentsWithoutLease(store.db)) {
       const [newest] = await listConversations(store.db, { agent, limit: 1 });

@@ -1,6 +1,4 @@
-import { deliveriesTo } from '../client/deliveries';
 import type { Deployment } from '../client/deployment';
-import { refusePassedOverSignals, requireCapableWorkers } from '../client/outdated-workers';
 import { isOwnRun } from '../client/own-run';
 import { startRun } from '../client/start-run';
 import { savedStatus } from '../client/status';
@@ -8,12 +6,11 @@ import { ownRunOf } from '../store/conversations';
 import { readMessages } from '../store/event-log';
 import type { ConversationRow, Scope } from '../store/schema';
 import { unjudgedSignals, type StoredSignal } from '../store/signals';
+import { signalsInHistory } from './signals-in-history';
 
 /** Sees that a conversation with work left has a run, and that this run has been sent every stored signal. */
 export async function repairConversation(deployment: Deployment, row: ConversationRow): Promise<void> {
   const { store, workflows } = deployment;
-  // First, because a fresh run would read them, perhaps on a worker that cannot.
-  await refusePassedOverSignals(deployment, row.id);
   const { state, pending } = savedStatus(row);
   const hasUnjudged = (await unjudgedSignals(store.scope(row.id))).length > 0;
   const hasDeadline = row.due_at !== null || pending.some(({ kind }) => kind === 'approval');
@@ -29,11 +26,10 @@ export async function repairConversation(deployment: Deployment, row: Conversati
 
 async function sendMissingSignals({ store, workflows }: Deployment, id: string, runId: string): Promise<void> {
   const unjudged = await unjudgedSignals(store.scope(id));
-  const deliveries = await deliveriesTo(workflows, id, runId);
+  const sent = await signalsInHistory(workflows, id, runId);
   for (const stored of unjudged) {
-    if (deliveries.some((one) => one.signal === stored.signal && one.id === stored.id)) continue;
+    if (sent.includes(`${stored.signal}:${stored.id}`)) continue;
     const payload = await payloadOf(store.scope(id), stored);
-    await requireCapableWorkers(workflows, id, stored.signal, payload);
     await workflows.signal(id, runId, stored.signal, payload);
   }
 }

@@ -9,7 +9,6 @@ import type { Agent } from '../agent';
 import { UnreachableError } from '../client/errors';
 import { sendSignal } from '../client/send-signal';
 import { resolveSettings, type Settings } from '../client/settings';
-import { workerIdentity } from '../client/worker-identity';
 import { Workflows } from '../client/workflows';
 import { Store } from '../store/store';
 import { Cleanups } from './cleanups';
@@ -81,7 +80,6 @@ export function launchWorker(
     const { listing, dispatcher } = await startUpkeep(services, deployment, cleanups);
     const worker = await Worker.create({
       ...{ connection, namespace, taskQueue, dataConverter, maxCachedWorkflows },
-      identity: workerIdentity(),
       workflowBundle: workflowBundle(),
       activities: createActivities(services, around),
       // With no cache there is room for one run. A second task would evict it in mid-save, and stall it for 10 seconds.

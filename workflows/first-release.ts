@@ -1,9 +1,9 @@
 import { patched, uuid4 } from '@temporalio/workflow';
 import type { Call, CallReport } from '../contract/calls';
-import { lackedByFirstRelease } from '../contract/first-release-signals';
 import type { Signal } from '../contract/signals';
 import type { RoundReport } from '../contract/transcript';
 import { runCheck } from './checks';
+import { lackedByFirstRelease } from './first-release-signals';
 import { findCall } from './rules/calls';
 import { finishCheck, type FinishedCheck } from './rules/judge';
 import type { State } from './rules/state';

@@ -66,13 +66,3 @@ export async function eventsOf(chat) {
   for await (const event of chat.events({ follow: false })) events.push(event);
   return events;
 }
-
-/** Takes one workflow task and does nothing, as a worker of release 0.1.0 does with a signal that it does not know. */
-export async function passOverAsFirstRelease(temporal, taskQueue) {
-  const { workflowService } = temporal;
-  const worker = { namespace: 'default', identity: '4242@old-host' };
-  const { taskToken } = await temporal.withDeadline(Date.now() + 60_000, () =>
-    workflowService.pollWorkflowTaskQueue({ ...worker, taskQueue: { name: taskQueue } }),
-  );
-  await workflowService.respondWorkflowTaskCompleted({ ...worker, taskToken });
-}
