@@ -3,7 +3,7 @@ import { InvalidInputError, type Client, type Conversation } from '../client';
 import { explain } from '../client/explain-verdict';
 import { noSuchAgent } from '../contract/agent-names';
 import { ChatScreen } from './chat-screen';
-import { OPERATOR } from './commands/decision';
+import { OPERATOR } from './operator';
 import { readLocalFile, splitPath } from './local-files';
 
 export interface ChatOptions {

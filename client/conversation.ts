@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { types } from 'node:util';
 import { z } from 'zod';
+import { addMethods } from '../contract/add-methods';
 import type { ConversationStatus } from '../contract/conversations';
 import type { ConversationEvent } from '../contract/events';
 import type { PrincipalAttributes } from '../contract/principal';
+import { VERDICT_SIGNALS } from '../contract/signal-definitions';
+import type { InputOf, VerdictSignals } from '../contract/signal-methods';
 import type { Payload, SignalName } from '../contract/signals';
 import type { Ruling } from '../contract/verdicts';
 import { workflowIdOf } from '../contract/workflow';
@@ -41,7 +44,25 @@ interface VerdictOptions {
 /** A misspelt agent writes nothing, so nothing in the store would end the wait. */
 const LOOK_AGAIN_MS = 2_000;
 
+type SignalMethods = {
+  [Method in keyof VerdictSignals]: (input: InputOf<Method>, options?: VerdictOptions) => Promise<Ruling>;
+};
+
+/* eslint-disable @typescript-eslint/no-unsafe-declaration-merging, @typescript-eslint/no-empty-object-type -- The static block adds these methods. */
+export interface Conversation extends Omit<SignalMethods, 'decide' | 'inform' | 'updatePrincipal'> {}
+
 export class Conversation {
+  static {
+    addMethods(
+      this.prototype,
+      VERDICT_SIGNALS,
+      (method) =>
+        function (input: unknown, options: VerdictOptions = {}) {
+          return this.#ask(VERDICT_SIGNALS[method].name, input, options);
+        },
+    );
+  }
+
   readonly workflowId: string;
   readonly #store: Store;
   readonly #deployment: Deployment;
@@ -88,43 +109,10 @@ export class Conversation {
     return this.#ask('approval', operator ? rest : { ...rest, roles }, options);
   }
 
-  /** Says whether a write with an unknown outcome happened. */
-  resolve(resolution: Resolution, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('resolution', resolution, options);
-  }
-
-  /** Takes a waiting request back, for the customer. */
-  withdraw(withdrawal: Payload<'withdrawal'>, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('withdrawal', withdrawal, options);
-  }
-
-  /** Silences the agent until `handBack`. Waiting calls stay open. */
-  takeOver(takeover: Payload<'takeover'>, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('takeover', takeover, options);
-  }
-
-  /** Writes to the customer as a member of staff, taking over if need be. */
-  reply(message: Payload<'staff_message'>, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('staff_message', message, options);
-  }
-
-  /** Gives the conversation back to the agent, which reads what was said, and the note. */
-  handBack(handback: Payload<'handback'>, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('handback', handback, options);
-  }
-
-  raiseBudget(raise: Payload<'budget'>, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('budget', raise, options);
-  }
-
   /** Tells the agent news from your backend, once for each `id`. With `at` it is a follow-up, delivered then. */
   async inform(news: News, options: VerdictOptions = {}): Promise<Ruling> {
     // An invalid date gives null, which is refused.
     return this.#ask('inform', types.isDate(news.at) ? { ...news, at: news.at.toJSON() } : news, options);
-  }
-
-  cancelFollowUp(cancellation: Payload<'follow_up_cancellation'>, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('follow_up_cancellation', cancellation, options);
   }
 
   /** Merges attributes into the principal that tools and hooks see. Its id cannot change. */
@@ -133,24 +121,6 @@ export class Conversation {
     options: VerdictOptions & { id?: string } = {},
   ): Promise<Ruling> {
     return this.#ask('principal_update', { attributes, id: options.id }, options);
-  }
-
-  /** Ends a call whose tool has returned `later()`. An `error` promises that nothing was changed. */
-  complete(completion: Completion, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('completion', completion, options);
-  }
-
-  /**
-   * Ends the conversation for good, and records how. Waiting requests are dropped, and the customer is told. A write
-   * that was approved or has started is seen through. A later `send` throws `ClosedError`.
-   */
-  close(closing: Payload<'close'>, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('close', closing, options);
-  }
-
-  /** Records the customer's score, from 1 to 5, also after closing. A later rating replaces it. */
-  rate(rating: Payload<'rating'>, options: VerdictOptions = {}): Promise<Ruling> {
-    return this.#ask('rating', rating, options);
   }
 
   /** Stops the turn under way. A write that was approved or has started is seen through. */

@@ -1,52 +1,22 @@
-import type { Limits } from './budgets';
 import type { Case, CaseCounts, CaseFilter, CasePage, Claim } from './cases';
 import type { ListedConversation, CustomerStatus, StaffStatus } from './conversations';
-import type {
-  ApprovalQuery,
-  ClosingBody,
-  CompletionBody,
-  ConversationQuery,
-  DecisionBody,
-  Me,
-  NewsBody,
-  Page,
-  RatingBody,
-  ResolutionBody,
-} from './http-bodies';
+import type { ApprovalQuery, ConversationQuery, Me, Page } from './http-bodies';
 import type { InboxItem } from './inbox';
 import type { Report, ReportQuery } from './report';
+import type { SignalRoute } from './signal-methods';
 import type { Ruling } from './verdicts';
 
 export type CaseQuery = Omit<CaseFilter, 'principalId'> & Pick<ApprovalQuery, 'customer'>;
 
 type Nothing = Record<string, never>;
 
-/** The bodies of the routes under `POST /conversations/:id/` that end in a verdict. */
-export interface RuledBodies {
-  'approvals/:toolUseId': DecisionBody;
-  'withdrawals/:toolUseId': object;
-  'resolutions/:toolUseId': ResolutionBody;
-  takeover: object;
-  replies: { text: string };
-  handback: { note?: string };
-  budget: Limits;
-  close: ClosingBody;
-  rating: RatingBody;
-  news: NewsBody;
-  'follow-up-cancellations': { followUpId: string };
-  principal: { attributes: Record<string, unknown> };
-  'completions/:toolUseId': CompletionBody;
-}
-
-type RuledRoutes = {
-  [Path in keyof RuledBodies as `POST /conversations/:id/${Path}`]: {
-    body: RuledBodies[Path];
-    result: { verdict: Ruling['verdict']; error?: string };
-  };
-};
+type SignalRoutes = Record<
+  `POST /conversations/:id/${SignalRoute}`,
+  { body: object; result: { verdict: Ruling['verdict']; error?: string } }
+>;
 
 /** Every route under `/v1`. Both `http/` and `fetch/` are compiled against it. A route without a `result` gives no JSON. */
-export interface Routes extends RuledRoutes {
+export interface Routes extends SignalRoutes {
   'GET /me': { result: Me };
   'POST /conversations': { body: { agent: string }; result: { id: string } };
   'GET /conversations': { query: ConversationQuery; result: Page<ListedConversation> };

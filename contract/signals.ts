@@ -1,145 +1,18 @@
 import * as z from 'zod/mini';
-import { ENDINGS } from './endings';
-import {
-  attributes,
-  by,
-  edit,
-  files,
-  id,
-  NOT_BLANK,
-  textOrBlank,
-  limit,
-  news,
-  payload,
-  remark,
-  result,
-  roles,
-  score,
-  text,
-  time,
-} from './signal-fields';
+import { OTHER_SIGNALS, VERDICT_SIGNALS } from './signal-definitions';
+import { id, listChoices, payload, schemaOf, textRuleOf } from './signal-fields';
+import type { Field, PayloadOf, SignalDefinition } from './signal-types';
 
-/** Every signal that a conversation takes. An `id` lets a retry be recognised. */
-export const SIGNALS = {
-  message: {
-    description: 'A message from the customer: {"id": "…", "text": "…"}',
-    schema: payload({ id, text: textOrBlank, files: z.optional(files) }).check(
-      z.refine(({ text, files = [] }) => files.length > 0 || NOT_BLANK.test(text), {
-        path: ['text'],
-        error: 'must not be blank',
-      }),
-    ),
-  },
-  approval: {
-    description: 'Decides a waiting call: {"toolUseId": "…", "decision": "approve" or "reject", "by": "…"}',
-    schema: payload({
-      toolUseId: id,
-      decision: z.enum(['approve', 'reject'], 'must be "approve" or "reject"'),
-      by,
-      reason: remark,
-      note: remark,
-      input: z.optional(edit),
-      version: z.optional(z.int('must be the version of the request')),
-      roles: z.optional(roles),
-      id: z.optional(id),
-    }),
-  },
-  resolution: {
-    description: 'Settles an unknown outcome: {"toolUseId": "…", "happened": true or false, "by": "…"}',
-    schema: payload({
-      toolUseId: id,
-      happened: z.boolean('must be true or false'),
-      by,
-      note: remark,
-      id: z.optional(id),
-    }),
-  },
-  withdrawal: {
-    description: 'Takes a waiting request back for the customer: {"toolUseId": "…"}',
-    schema: payload({ toolUseId: id, id: z.optional(id) }),
-  },
-  takeover: {
-    description: 'Silences the agent until a handback: {"by": "…"}',
-    schema: payload({ by, id: z.optional(id) }),
-  },
-  staff_message: {
-    description: 'Takes over and writes to the customer: {"by": "…", "text": "…"}',
-    schema: payload({ by, text, id: z.optional(id) }),
-  },
-  handback: {
-    description: 'Gives the conversation back to the agent, which reads the note: {"by": "…", "note": "…"}',
-    schema: payload({ by, note: remark, id: z.optional(id) }),
-  },
-  budget: {
-    description: 'Raises limits for this conversation: {"by": "…", "budget": {"usdPerConversation": 2}}',
-    schema: payload({
-      by,
-      budget: payload({
-        roundsPerTurn: limit,
-        tokensPerTurn: limit,
-        tokensPerConversation: limit,
-        usdPerConversation: limit,
-      }),
-      id: z.optional(id),
-    }),
-  },
-  inform: {
-    description: 'News from the backend: {"id": "…", "text": "…"}. "wake": false starts no turn, and "at" puts it off',
-    schema: payload({
-      text: news,
-      wake: z.optional(z.boolean('must be true or false')),
-      at: z.optional(time),
-      id: z.optional(id),
-    }),
-  },
-  follow_up_cancellation: {
-    description: 'Cancels a follow-up that is not due yet: {"followUpId": "…"}',
-    schema: payload({ followUpId: id, id: z.optional(id) }),
-  },
-  principal_update: {
-    description: 'Merges attributes into the principal: {"attributes": {"tier": "gold"}}',
-    schema: payload({ attributes, id: z.optional(id) }),
-  },
-  completion: {
-    description: 'Ends a job: {"toolUseId": "…"} with "result", or "error" if nothing was changed, or "unknown": true',
-    schema: payload({
-      toolUseId: id,
-      result: z.optional(result),
-      error: z.optional(text),
-      unknown: z.optional(z.literal(true, 'must be true')),
-      id: z.optional(id),
-    }).check(
-      z.refine(
-        ({ result, error, unknown }) => [result, error, unknown].filter((one) => one !== undefined).length === 1,
-        'must have exactly one of result, error and unknown',
-      ),
-    ),
-  },
-  close: {
-    description: 'Ends the conversation for good: {"outcome": "resolved", "unresolved" or "abandoned", "by": "…"}',
-    schema: payload({
-      outcome: z.enum(ENDINGS, 'must be "resolved", "unresolved" or "abandoned"'),
-      by,
-      note: remark,
-      id: z.optional(id),
-    }),
-  },
-  rating: {
-    description: 'What the customer thought of it: {"score": 1 to 5, "comment": "…"}',
-    schema: payload({ score, comment: remark, id: z.optional(id) }),
-  },
-  interrupt: {
-    description: 'Stops the turn under way. Takes no input.',
-    schema: payload({ id: z.optional(id) }),
-  },
-  upgrade: {
-    description: "Moves the conversation to the agent's current prompt and tools at its next turn. Takes no input.",
-    schema: payload({ id: z.optional(id) }),
-  },
-};
+const DEFINITIONS = { ...OTHER_SIGNALS, ...VERDICT_SIGNALS };
+type Definitions = { [One in (typeof DEFINITIONS)[keyof typeof DEFINITIONS] as One['name']]: One };
 
-export type SignalName = keyof typeof SIGNALS;
-export type Payload<Name extends SignalName> = z.output<(typeof SIGNALS)[Name]['schema']>;
+export type SignalName = keyof Definitions;
+export type Payload<Name extends SignalName> = { [One in SignalName]: PayloadOf<Definitions[One]['fields']> }[Name];
+
+/** Every signal that a conversation takes, by its name in Temporal. */
+export const SIGNALS = Object.fromEntries(
+  Object.values(DEFINITIONS).map((definition) => [definition.name, compile(definition)]),
+) as Record<SignalName, ReturnType<typeof compile>>;
 
 export type ValidSignal<Name extends SignalName = SignalName> = {
   [One in Name]: {
@@ -180,4 +53,20 @@ export function isSignalName(name: string): name is SignalName {
 
 export function senderIdIn(raw: unknown): string | undefined {
   return z.object({ id }).safeParse(raw).data?.id;
+}
+
+function compile({ summary, fields, check }: SignalDefinition) {
+  const all = Object.entries<Field>({ ...fields, id: fields.id ?? { is: 'id', optional: true } });
+  const schema = payload(Object.fromEntries(all.map(([name, field]) => [name, schemaOf(field)])));
+  return {
+    schema: check ? schema.check(z.refine(check.holds, { error: check.error, path: check.path })) : schema,
+    textRules: Object.fromEntries(all.map(([name, field]) => [name, textRuleOf(field)])),
+    /** For Temporal UI. */
+    description: `${summary}. Takes a JSON object: ${all.map(describeField).join(', ')}`,
+  };
+}
+
+function describeField([name, { is, optional, hint }]: [string, Field]): string {
+  const detail = typeof is === 'string' ? hint : listChoices(is);
+  return `"${name}"${optional ? '?' : ''}${detail ? ` (${detail})` : ''}`;
 }

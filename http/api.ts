@@ -5,8 +5,6 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Client } from '../client';
 import { isStaff, signedIn, type Caller } from './access';
 import { addConversationRoutes } from './conversation-routes';
-import { addBackendRoutes } from './backend-routes';
-import { addDecisionRoutes } from './decision-routes';
 import { addDeskRoutes } from './desk-routes';
 import { sendError } from './errors';
 import { LIMITS, rateLimit, type Limits } from './limits';
@@ -14,6 +12,7 @@ import { messageRoutes } from './message-routes';
 import { watchQuery } from './own-parameters';
 import { route } from './route';
 import * as schemas from './schemas';
+import { addSignalRoutes } from './signal-routes';
 import { nameRecorder } from './staff-names';
 import { traceRequests } from './trace-requests';
 
@@ -87,9 +86,8 @@ export async function holdlineApi(app: FastifyInstance, options: ApiOptions): Pr
         }),
       });
       addConversationRoutes(v1, client, limits, offeredAgents);
-      addDecisionRoutes(v1, client);
+      addSignalRoutes(v1, client);
       addDeskRoutes(v1, client);
-      addBackendRoutes(v1, client);
       await v1.register(messageRoutes, { client, limits });
     },
     { prefix: '/v1' },

@@ -95,4 +95,13 @@ export function addConversationRoutes(
       return {};
     },
   });
+
+  route(app, 'GET /conversations/:id/calls/:toolUseId/schema', {
+    summary: "The JSON Schema of a call's input, or null if its tool has none",
+    responses: { 200: z.object({ schema: z.looseObject({}).nullable() }) },
+    async handle({ caller, params }) {
+      const { chat } = await access(client, caller, params.id, 'staff');
+      return { schema: (await chat.inputSchema(params.toolUseId)) ?? null };
+    },
+  });
 }

@@ -15,6 +15,8 @@ export type SchemaOf<Wire, Parsed> = z.ZodType<Parsed> & {
 interface Definition<Line extends Route, Body, Query> {
   summary: string;
   body?: SchemaOf<PartOf<Line, 'body'>, Body>;
+  /** What OpenAPI shows in place of `body`, where `handle` checks more than `body` does. */
+  describedBody?: z.core.$ZodType;
   /** Describes the `multipart/form-data` that the route's own parser takes in place of `body`. */
   form?: z.ZodType;
   query?: SchemaOf<PartOf<Line, 'query'>, Query>;
@@ -31,7 +33,7 @@ interface Definition<Line extends Route, Body, Query> {
 }
 
 const refusal = z.object({ error: z.string() }).describe('A refusal, with its reason');
-const toOpenApi = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input', target: 'openapi-3.0' });
+const toOpenApi = (schema: z.core.$ZodType) => z.toJSONSchema(schema, { io: 'input', target: 'openapi-3.0' });
 
 /** Adds a route, such as `'GET /approvals'`. Its zod schemas both check the request and describe it in OpenAPI. */
 export function route<Line extends Route, Body extends PartOf<Line, 'body'>, Query extends PartOf<Line, 'query'>>(
@@ -40,7 +42,7 @@ export function route<Line extends Route, Body extends PartOf<Line, 'body'>, Que
   definition: Definition<Line, Body, Query>,
 ): void {
   const [method, url] = line.split(' ') as ['GET' | 'POST', string];
-  const { summary, body, form, query, headers, responses, handle } = definition;
+  const { summary, body, describedBody, form, query, headers, responses, handle } = definition;
   const described = Object.entries({ ...responses, '4xx': refusal }).map(
     ([status, schema]) => [status, toOpenApi(schema)] as const,
   );
@@ -51,7 +53,7 @@ export function route<Line extends Route, Body extends PartOf<Line, 'body'>, Que
     schema: {
       summary,
       response: Object.fromEntries(described),
-      ...(body && { body: describeBody(body, form) }),
+      ...(body && { body: describeBody(describedBody ?? body, form) }),
       ...(query && { querystring: toOpenApi(query) }),
       ...(headers && { headers: toOpenApi(headers) }),
     },
@@ -71,7 +73,7 @@ export function route<Line extends Route, Body extends PartOf<Line, 'body'>, Que
   });
 }
 
-function describeBody(body: z.ZodType, form: z.ZodType | undefined) {
+function describeBody(body: z.core.$ZodType, form: z.ZodType | undefined) {
   if (!form) return toOpenApi(body);
   return {
     content: { 'application/json': { schema: toOpenApi(body) }, 'multipart/form-data': { schema: toOpenApi(form) } },

@@ -4,6 +4,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, write
 import { tmpdir } from 'node:os';
 import { dirname, join, posix } from 'node:path';
 import { build } from 'esbuild';
+import { SIGNAL_ROUTES } from '../dist/fetch/signal-routes.js';
 
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
 const manifest = { ...readJson('packages/holdline-fetch/package.json'), version: readJson('package.json').version };
@@ -15,6 +16,15 @@ const root = mkdtempSync(join(tmpdir(), 'holdline-fetch-'));
 process.on('exit', () => rmSync(root, { recursive: true }));
 const outdir = join(root, 'dist');
 
+/** Leaves out the signals' summaries, hints and checks, which only the server and the CLI need. */
+const inlineSignalRoutes = {
+  name: 'inline-signal-routes',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /fetch.signal-routes\.ts$/ }, () => ({
+      contents: `export const SIGNAL_ROUTES = ${JSON.stringify(SIGNAL_ROUTES)};`,
+    })),
+};
+
 const { metafile } = await build({
   entryPoints: entries.map((entry) => `${entry}.ts`),
   outdir,
@@ -25,6 +35,7 @@ const { metafile } = await build({
   format: 'esm',
   target: 'es2022',
   external: packages,
+  plugins: [inlineSignalRoutes],
   metafile: true,
 });
 const stray = Object.keys(metafile.inputs).find((input) => input.includes('node_modules'));

@@ -178,6 +178,29 @@ test('health, readiness and OpenAPI need no token', async () => {
   ).toEqual(['decision']);
 });
 
+test('a body names no actor, role or call, and a value out of the bounds in OpenAPI gets a verdict', async () => {
+  const refund = refundTool({ approval: { from: 'staff', role: 'manager' } });
+  const t = await serve({ tools: [refund] }, [reply(asks())]);
+  await t.say('Refund');
+
+  for (const claim of [{ operator: true }, { roles: ['manager'] }, { by: 'mia' }, { toolUseId: 'a' }, { id: 'x' }]) {
+    const error = expect.stringContaining(Object.keys(claim)[0]);
+    expect(await call('sam', `${t.path}/approvals/a`, { decision: 'approve', ...claim })).toEqual({ code: 400, error });
+  }
+  expect(refund.runs).toEqual([]);
+
+  const { paths } = await (await fetch(`${url}/v1/openapi.json`)).json();
+  const { schema } = paths['/v1/conversations/{id}/rating'].post.requestBody.content['application/json'];
+  expect(schema.properties.score).toMatchObject({ minimum: 1, maximum: 5 });
+  for (const score of [0, 4.5, 7.5]) {
+    expect(await call('ada', `${t.path}/rating`, { score })).toEqual({
+      code: 400,
+      verdict: 'invalid_input',
+      error: 'Not accepted: score must be a whole number from 1 to 5',
+    });
+  }
+});
+
 test('only the backend brings news, updates the principal and ends a job, and the customer sees none of it', async () => {
   const agent = {
     tools: [refundTool({ approval: 'none', run: () => later() })],

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { Client, ErasureProgress, Retention } from '../../client';
 import type { Erasure } from '../../client/erase';
-import { OPERATOR } from './decision';
+import { OPERATOR } from '../operator';
 import { filterOf } from '../filter-of';
 import { print, printError, printJson } from '../print';
 import { withClient } from '../with-client';

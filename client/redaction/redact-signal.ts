@@ -1,10 +1,10 @@
 import type { EventBody } from '../../contract/events';
-import { parsePayload, type SignalName } from '../../contract/signals';
+import type { TextRule } from '../../contract/signal-fields';
+import { parsePayload, SIGNALS, type SignalName } from '../../contract/signals';
 import { InvalidInputError } from '../errors';
 import { redactCards } from './redact-cards';
 import { redactText } from './redact-text';
 import type { Redactor } from './redactors';
-import { SIGNAL_TEXT, type Rule } from './signal-text';
 import { hasCardWord, nameOf } from './words';
 
 interface Redactable {
@@ -29,7 +29,7 @@ export async function redactSignal<Signal extends Redactable>(redactors: Redacto
     answers.set(text, answer);
     return answer;
   };
-  const rules = SIGNAL_TEXT[signal.name];
+  const rules = SIGNALS[signal.name].textRules;
   const payload = await applyRule(rules, signal.payload, redact);
   const parsed = parsePayload(signal.name, payload);
   if ('problem' in parsed) throw new InvalidInputError(`Nothing was sent: after redaction, ${parsed.problem}.`);
@@ -42,7 +42,7 @@ function isIdentifier(text: string, keys: string[]): boolean {
   return /^[\w./#-]+$/.test(text) && !hasCardWord(`${path} ${text}`) && nameOf(path) !== undefined;
 }
 
-async function applyRule(rule: Rule, value: unknown, redact: RedactField, keys: string[] = []): Promise<unknown> {
+async function applyRule(rule: TextRule, value: unknown, redact: RedactField, keys: string[] = []): Promise<unknown> {
   if (rule === 'keep' || value === '') return value;
   if (typeof value === 'string') return redact(value, keys);
   if (typeof value !== 'object' || value === null) return value;

@@ -1,0 +1,1 @@
+export const OPERATOR = process.env.USER || 'operator';
