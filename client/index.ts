@@ -1,4 +1,5 @@
 export type { ApprovalRequest } from '../contract/approvals';
+export type { ErrorCode } from '../contract/codes';
 export type { ConversationEvent, Outcome } from '../contract/events';
 export type { AttachedFile } from '../contract/files';
 export type { Principal } from '../contract/principal';

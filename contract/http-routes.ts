@@ -1,4 +1,5 @@
 import type { Case, CaseCounts, CaseFilter, CasePage, Claim } from './cases';
+import type { ErrorCode } from './codes';
 import type { ListedConversation, CustomerStatus, StaffStatus } from './conversations';
 import type { ApprovalQuery, ConversationQuery, Me, Page } from './http-bodies';
 import type { InboxItem } from './inbox';
@@ -10,9 +11,14 @@ export type CaseQuery = Omit<CaseFilter, 'principalId'> & Pick<ApprovalQuery, 'c
 
 type Nothing = Record<string, never>;
 
+interface Refusal {
+  error: string;
+  code: ErrorCode;
+}
+
 type SignalRoutes = Record<
   `POST /conversations/:id/${SignalRoute}`,
-  { body: object; result: { verdict: Ruling['verdict']; error?: string } }
+  { body: object; result: { verdict: Ruling['verdict'] } & Partial<Refusal> }
 >;
 
 /** Every route under `/v1`. Both `http/` and `fetch/` are compiled against it. A route without a `result` gives no JSON. */
@@ -30,7 +36,7 @@ export interface Routes extends SignalRoutes {
   'GET /cases': { query: CaseQuery; result: CasePage };
   'GET /cases/counts': { query: { agent?: string }; result: CaseCounts };
   'GET /cases/:id': { result: Case };
-  'POST /cases/:id/claim': { body: { force?: boolean }; result: { claim: Claim; error?: string } };
+  'POST /cases/:id/claim': { body: { force?: boolean }; result: { claim: Claim } & Partial<Refusal> };
   'POST /cases/:id/release': { body: object; result: Nothing };
   'POST /cases/:id/read': { body: { offset: number }; result: Nothing };
   'GET /report': { query: ReportQuery; result: Report };

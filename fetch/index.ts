@@ -1,4 +1,5 @@
 export type { Case, CaseCounts, CaseOrder, CasePage, CaseView, Claim } from '../contract/cases';
+export type { ErrorCode } from '../contract/codes';
 export type { ListedConversation, CustomerPending, CustomerStatus, StaffStatus } from '../contract/conversations';
 export type { CustomerEvent } from '../contract/customer-events';
 export type { ConversationEvent } from '../contract/events';

@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../contract/codes';
 import { HoldlineError } from './error';
 
 type Json = Record<string, unknown>;
@@ -17,7 +18,8 @@ function errorOf({ status, url, headers }: Response, body: Json | undefined): Ho
   // Fastify's own refusals, as of a route that does not exist, say more in `message`.
   const said = [body?.message, body?.error].find((text) => typeof text === 'string');
   const foreign = `The answer from ${url || 'the server'}, with status ${status}, is not Holdline's. Check the url, and any proxy on the way.`;
-  const error = new HoldlineError(said ?? foreign, status);
+  const isHoldlines = typeof body?.code === 'string' && typeof body.error === 'string' && !('message' in body);
+  const error = new HoldlineError(said ?? foreign, status, isHoldlines ? { code: body.code as ErrorCode } : {});
   const retryAfter = Number(headers.get('retry-after'));
   if (retryAfter > 0) error.retryAfter = retryAfter;
   return error;

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Client, Desk } from '../client';
 import { caseOrder, caseView, figure } from '../client/input-schemas';
 import { reportAsCsv } from '../client/report-as-csv';
+import { CODES } from '../contract/codes';
 import type { Report, ReportQuery } from '../contract/report';
 import { isStaff, type SignedIn } from './access';
 import { HttpError } from './errors';
@@ -82,8 +83,8 @@ export function addDeskRoutes(app: FastifyInstance, client: Client): void {
       const claim = await deskOf(caller).claim(params.id, body);
       if (claim.by === caller.id) return { claim };
       const holder = (await staffName(client, caller, claim.by)) ?? claim.by;
-      reply.code(409);
-      return { claim, error: `${holder} has claimed this case.` };
+      reply.code(CODES.claimed.status);
+      return { claim, error: `${holder} has claimed this case.`, code: 'claimed' as const };
     },
   });
 

@@ -1,29 +1,35 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import { isCodedError } from '../contract/coded-error';
+import { CODES, type ErrorCode } from '../contract/codes';
+
+const GENERAL_CODES = ['unauthenticated', 'not_allowed', 'not_found', 'too_large', 'rate_limited'] as const;
 
 export class HttpError extends Error {
   constructor(
     readonly statusCode: number,
     message: string,
+    readonly code = generalCodeOf(statusCode),
   ) {
     super(message);
   }
 }
 
-const STATUS_OF: Record<string, number> = {
-  InvalidInputError: 400,
-  ClosedError: 409,
-  IdTakenError: 409,
-  QueueFullError: 429,
-  UnknownConversationError: 404,
-};
-
 /** Only refusals are explained. What went wrong inside stays in the log. */
 export function sendError(error: FastifyError, request: FastifyRequest, reply: FastifyReply): FastifyReply {
-  const status = STATUS_OF[error.name] ?? error.statusCode ?? 500;
-  if (status === 401) reply.header('www-authenticate', 'Bearer');
-  if (status === 413 && !(error instanceof HttpError))
-    return reply.code(413).send({ error: `The body must be at most ${request.routeOptions.bodyLimit} bytes.` });
-  if (status < 500) return reply.code(status).send({ error: error.message });
+  const { statusCode, code, message } = asHttpError(error, request);
+  if (statusCode === 401) reply.header('www-authenticate', 'Bearer');
+  if (statusCode < 500) return reply.code(statusCode).send({ error: message, code });
   request.log.error({ error }, 'A request failed');
-  return reply.code(503).send({ error: 'The service cannot answer right now. Try again in a moment.' });
+  return reply.code(CODES.unavailable.status).send({ error: CODES.unavailable.words, code: 'unavailable' });
+}
+
+function asHttpError(error: Error & { statusCode?: number }, request: FastifyRequest): HttpError {
+  if (error instanceof HttpError) return error;
+  if (isCodedError(error)) return new HttpError(CODES[error.code].status, error.message, error.code);
+  if (error.statusCode !== 413) return new HttpError(error.statusCode ?? 500, error.message);
+  return new HttpError(413, `The body must be at most ${request.routeOptions.bodyLimit} bytes.`);
+}
+
+function generalCodeOf(status: number): ErrorCode {
+  return GENERAL_CODES.find((code) => CODES[code].status === status) ?? 'invalid_input';
 }

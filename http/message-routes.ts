@@ -35,7 +35,11 @@ export function messageRoutes(app: FastifyInstance, options: { client: Client; l
     async handle({ caller, params, body, request, reply }) {
       const { chat, status } = await access(client, caller, params.id, 'customer');
       if (status.queued >= limits.queuedMessages) {
-        throw new HttpError(429, `The limit is ${limits.queuedMessages} unanswered messages. Wait for an answer.`);
+        throw new HttpError(
+          429,
+          `The limit is ${limits.queuedMessages} unanswered messages. Wait for an answer.`,
+          'queue_full',
+        );
       }
       const id = request.headers['idempotency-key'] as string | undefined;
       reply.code(202);

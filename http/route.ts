@@ -32,7 +32,9 @@ interface Definition<Line extends Route, Body, Query> {
   }) => Promise<PartOf<Line, 'result'>>;
 }
 
-const refusal = z.object({ error: z.string() }).describe('A refusal, with its reason');
+const refusal = z
+  .object({ error: z.string(), code: z.string() })
+  .describe('A refusal, with its reason in words and as a stable code');
 const toOpenApi = (schema: z.core.$ZodType) => z.toJSONSchema(schema, { io: 'input', target: 'openapi-3.0' });
 
 /** Adds a route, such as `'GET /approvals'`. Its zod schemas both check the request and describe it in OpenAPI. */

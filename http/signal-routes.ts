@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
-import type { Client, Ruling } from '../client';
+import type { Client } from '../client';
 import { callSignalMethod } from '../client/call-signal-method';
 import { explain } from '../client/explain-verdict';
+import { CODES } from '../contract/codes';
 import { pick } from '../contract/pick';
 import { VERDICT_SIGNALS } from '../contract/signal-definitions';
 import { schemaOf } from '../contract/signal-fields';
@@ -12,19 +13,6 @@ import type { Field, VerdictSignalDefinition } from '../contract/signal-types';
 import { access, backendAccess } from './access';
 import { route } from './route';
 import * as schemas from './schemas';
-
-const STATUS_OF: Record<Ruling['verdict'], number> = {
-  accepted: 200,
-  queued: 202,
-  invalid_input: 400,
-  not_allowed: 403,
-  unknown_call: 404,
-  already_decided: 409,
-  changed: 409,
-  expired: 409,
-  too_early: 409,
-  closed: 409,
-};
 
 /** Who acts, with which roles and on which call, comes from the token and the address, and never from the body. */
 const NOT_IN_BODY = ['by', 'roles', 'toolUseId'];
@@ -63,11 +51,11 @@ function addSignalRoute(app: FastifyInstance, client: Client, method: SignalMeth
         ...(signal.body ? { [signal.body]: body } : body),
         ...pick({ by: caller.id, roles: caller.roles, toolUseId }, Object.keys(signal.fields)),
       });
-      const status = STATUS_OF[ruling.verdict];
-      reply.code(status);
-      if (status < 400) return { verdict: ruling.verdict };
+      const { verdict } = ruling;
+      reply.code(CODES[verdict].status);
+      if (verdict === 'accepted' || verdict === 'queued') return { verdict };
       const [item] = toolUseId ? await client.approvals({ conversationId: id, toolUseId }) : [];
-      return { verdict: ruling.verdict, error: explain(ruling, item) };
+      return { verdict, error: explain(ruling, item), code: verdict };
     },
   });
 }

@@ -1,7 +1,11 @@
-export class UnknownConversationError extends Error {
+import { CodedError } from '../contract/coded-error';
+import { CODES } from '../contract/codes';
+
+export class UnknownConversationError extends CodedError {
   override name = 'UnknownConversationError';
+  readonly code = 'unknown_conversation';
 
   constructor(readonly conversationId: string) {
-    super(`There is no conversation ${JSON.stringify(conversationId)} in this store.`);
+    super(CODES.unknown_conversation.words(conversationId));
   }
 }

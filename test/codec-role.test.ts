@@ -23,7 +23,10 @@ test.each([
 
   expect(encrypted).not.toEqual(PLAIN);
   expect(await ask(['staff', role], '/codec/decode', encrypted)).toEqual({ status: 200, body: PLAIN });
-  const refusal = { status: 403, body: { error: `This needs the token of someone with the role "${role}".` } };
+  const refusal = {
+    status: 403,
+    body: { error: `This needs the token of someone with the role "${role}".`, code: 'not_allowed' },
+  };
   for (const roles of [['staff', 'manager', 'backend'], [role.toUpperCase()], [], undefined]) {
     expect(await ask(roles, '/codec/encode', PLAIN)).toEqual(refusal);
     expect(await ask(roles, '/codec/decode', encrypted)).toEqual(refusal);

@@ -48,7 +48,7 @@ test('starting and interrupting are never repeated, and nor is what was refused'
   const { client, chat, requests } = await answering([busy, hangUp, json(409, { error: 'It is closed.' })]);
 
   await expect(client.start({ agent: 'support' })).rejects.toMatchObject({ status: 503, message: 'Busy.' });
-  await expect(chat.interrupt()).rejects.toMatchObject({ status: 0 });
+  await expect(chat.interrupt()).rejects.toMatchObject({ status: 0, code: 'no_answer' });
   await expect(chat.send('Hi')).rejects.toMatchObject({ status: 409, message: 'It is closed.' });
   expect(requests).toHaveLength(3);
 });

@@ -133,10 +133,31 @@ test('lost answers cost no second message or refund, and refusals come as verdic
   const types = [];
   for await (const { type } of chatOf('ada').events({ follow: false })) types.push(type);
   expect([sent, types.filter((type) => type === 'message').length, refund.runs.length]).toEqual([4, 1, 1]);
-  await expect(chatOf('alan').decide(approval)).rejects.toMatchObject({ status: 404 });
+  await expect(chatOf('alan').decide(approval)).rejects.toMatchObject({ status: 404, code: 'unknown_conversation' });
   await expect(chatOf('alan').events().next()).rejects.toMatchObject({ status: 404 });
   await expect(chatOf('nobody').status()).rejects.toMatchObject({ status: 401 });
   await expect(chatOf('ada').file('none')).rejects.toThrow('This conversation has no such file.');
+});
+
+test('each refusal has its code, and a failure inside keeps its own to itself', async () => {
+  const { t, as, url } = await serve({}, []);
+  const chatOf = (who) => as(who, { retries: 0 }).conversation(t.chat.id);
+  const codeOf = (asking) => asking.catch(({ status, code }) => `${status} ${code}`);
+
+  expect(await codeOf(chatOf('nobody').status())).toBe('401 unauthenticated');
+  expect(await codeOf(chatOf('ada').takeOver())).toBe('403 not_allowed');
+  expect(await codeOf(chatOf('ada').file('none'))).toBe('404 not_found');
+  expect(await codeOf(chatOf('ada').send('x'.repeat(200_000)))).toBe('413 too_large');
+  expect(await codeOf(chatOf('ada').send('Hi', { id: '' }))).toBe('400 invalid_input');
+  expect(await codeOf(createClient({ url: `${url}/elsewhere` }).me())).toBe('404 unexpected_answer');
+
+  await t.chat.close({ outcome: 'resolved', by: 'sam' }, { timeout: 30_000 });
+  await expect(t.chat.send('Hi')).rejects.toMatchObject({ name: 'ClosedError', code: 'closed' });
+  expect(await codeOf(chatOf('ada').send('Hi'))).toBe('409 closed');
+
+  const foreign = Object.assign(new Error('A secret'), { code: 'closed' });
+  jest.spyOn(t.client, 'conversations').mockRejectedValueOnce(foreign);
+  expect(await codeOf(chatOf('ada').status())).toBe('503 unavailable');
 });
 
 test('a list refuses a misspelt filter, and names those that exist', async () => {

@@ -27,7 +27,7 @@ async function post(parts, headers = { authorization: 'ada' }) {
     body.append(field, typeof value === 'string' ? value : new File([value.data], value.name, { type: 'text/html' }));
   }
   const response = await fetch(`${url}/messages`, { method: 'POST', body, headers });
-  return { code: response.status, ...(await response.json()) };
+  return { ...(await response.json()), code: response.status };
 }
 
 test('a form sends files once for each key, and only their owner and staff can download them, never as a page', async () => {

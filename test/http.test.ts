@@ -36,7 +36,7 @@ async function call(who, path, payload, headers) {
     body: JSON.stringify(payload),
     headers: { authorization: who, 'content-type': 'application/json', ...headers },
   });
-  return { code: response.status, ...(await response.json()) };
+  return { ...(await response.json()), code: response.status };
 }
 
 async function readUntil(who, path, text, headers) {

@@ -17,6 +17,7 @@ export default {
     if (!isAnswered) throw new Error(`No answer is among ${JSON.stringify(events)}`);
 
     const refusal: unknown = await holdline.approvals().catch((error: unknown) => error);
-    if (!(refusal instanceof HoldlineError && refusal.status === 403)) throw new Error('A customer was not refused.');
+    if (!(refusal instanceof HoldlineError && refusal.code === 'not_allowed'))
+      throw new Error('A customer was not refused.');
   },
 };

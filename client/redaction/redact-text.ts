@@ -1,14 +1,18 @@
+import { CodedError } from '../../contract/coded-error';
+import { CODES } from '../../contract/codes';
+
 const TIMEOUT_SECONDS = 5;
 
 /** Gives the text that is sent in place of `text`. */
 export type Redactor = (text: string) => string | Promise<string>;
 
 /** One of the user's functions failed. What it threw is left out, because that could quote the text. */
-export class RedactionError extends Error {
+export class RedactionError extends CodedError {
   override name = 'RedactionError';
+  readonly code = 'redaction_failed';
 
   constructor(place: number, fault: string) {
-    super(`Nothing was sent: entry ${place} of "redact" ${fault}.`);
+    super(CODES.redaction_failed.words(place, fault));
   }
 }
 
