@@ -5,7 +5,6 @@ import type { SaveResult } from '../contract/journal';
 import { DEFAULT_NOTICES, type Notices } from '../contract/notices';
 import type { SignalName } from '../contract/signals';
 import { usageOf } from '../store/conversations';
-import { outboxOf } from '../store/event-log';
 import type { ConversationRow } from '../store/schema';
 import type { Store } from '../store/store';
 import { lastSaveOf } from './backups/in-step';
@@ -35,7 +34,6 @@ export function saveResultOf({ agents, historyLimit, isIndexed }: Services, row:
   const labels = isIndexed ? { agent: row.agent, principal: hash('sha256', row.principal_id).slice(0, 16) } : undefined;
   return {
     usage: usageOf(row),
-    outbox: outboxOf(row),
     saves: lastSaveOf(row)?.count,
     settings: agent
       ? {

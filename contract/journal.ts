@@ -47,8 +47,8 @@ export interface SaveResult {
   usage: Usage;
   /** Null from a worker that does not know the agent. */
   settings: Settings | null;
-  /** The events that the agent's `notify` hook has yet to hear of. */
-  outbox: number[];
+  /** Only in the histories of releases up to 0.2.0. See `OutboxNotifier`. */
+  outbox?: number[];
   /** How many batches the store has saved for the conversation. */
   saves?: number;
 }

@@ -11,8 +11,8 @@ export interface Carried {
   state: Snapshot;
   /** The signals that have yet to be judged. */
   inbox: SignalQueue;
-  /** Whether the `notify` hook had yet to hear of something. */
-  notifying: boolean;
+  /** Only from a run of a release up to 0.2.0. See `OutboxNotifier`. */
+  notifying?: boolean;
 }
 
 export interface SignalQueue {

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { DeliveryInput } from '../contract/workflow';
-import type { ConversationRow, Db, DeliveryRow, Locked } from './schema';
+import type { Db, DeliveryRow, Locked, Scope } from './schema';
 
 export type Delivery = DeliveryInput & Pick<DeliveryRow, 'since'>;
 
@@ -52,13 +52,23 @@ export function deliveriesToCheck(db: Db, agents: string[]): Promise<Delivery[]>
     .execute();
 }
 
-/** Those with events that are neither dispatched nor delivered. Each half reads a partial index, and not the table. */
-export function conversationsToNotify(
-  db: Db,
-): Promise<Pick<ConversationRow, 'id' | 'agent' | 'outbox' | 'needs_dispatch'>[]> {
-  const all = db.selectFrom('holdline_conversations').select(['id', 'agent', 'outbox', 'needs_dispatch']);
-  return all
+/** Those with events that have yet to be dispatched. The literal lets it read a partial index, and not the table. */
+export async function conversationsToNotify(db: Db, agents: string[]): Promise<string[]> {
+  const rows = await db
+    .selectFrom('holdline_conversations')
+    .select(['id', 'agent'])
     .where(sql<boolean>`needs_dispatch = 1`)
-    .unionAll(all.where(sql<boolean>`outbox <> '[]'`))
     .execute();
+  return rows.filter(({ agent }) => agents.includes(agent)).map(({ id }) => id);
+}
+
+/** Whether an event of the conversation has yet to be dispatched, or to have its first attempt at some member. */
+export async function hasUnattempted({ db, id }: Scope): Promise<boolean> {
+  const conversation = db.selectFrom('holdline_conversations').select('id').where('id', '=', id);
+  const deliveries = db.selectFrom('holdline_deliveries').select('conversation_id as id');
+  const found = await conversation
+    .where('needs_dispatch', '=', 1)
+    .unionAll(deliveries.where('conversation_id', '=', id).where('attempts', '=', 0))
+    .executeTakeFirst();
+  return found !== undefined;
 }

@@ -1,6 +1,6 @@
-import { NOTIFIED, type ConversationEvent, type EventBody } from '../contract/events';
+import type { ConversationEvent, EventBody } from '../contract/events';
 import { keepReadForApprover } from './cases/marks';
-import type { ConversationRow, Locked, Scope } from './schema';
+import type { Locked, Scope } from './schema';
 
 /** The events that Claude reads are kept under `type:id`, which is how the workflow refers to them. */
 function keyForClaude(event: EventBody): string | undefined {
@@ -31,17 +31,8 @@ export async function appendEvent(locked: Locked, event: EventBody, key?: string
   if (!added) return false;
   row.last_offset = added.position;
   await restoreMark?.();
-  if (row.outbox && row.dispatched_offset === null && NOTIFIED.some((notified) => notified === type))
-    row.outbox = JSON.stringify([...outboxOf(row), added.position]);
+  if (row.dispatched_offset !== null) row.needs_dispatch = 1;
   return true;
-}
-
-export function outboxOf({ outbox }: Pick<ConversationRow, 'outbox'>): number[] {
-  return JSON.parse(outbox ?? '[]') as number[];
-}
-
-export function removeFromOutbox(row: ConversationRow, offset: number): void {
-  row.outbox &&= JSON.stringify(outboxOf(row).filter((other) => other !== offset));
 }
 
 export async function readEvents({ db, id }: Scope, after: number, limit: number): Promise<ConversationEvent[]> {

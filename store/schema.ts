@@ -32,11 +32,11 @@ export interface ConversationRow {
   handoff_since: string | null;
   /** When its next follow-up is due, or its next job expires. */
   due_at: string | null;
-  /** The offsets of the events that `notify` has yet to hear of. Null if the workflow has none to deliver. */
+  /** The offsets of the events that a release up to 0.2.0 had yet to deliver, as JSON. The next dispatch drains it. */
   outbox: string | null;
-  /** How far its events have been dispatched to the members of `notify`. Null while the outbox does instead. */
+  /** How far its events have been dispatched to the members of `notify`. Null until its agent has one. */
   dispatched_offset: number | null;
-  /** Whether there are events after that. A trigger sets it, so that they are found whichever process wrote them. */
+  /** Whether there are events after that. Deltas that share a commit do not set it: another event ends their stream. */
   needs_dispatch: 1 | null;
   /** The calls whose outcome was corrected after Claude had read it, as JSON. */
   corrections: string | null;

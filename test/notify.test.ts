@@ -26,17 +26,25 @@ describe('what a hook hears', () => {
     await t.decide('approve');
     return t;
   }
-  const notifyActivities = async (t) =>
-    (await workflowOf(t).fetchHistory()).events.filter(
-      (event) => event.activityTaskScheduledEventAttributes?.activityType.name === 'notify',
-    );
 
-  test('one hook hears the usual types, each through an activity of the conversation', async () => {
-    const notify = listener();
-    const t = await play({ notify });
+  test('one hook hears the usual types, by the time that a step of the kit returns', async () => {
+    const heard = [];
+    const t = await start({ tools: [refundTool()], notify: ({ event }) => heard.push(event.type) }, story());
 
-    expect(await notify.types(3)).toEqual(['reply', 'approval_requested', 'reply']);
-    expect(await notifyActivities(t)).toHaveLength(3);
+    await t.say('Refund');
+    expect(heard.toSorted()).toEqual(['approval_requested', 'reply']);
+    await t.decide('approve');
+    expect(heard.slice(2)).toEqual(['reply']);
+  });
+
+  testWithSkipping('one hook has heard of what a skip brought, by the time that it returns', async () => {
+    const heard = [];
+    const tools = [refundTool({ approval: { from: 'staff', remindAfter: '1 day' } })];
+    const t = await start({ tools, notify: ({ event }) => heard.push(event.type) }, [reply(calls('refund'))]);
+    await t.say('Refund');
+
+    await t.skip('2 days');
+    expect(heard).toEqual(['approval_requested', 'approval_reminder']);
   });
 
   test('one hook hears of a write that finishes after "did not happen", while the conversation rests', async () => {

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { webhook } from 'holdline';
-import { useDeployments } from './support/deployments';
+import { newDatabase } from './support/databases';
+import { openAsRelease, useDeployments } from './support/deployments';
 import { newSecret, useEndpoint } from './support/endpoint';
 import { eventually, latch, logs, useTemporal } from './support/harness';
 import { listener, useUpAttempts } from './support/listener';
@@ -126,6 +127,33 @@ test('what a removed member had yet to hear is kept, and goes to no other', asyn
 
   expect(await useUpAttempts(shop, 1)).toMatchObject([{ member: 'sms', error: expect.stringMatching(/named "sms"/) }]);
   expect(sound.attempts).toHaveLength(1);
+});
+
+test('an outbox of release 0.2.0 is drained with no run, and what a hook had begun stays with that hook', async () => {
+  const databaseUrl = await newDatabase(shell.folder);
+  const old = await openAsRelease(databaseUrl, '0002_version_0_2');
+  const insert = (table, rows) => old.db.insertInto(`holdline_${table}`).values(rows).execute();
+  const at = '2026-01-01T00:00:00.000Z';
+  const row = { agent: 'support', principal_id: 'ada', principal: '{"id":"ada"}', created_at: at, last_offset: 3 };
+  const json = JSON.stringify({ type: 'reply', text: 'Hello.' });
+  for (const [id, outbox] of Object.entries({ owing: '[2,3]', done: '[]', unheard: null })) {
+    await insert('conversations', { ...row, id, outbox, revision: 0, asking_attempt: 0 });
+    for (const position of [1, 2, 3]) await insert('events', { conversation_id: id, position, at, json });
+  }
+  const begun = { conversation_id: 'owing', position: 2, member: 'sms', since: at, attempts: 3, check_at: '2099' };
+  await insert('deliveries', begun);
+  await old.close();
+
+  const shop = await deploy({ databaseUrl });
+  const [sms, added] = [Object.defineProperty(listener(), 'name', { value: 'sms' }), listener()];
+  await shop.work({ notify: [sms, added] });
+  await shop.client.conversation('done').send('Hi');
+  await Promise.all([sms.all(3), added.all(2)]);
+  await eventually(async () => !(await shop.store.db.selectFrom('holdline_deliveries').selectAll().execute())[0]);
+
+  const answer = expect.stringMatching(/^done:[5-9]$/);
+  expect(sms.attempts.toSorted()).toEqual([answer, 'owing:2', 'owing:3']);
+  expect(added.attempts.toSorted()).toEqual([answer, 'owing:3']);
 });
 
 test.each([

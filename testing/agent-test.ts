@@ -40,6 +40,7 @@ export class AgentTest {
     readonly deploy: (agent: Agent) => Promise<void>,
     /** Ends all that the test started. Fails if a fixture is left over, or Claude would have refused a request. */
     readonly stop: () => Promise<void>,
+    private readonly hooksCalled: () => Promise<unknown>,
   ) {}
 
   /** What Claude has been sent. */
@@ -101,6 +102,7 @@ export class AgentTest {
   async settled(): Promise<Step> {
     const status = await this.chat.settled();
     failOnProblems(this.claude);
+    await this.hooksCalled();
     const events = (await this.events(this.#offset)).filter(({ offset }) => offset <= status.offset);
     this.#offset = status.offset;
     const told = events.flatMap((event) => (event.type === 'reply' || event.type === 'notice' ? [event.text] : []));

@@ -6,6 +6,7 @@ import type { WorkerOptions } from '../worker/start-worker';
 import { AgentTest, failOnProblems } from './agent-test';
 import { endDeliveries, endWorkflow } from './end-workflow';
 import { startFakeClaude, type FakeClaude, type FakeClaudeOptions } from './fake-claude/server';
+import { hooksCalled } from './hooks-called';
 import { startOnServer } from './start-on-server';
 import { startTestServer, type TestServer } from './test-server';
 import { withFakeClaude } from './with-fake-claude';
@@ -32,7 +33,7 @@ export function launchTest(options: TestOptions, around?: Around): Promise<Agent
     const claude = await startFakeClaude(options);
     const server = options.server ?? (await startTestServer());
     if (!options.server) cleanups.add(server.stop);
-    const { client, worker } = await startOnServer(server, withFakeClaude(agent, claude), options, {
+    const { client, worker, databaseUrl } = await startOnServer(server, withFakeClaude(agent, claude), options, {
       cleanups,
       around,
     });
@@ -45,8 +46,11 @@ export function launchTest(options: TestOptions, around?: Around): Promise<Agent
     });
 
     const chat = await client.start({ agent: agent.name, principal });
-    const deploy = (next: Agent) => worker.load([withFakeClaude(next, claude)]);
-    return new AgentTest(chat, client, claude, server, deploy, () => cleanups.run().then(() => checkAllPlayed(claude)));
+    let deployed = agent;
+    const deploy = (next: Agent) => worker.load([withFakeClaude((deployed = next), claude)]);
+    const stop = () => cleanups.run().then(() => checkAllPlayed(claude));
+    const notified = async () => deployed.notify && hooksCalled(databaseUrl, chat.id);
+    return new AgentTest(chat, client, claude, server, deploy, stop, notified);
   });
 }
 

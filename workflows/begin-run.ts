@@ -23,7 +23,7 @@ export async function beginRun(
   setHandler(defineQuery('status'), () => statusOf(journal.state), {
     description: 'State, waiting calls and budget use',
   });
-  // A save fetches the outbox, and with it the notifications that the last run had not finished.
+  // Releases up to 0.2.0 saved here, to fetch the outbox for `OutboxNotifier`.
   if (carried?.notifying) await journal.save();
   return new Run(journal, queue, isCancelled);
 }

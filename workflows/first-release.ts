@@ -1,7 +1,8 @@
-import { patched, uuid4 } from '@temporalio/workflow';
+import { CancellationScope, patched, uuid4 } from '@temporalio/workflow';
 import type { Call, CallReport } from '../contract/calls';
 import type { Signal } from '../contract/signals';
 import type { RoundReport } from '../contract/transcript';
+import { inBackground } from './activities';
 import { runCheck } from './checks';
 import { lackedByFirstRelease } from './first-release-signals';
 import { findCall } from './rules/calls';
@@ -85,4 +86,37 @@ export function withRulesOfItsRelease(state: State, signal: Signal): Signal {
   // A check that is under way can give the call steps before this signal is judged.
   const mayHaveSteps = (stage?.is === 'waiting' && stage.progress) || state.checks.length > 0;
   return mayHaveSteps && !patched('after-0.2.0') ? { ...signal, hasEarlierRules: true } : signal;
+}
+
+const NOTIFIED_AT_ONCE = 10;
+
+/**
+ * Releases up to 0.2.0 ran a `notify` activity for each event of the outbox that came back with a save. No activity
+ * gives an outbox now, so this starts one only for a result in such a history, and needs no patch.
+ */
+export class OutboxNotifier {
+  readonly #started = new Set<number>();
+  #running = 0;
+
+  constructor(private readonly conversationId: string) {}
+
+  get busy(): boolean {
+    return this.#running > 0;
+  }
+
+  start(outbox: number[] = []): void {
+    for (const offset of outbox) {
+      if (this.#started.has(offset) || this.#running >= NOTIFIED_AT_ONCE) continue;
+      this.#started.add(offset);
+      this.#running++;
+      const { notify } = inBackground(`Notify of event ${offset}`);
+      // The step that brought this outbox may have been interrupted.
+      void CancellationScope.nonCancellable(() => notify({ conversationId: this.conversationId, offset }))
+        .catch(() => [])
+        .then((rest) => {
+          this.#running--;
+          this.start(rest);
+        });
+    }
+  }
 }

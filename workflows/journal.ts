@@ -1,8 +1,7 @@
 import { workflowInfo } from '@temporalio/workflow';
 import { REVISIONS_PER_EVENT, type Batch, type Entry, type SaveResult } from '../contract/journal';
 import { local, ordinary } from './activities';
-import { mayDepartFromFirstRelease } from './first-release';
-import { Notifier } from './notifier';
+import { mayDepartFromFirstRelease, OutboxNotifier } from './first-release';
 import { applySaveResult } from './rules/budget';
 import { canBeSavedLocally, nextBatchOf, progressOf } from './rules/saving';
 import { snapshotOf, type State } from './rules/state';
@@ -11,7 +10,7 @@ const LONG_QUEUE = 50;
 
 /** Gets events, verdicts and the snapshot into the store: inside an activity that runs anyway, when there is one. */
 export class Journal {
-  readonly notifier: Notifier;
+  readonly notifier: OutboxNotifier;
   #revision = 0;
   #asking: number | null = null;
   /** Null while the store may hold an older snapshot than the last one sent. */
@@ -24,7 +23,7 @@ export class Journal {
     readonly state: State,
   ) {
     this.#savedProgress = progressOf(state);
-    this.notifier = new Notifier(conversationId);
+    this.notifier = new OutboxNotifier(conversationId);
   }
 
   /** Runs an activity that saves a batch before it does its own work. One that asks Claude gets the right to stream. */

@@ -67,7 +67,7 @@ export class Run {
   /** What the next run needs, or nothing if this one has more to hear first. */
   carry(): Carried | undefined {
     if (this.queue.signals.length > CARRIED_SIGNALS || this.#mustClose) return undefined;
-    return { state: this.state, inbox: this.queue, notifying: this.journal.notifier.busy };
+    return { state: this.state, inbox: this.queue };
   }
 
   /** Whether the conversation is closed or has long been idle. The next signal starts another run. */

@@ -8,7 +8,7 @@ import { attachStore } from '../../store/attached-store';
 import { readConversation } from '../../store/conversations';
 import { findOpenDelivery, removeDelivery, updateOpenDelivery } from '../../store/deliveries';
 import { UnknownConversationError } from '../../store/errors';
-import { readEvents, removeFromOutbox } from '../../store/event-log';
+import { readEvents } from '../../store/event-log';
 import type { Locked } from '../../store/schema';
 import { notificationIdOf } from '../../store/undelivered';
 import { loggable } from '../loggable';
@@ -58,15 +58,12 @@ async function attempt({ store, metrics }: Services, delivery: DeliveryInput, ho
     await updateOpenDelivery(store.db, delivery, { error: describe(error) });
     throw ApplicationFailure.retryable(describe(error), 'NotifyFailure');
   }
-  await store.write(conversationId, (locked) => {
-    removeFromOutbox(locked.row, offset);
-    return removeDelivery(locked, delivery);
-  });
+  await store.write(conversationId, (locked) => removeDelivery(locked, delivery));
 }
 
 /**
  * Counts the attempt before it is made, in case it never reports. Temporal's count would not do: it includes the
- * attempts that found no room, no store or an older worker.
+ * attempts that found no room or no store.
  */
 async function begin(locked: Locked, delivery: DeliveryInput) {
   const { db, id, row } = locked;
@@ -85,9 +82,8 @@ async function begin(locked: Locked, delivery: DeliveryInput) {
   return { notification, agent: row.agent, attempts, isLast: attempts === ATTEMPTS };
 }
 
-async function giveUp({ db, row }: Locked, delivery: DeliveryInput, error: string): Promise<void> {
+async function giveUp({ db }: Locked, delivery: DeliveryInput, error: string): Promise<void> {
   const { offset, member } = delivery;
   log.error('The notify hook failed, and is given up. "holdline resend" sends it again', { offset, member, error });
-  removeFromOutbox(row, offset);
   await updateOpenDelivery(db, delivery, { error, check_at: null, given_up_at: new Date().toISOString() });
 }

@@ -116,8 +116,7 @@ export class TurnTracker {
 
   /** So that a notification finds its trace, however late it is sent. */
   async #assignEvents(from: number, span: Traceparent | undefined): Promise<void> {
-    const { outbox, dispatched_offset } = this.locked.row;
-    const isHeard = outbox !== null || dispatched_offset !== null;
+    const isHeard = this.locked.row.dispatched_offset !== null;
     if (!span || !isHeard || span === this.#state.spanOfEvents) return;
     this.#state.spanOfEvents = span;
     await saveSpanOfEvents(this.locked, from, span);

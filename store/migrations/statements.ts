@@ -18,6 +18,13 @@ export async function addTrigger(db: Kysely<unknown>, name: string, { after, whe
   ]);
 }
 
+/** Takes each trigger's name, with its table. */
+export function dropTriggers(db: Kysely<unknown>, tablesByName: Record<string, string>): Promise<void> {
+  const drop = ([name, table]: [string, string]) =>
+    isPostgres(db) ? `drop trigger ${name} on ${table}; drop function ${name}` : `drop trigger ${name}`;
+  return runAll(db, Object.entries(tablesByName).map(drop));
+}
+
 export async function runAll(db: Kysely<unknown>, statements: string[]): Promise<void> {
   for (const statement of statements) await sql.raw(statement).execute(db);
 }

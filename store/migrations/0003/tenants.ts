@@ -1,6 +1,6 @@
 import type { Kysely } from 'kysely';
 import { isPostgres } from '../../dialect';
-import { addTrigger, runAll } from '../statements';
+import { addTrigger, dropTriggers, runAll } from '../statements';
 
 const TABLES = ['holdline_conversations', 'holdline_cases', 'holdline_tallies', 'holdline_erasures'];
 
@@ -16,10 +16,8 @@ const OLD_TRIGGERS = {
  * `tenant` wherever that was set, so it takes that column's place with its indexes.
  */
 export async function mergeTenantColumns(db: Kysely<unknown>): Promise<void> {
+  await dropTriggers(db, OLD_TRIGGERS);
   await runAll(db, [
-    ...Object.entries(OLD_TRIGGERS).map(([name, table]) =>
-      isPostgres(db) ? `drop trigger ${name} on ${table}; drop function ${name}` : `drop trigger ${name}`,
-    ),
     'drop index holdline_conversations_in_tenants',
     ...TABLES.flatMap((table) => [
       `alter table ${table} drop column tenant`,
