@@ -7,7 +7,7 @@ import { openPostgres } from '../dist/store/backends/postgres';
 import type { Db } from '../dist/store/schema';
 import { openSqlite } from '../dist/store/backends/sqlite';
 import { hasRows, tableOf } from '../dist/store/table-of';
-import { median, times } from './statistics';
+import { times } from './statistics';
 
 type Row = Record<string, string | number>;
 /** `second` counts from the conversation's start. */
@@ -148,25 +148,4 @@ export async function fillStore(url: string, total: number): Promise<void> {
   }
   if (!isSqlite(url)) await sql`vacuum analyze`.execute(db);
   await close();
-}
-
-/** The median microseconds that the store takes for an event of each type. It keeps none of them. */
-export async function timeAppends(url: string): Promise<Record<string, number>> {
-  const { db, close } = await openAsItIs(url);
-  const transaction = await db.startTransaction().execute();
-  const medians: Record<string, number> = {};
-  for (const [index, type] of ['text_delta', 'message'].entries()) {
-    const taken = [];
-    for (const number of times(1_000)) {
-      const json = JSON.stringify({ type, text: 'Where is my order?' });
-      const event = { conversation_id: idOf(number), position: 100 + index, at: timeOf(number), json };
-      const began = performance.now();
-      await transaction.insertInto('holdline_events').values(event).execute();
-      taken.push((performance.now() - began) * 1_000);
-    }
-    medians[type] = Math.round(median(taken));
-  }
-  await transaction.rollback().execute();
-  await close();
-  return medians;
 }

@@ -10,7 +10,7 @@ import { holdlineApi } from '../dist/http';
 import { Store } from '../dist/store/store';
 import { freePort } from '../dist/worker/dev-server';
 import { startPostgres } from '../test/support/postgres-servers.cjs';
-import { callOf, customerOf, fillStore, idOf, timeAppends } from './queue-store';
+import { callOf, customerOf, fillStore, idOf } from './queue-store';
 import { median, round, times } from './statistics';
 
 const { values: options } = parseArgs({
@@ -79,9 +79,7 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
 /** Fills the store, upgrades it, and has Sam read the newest tenth and claim a few. */
 async function prepare(url: string): Promise<void> {
   await fillStore(url, TOTAL);
-  const before = await timeAppends(url);
   const upgrade = await timed(async () => (await Store.open(url)).close());
-  const after = await timeAppends(url);
   const store = await Store.open(url);
   const indexing = await timed(store.indexWords);
   const tallying = await timed(store.updateTallies);
@@ -96,8 +94,6 @@ async function prepare(url: string): Promise<void> {
   await store.close();
   console.log('Seconds for each part of the upgrade:');
   console.table({ tables: round(upgrade / 1_000), words: round(indexing / 1_000), tallies: round(tallying / 1_000) });
-  console.log('Microseconds to insert an event, without its commit:');
-  console.table({ before, after });
 }
 
 async function measure(url: string): Promise<void> {

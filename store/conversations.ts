@@ -9,23 +9,31 @@ import { UnknownConversationError } from './errors';
 
 const IDS_PER_QUERY = 100;
 
-/** Does nothing if the id is taken. */
-export async function createConversation(db: Db, id: string, agent: string, principal: { id: string }): Promise<void> {
-  await db
-    .insertInto('holdline_conversations')
-    .values({
-      id,
-      agent,
-      principal_id: principal.id,
-      principal: JSON.stringify(principal),
-      tenant: tenantOf(principal),
-      created_at: new Date().toISOString(),
-      last_offset: 0,
-      revision: 0,
-      asking_attempt: 0,
-    })
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+/** With its case. Does nothing if the id is taken. */
+export function createConversation(db: Db, id: string, agent: string, principal: { id: string }): Promise<void> {
+  const owner = { agent, principal_id: principal.id, tenant: tenantOf(principal) };
+  const now = new Date().toISOString();
+  return db.transaction().execute(async (transaction) => {
+    const added = await transaction
+      .insertInto('holdline_conversations')
+      .values({
+        id,
+        ...owner,
+        principal: JSON.stringify(principal),
+        created_at: now,
+        last_offset: 0,
+        revision: 0,
+        asking_attempt: 0,
+      })
+      .onConflict((conflict) => conflict.doNothing())
+      .returning('id')
+      .executeTakeFirst();
+    if (!added) return;
+    await transaction
+      .insertInto('holdline_cases')
+      .values({ conversation_id: id, ...owner, active_at: now, active_offset: 0, news_offset: 0, indexed_offset: -1 })
+      .execute();
+  });
 }
 
 /** Takes back a conversation whose start was refused, unless it has ever had a run. */

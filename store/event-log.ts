@@ -1,5 +1,5 @@
 import type { ConversationEvent, EventBody } from '../contract/events';
-import { keepReadForApprover } from './cases/marks';
+import { updateCaseForEvent } from './cases/update-case';
 import type { Locked, Scope } from './schema';
 
 /** The events that Claude reads are kept under `type:id`, which is how the workflow refers to them. */
@@ -14,15 +14,15 @@ function keyForClaude(event: EventBody): string | undefined {
 export async function appendEvent(locked: Locked, event: EventBody, key?: string): Promise<boolean> {
   const { db, id, row } = locked;
   const { type, ...fields } = event;
-  const restoreMark = await keepReadForApprover(locked, event);
+  const at = new Date().toISOString();
   const added = await db
     .insertInto('holdline_events')
     .values({
       conversation_id: id,
       position: row.last_offset + 1,
       key: keyForClaude(event) ?? key,
-      at: new Date().toISOString(),
-      // The queue's triggers look for the type at the start.
+      at,
+      // Queries for events of a type look for it at the start.
       json: JSON.stringify({ type, ...fields }),
     })
     .onConflict((conflict) => conflict.doNothing())
@@ -30,7 +30,7 @@ export async function appendEvent(locked: Locked, event: EventBody, key?: string
     .executeTakeFirst();
   if (!added) return false;
   row.last_offset = added.position;
-  await restoreMark?.();
+  await updateCaseForEvent(locked, { ...event, offset: added.position, at });
   if (row.dispatched_offset !== null) row.needs_dispatch = 1;
   return true;
 }

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { InboxItem } from '../contract/inbox';
 import type { Pending } from '../contract/status';
+import { updateCaseForPending } from './cases/update-case';
 import { toolUseOf } from './ledger';
 import { queuedAnswers } from './queued-answers';
 import type { CallRow, Db, Locked } from './schema';
@@ -18,14 +19,21 @@ export interface PendingFilter {
   limit?: number;
 }
 
-export async function addPending({ db, id }: Locked, item: Pending): Promise<void> {
+const waitsFor = (item: Pending) => (item.kind === 'approval' ? item.from : 'staff');
+
+export async function addPending(locked: Locked, item: Pending): Promise<void> {
+  await insertPending(locked, item);
+  await updateCaseForPending(locked);
+}
+
+async function insertPending({ db, id }: Locked, item: Pending): Promise<void> {
   await db
     .insertInto('holdline_pending')
     .values({
       conversation_id: id,
       tool_use_id: item.toolUseId,
       kind: item.kind,
-      waits_for: item.kind === 'approval' ? item.from : 'staff',
+      waits_for: waitsFor(item),
       since: item.since,
       expires_at: item.kind === 'approval' ? item.expiresAt : null,
       json: JSON.stringify(item),
@@ -37,26 +45,28 @@ export async function addPending({ db, id }: Locked, item: Pending): Promise<voi
 /** Replaces what the workflow holds open, and gives what no longer waits. Late finishes are not the workflow's, and stay. */
 export async function replacePending(locked: Locked, items: Pending[]): Promise<Pending[]> {
   const { db, id } = locked;
-  const before = await db
+  const deleted = await db
     .deleteFrom('holdline_pending')
     .where('conversation_id', '=', id)
     .where('kind', '<>', 'late_finish')
     .returning('json')
     .execute();
-  for (const item of items) await addPending(locked, item);
-  return before
-    .map(({ json }) => JSON.parse(json) as Pending)
-    .filter((old) => !items.some(({ toolUseId, kind }) => toolUseId === old.toolUseId && kind === old.kind));
+  const before = deleted.map(({ json }) => JSON.parse(json) as Pending);
+  for (const item of items) await insertPending(locked, item);
+  if ([...before, ...items].some((item) => waitsFor(item) === 'staff')) await updateCaseForPending(locked);
+  return before.filter((old) => !items.some(({ toolUseId, kind }) => toolUseId === old.toolUseId && kind === old.kind));
 }
 
 /** Returns whether there was one. */
-export async function dismissLateFinish({ db, id }: Locked, toolUseId: string): Promise<boolean> {
+export async function dismissLateFinish(locked: Locked, toolUseId: string): Promise<boolean> {
+  const { db, id } = locked;
   const { numDeletedRows } = await db
     .deleteFrom('holdline_pending')
     .where('conversation_id', '=', id)
     .where('tool_use_id', '=', toolUseId)
     .where('kind', '=', 'late_finish')
     .executeTakeFirst();
+  await updateCaseForPending(locked);
   return numDeletedRows > 0;
 }
 

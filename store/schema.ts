@@ -109,7 +109,7 @@ export interface FileRow {
   data: Buffer;
 }
 
-/** What the staff's queue sorts and filters a conversation by. Triggers keep all but the claim and `indexed_offset`. */
+/** What the staff's queue sorts and filters a conversation by. See `cases/update-case.ts`. */
 export interface CaseRow {
   number: Generated<number>;
   tenant: string | null;

@@ -2,6 +2,7 @@ import type { ConversationEvent } from '../contract/events';
 import type { Backend } from './backends/backend';
 import { batched } from './batched';
 import { indexWords } from './cases/index-words';
+import { updateCaseForHandoff } from './cases/update-case';
 import { Changes } from './changes';
 import { appendDeltas, type Delta } from './deltas';
 import { UnknownConversationError } from './errors';
@@ -56,6 +57,7 @@ export class Store {
       if (changed.length > 0) {
         await db.updateTable('holdline_conversations').set(Object.fromEntries(changed)).where('id', '=', id).execute();
       }
+      if (row.handoff_since !== before.handoff_since) await updateCaseForHandoff({ db, id, row });
       return { value, row };
     });
     this.#changes.announce(id);

@@ -96,16 +96,12 @@ describe.each(KINDS)('the queue on %s', (kind) => {
 
   test('finds by its index what is too far down the list to be read case by case', async () => {
     await open('old', 'Kettle 退款');
-    const row = {
-      agent: 'support',
-      principal_id: 'alan',
-      principal: '{}',
-      last_offset: 0,
-      revision: 0,
-      asking_attempt: 0,
-    };
-    const newer = Array.from({ length: 1_001 }, (_, index) => ({ ...row, id: `new${index}`, created_at: '2099' }));
+    const owner = { agent: 'support', principal_id: 'alan' };
+    const row = { ...owner, principal: '{}', created_at: '2099', last_offset: 0, revision: 0, asking_attempt: 0 };
+    const newer = Array.from({ length: 1_001 }, (_, index) => ({ ...row, id: `new${index}` }));
+    const cases = newer.map(({ id }) => ({ ...owner, conversation_id: id, active_at: '2099' }));
     await store.db.insertInto('holdline_conversations').values(newer).execute();
+    await store.db.insertInto('holdline_cases').values(cases).execute();
     await store.indexWords();
 
     for (const q of ['kett', '"KETTLE" 退款', 'old']) expect([q, await find(q)]).toEqual([q, ['old']]);

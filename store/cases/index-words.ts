@@ -16,7 +16,7 @@ const SEARCHED = ['text', 'summary', 'customerSummary', 'reason', 'note', 'input
 
 type Stale = Awaited<ReturnType<typeof staleCases>>[number];
 
-/** Adds the words of new events to the index, newest cases first. No turn waits for this: a trigger notes what is new. */
+/** Adds the words of new events to the index, newest cases first. No turn waits for this: `active_offset` tells what is new. */
 export async function indexWords(db: Db, isStopped: () => boolean): Promise<void> {
   while (!isStopped()) {
     const cases = await staleCases(db);

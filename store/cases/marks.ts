@@ -18,17 +18,20 @@ export async function markRead(locked: Locked, staffId: string, offset: number):
     .execute();
 }
 
-/**
- * The request that follows an approval is no news to the approver. Call this before an event is appended, and what it
- * gives afterwards.
- */
-export async function keepReadForApprover(
-  locked: Locked,
-  event: EventBody,
-): Promise<(() => Promise<void>) | undefined> {
+/** Takes away the case's read marks, since `event` is news. */
+export async function markUnread(locked: Locked, event: EventBody): Promise<void> {
+  const { db, id } = locked;
+  const number = db.selectFrom('holdline_cases').select('number').where('conversation_id', '=', id);
+  const marks = db.deleteFrom('holdline_reads').where('case_number', '=', number);
+  const approver = await approverBefore(locked, event);
+  await (approver === undefined ? marks : marks.where('staff_id', '<>', approver)).execute();
+}
+
+/** The request that follows an approval is no news to the approver. */
+async function approverBefore(locked: Locked, event: EventBody): Promise<string | undefined> {
   if (event.type !== 'approval_requested' || !event.steps || (event.change ?? 'edited') !== 'edited') return undefined;
-  const { db, id, row } = locked;
-  const { number, news_offset } = await caseOf(locked);
+  const { db, id } = locked;
+  const { news_offset } = await caseOf(locked);
   const decisions = await db
     .selectFrom('holdline_events')
     .select('json')
@@ -37,17 +40,9 @@ export async function keepReadForApprover(
     .where('json', 'like', '{"type":"decision"%')
     .orderBy('position', 'desc')
     .execute();
-  const by = decisions
+  return decisions
     .map(({ json }) => JSON.parse(json) as Extract<EventBody, { type: 'decision' }>)
     .find(({ toolUseId, verdict }) => toolUseId === event.toolUseId && verdict === 'accepted')?.by;
-  if (by === undefined) return undefined;
-  const mark = await db
-    .selectFrom('holdline_reads')
-    .select('staff_id')
-    .where('case_number', '=', number)
-    .where('staff_id', '=', by)
-    .executeTakeFirst();
-  return mark && (() => markRead(locked, by, row.last_offset));
 }
 
 /** Gives the claim that then holds, which is another's if they were first and `force` is not set. */

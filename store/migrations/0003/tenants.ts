@@ -26,12 +26,6 @@ export async function mergeTenantColumns(db: Kysely<unknown>): Promise<void> {
   ]);
   await nameOtherValues(db);
 
-  await addTrigger(db, 'holdline_open_case', {
-    after: 'insert on holdline_conversations',
-    run: `
-      insert into holdline_cases (conversation_id, tenant, agent, principal_id, active_at, handoff_since)
-      values (new.id, new.tenant, new.agent, new.principal_id, new.created_at, new.handoff_since)`,
-  });
   await addTrigger(db, 'holdline_open_tally', {
     after: 'insert on holdline_conversations',
     run: `
