@@ -1,4 +1,4 @@
-import { bury } from '../store/erasures';
+import { replaceWithTombstone } from '../store/erasures';
 import { UnknownConversationError } from '../store/errors';
 import { countIdle, idleConversations, isUnfinished, type IdleFilter } from '../store/idle-conversations';
 import type { Store } from '../store/store';
@@ -65,7 +65,7 @@ async function buryIfStillIdle(store: Store, filter: IdleFilter, id: string, by:
     return await store.write(id, async (locked) => {
       const [row] = await idleConversations(locked.db, filter, { id });
       if (!row || isUnfinished(row)) return false;
-      await bury(locked, by);
+      await replaceWithTombstone(locked, by);
       return true;
     });
   } catch (error) {

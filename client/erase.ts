@@ -1,5 +1,5 @@
 import { findConversation } from '../store/conversations';
-import { bury, findTombstone, finishErasure, unfinishedErasures } from '../store/erasures';
+import { replaceWithTombstone, findTombstone, finishErasure, unfinishedErasures } from '../store/erasures';
 import { UnknownConversationError } from '../store/errors';
 import { listConversations } from '../store/list-conversations';
 import type { Store } from '../store/store';
@@ -20,7 +20,7 @@ export type Erasure = (
 
 type Order = Pick<Erasure, 'by' | 'tenant'>;
 
-interface Buried {
+interface Tombstoned {
   ids: string[];
   tenant: string | null;
 }
@@ -29,36 +29,36 @@ interface Buried {
 export async function erase(deployment: Deployment, given: Erasure): Promise<string[]> {
   const { conversationId, principalId = '', ...order } = parseInput(schemas.erasure, given, 'Nothing was erased: ');
   const { ids, tenant } = await (conversationId
-    ? buryConversation(deployment.store, conversationId, order)
-    : buryPrincipal(deployment.store, principalId, order));
+    ? tombstoneConversation(deployment.store, conversationId, order)
+    : tombstonePrincipal(deployment.store, principalId, order));
   // Another erasure may have finished some of these meanwhile.
   return [...new Set([...ids, ...(await finishErasures(deployment, tenant))])];
 }
 
-async function buryConversation(store: Store, id: string, { tenant, by }: Order): Promise<Buried> {
+async function tombstoneConversation(store: Store, id: string, { tenant, by }: Order): Promise<Tombstoned> {
   const row = await findConversation(store.scope(id));
   const found = row ?? (await findTombstone(store.scope(id)));
   if (!found || (tenant !== undefined && found.tenant !== tenant)) throw new UnknownConversationError(id);
-  if (row) await buryUnlessErased(store, id, by);
+  if (row) await tombstoneUnlessErased(store, id, by);
   return { ids: row ? [id] : [], tenant: found.tenant };
 }
 
-async function buryPrincipal(store: Store, principalId: string, { tenant, by }: Order): Promise<Buried> {
+async function tombstonePrincipal(store: Store, principalId: string, { tenant, by }: Order): Promise<Tombstoned> {
   if (tenant === undefined && (await hasTenants(store.db, principalId))) {
     throw new InvalidInputError('Nothing was erased: name the tenant too, since two can have a customer with this id.');
   }
   const filter = { principalId, tenant: tenant ?? null };
   const ids = [];
   for (let page; (page = await listConversations(store.db, filter)).length > 0;) {
-    for (const { id } of page) await buryUnlessErased(store, id, by);
+    for (const { id } of page) await tombstoneUnlessErased(store, id, by);
     ids.push(...page.map(({ id }) => id));
   }
   return { ids, tenant: filter.tenant };
 }
 
-async function buryUnlessErased(store: Store, id: string, by: string): Promise<void> {
+async function tombstoneUnlessErased(store: Store, id: string, by: string): Promise<void> {
   try {
-    await store.write(id, (locked) => bury(locked, by));
+    await store.write(id, (locked) => replaceWithTombstone(locked, by));
   } catch (error) {
     if (!(error instanceof UnknownConversationError)) throw error;
   }

@@ -15,10 +15,10 @@ export interface Delta {
  * Appends many conversations' deltas in one commit, and tells of each whether it went in. One whose row another
  * writer holds is left out, so that no conversation holds up the rest.
  */
-export function appendDeltas({ db, lockFree }: Backend, deltas: Delta[]): Promise<boolean[]> {
+export function appendDeltas({ db, lockUnlessHeld }: Backend, deltas: Delta[]): Promise<boolean[]> {
   return db.transaction().execute(async (transaction) => {
     const ids = deltas.map(({ conversationId }) => conversationId);
-    const rowsById = new Map((await lockFree(transaction, ids)).map((row) => [row.id, row]));
+    const rowsById = new Map((await lockUnlessHeld(transaction, ids)).map((row) => [row.id, row]));
     const at = new Date().toISOString();
     const added = deltas.map(({ conversationId: id, event, mayWrite, onWritten }) => {
       const row = rowsById.get(id);

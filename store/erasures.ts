@@ -21,7 +21,7 @@ export async function addRun({ db, id, row }: Locked, runId: string): Promise<vo
 }
 
 /** Swaps the conversation, and all that hangs on it, for a tombstone and a tally that is nobody's. */
-export async function bury(locked: Locked, by: string): Promise<void> {
+export async function replaceWithTombstone(locked: Locked, by: string): Promise<void> {
   const { db, id, row } = locked;
   await updateTally(locked);
   const runs = await db.selectFrom('holdline_runs').select('run_id').where('conversation_id', '=', id).execute();

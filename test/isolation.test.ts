@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { IdTakenError } from 'holdline/client';
 import { createConversation } from '../store/conversations';
-import { bury } from '../store/erasures';
+import { replaceWithTombstone } from '../store/erasures';
 import { eventsOf, useDeployments } from './support/deployments';
 import { eventually, ofType, useTemporal } from './support/harness';
 import { useProcesses } from './support/processes';
@@ -85,7 +85,7 @@ test("erase, also when it finishes an earlier one, deletes none of another deplo
     async () => (await temporal.server.temporal.workflow.count(`WorkflowId = "${chat.workflowId}"`)).count > 1,
   );
   await Promise.all([longDormant(second), longDormant(third)]);
-  await third.store.write(id, (locked) => bury(locked, 'sam'));
+  await third.store.write(id, (locked) => replaceWithTombstone(locked, 'sam'));
 
   expect(await second.client.erase({ conversationId: id, by: 'sam' })).toEqual([id]);
   expect(await third.client.erase({ principalId: 'nobody', by: 'sam' })).toEqual([id]);

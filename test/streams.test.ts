@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { UnknownConversationError } from 'holdline/client';
 import { Progress } from '../activities/claude/progress';
 import { createConversation, readConversation } from '../store/conversations';
-import { bury } from '../store/erasures';
+import { replaceWithTombstone } from '../store/erasures';
 import { appendEvent } from '../store/event-log';
 import { Store } from '../store/store';
 import { newDatabase } from './support/databases';
@@ -99,7 +99,7 @@ describe.each(process.env.TEST_POSTGRES ? ['sqlite', 'postgres'] : ['sqlite'])('
       take(reader.readEvents(AWKWARD, 0)).catch((error) => error),
       take(reader.readEvents('c', 0)),
     ]);
-    await writer.write('erased', (locked) => bury(locked, 'sam'));
+    await writer.write('erased', (locked) => replaceWithTombstone(locked, 'sam'));
 
     expect(events).toMatchObject([{ text: 'Hello' }]);
     expect([mistyped, await waiting]).toEqual(Array(2).fill(expect.any(UnknownConversationError)));

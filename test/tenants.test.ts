@@ -5,7 +5,7 @@ import { reply, toolUse } from 'holdline/testing';
 import { codecsFor } from '../client/codec';
 import { codecRoutes } from '../http/codec-routes';
 import { attachedStore } from '../store/attached-store';
-import { bury } from '../store/erasures';
+import { replaceWithTombstone } from '../store/erasures';
 import { orderTool, refundTool, useTemporal } from './support/harness';
 
 const { start } = useTemporal({ skipTime: false });
@@ -146,7 +146,7 @@ test("an erasure neither gives, nor fails for, nor tells of another tenant's", a
   const store = attachedStore(client);
   const by = 'sam';
   const open = (id, tenant) => client.start({ agent: 'support', principal: ada(tenant), id });
-  const cutShort = (id) => store.write(id, (locked) => bury(locked, by));
+  const cutShort = (id) => store.write(id, (locked) => replaceWithTombstone(locked, by));
   await open('unfinished', 'globex');
   await open('refused', 'initech');
   // Temporal refuses to delete a run with such an id.

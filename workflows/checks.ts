@@ -1,4 +1,4 @@
-import { ordinary, unlessFailed } from './activities';
+import { onTaskQueue, unlessFailed } from './activities';
 import type { FinishedCheck } from './rules/judge';
 import type { Check } from './rules/state';
 
@@ -9,19 +9,19 @@ export async function runCheck(conversationId: string, check: Check): Promise<Fi
     case 'edit': {
       const { toolUseId, input } = check.signal.payload;
       const edit = await unlessFailed(
-        ordinary(`Edit of ${check.tool}`).reviewEdit({ conversationId, toolUseId, input, before: check.before }),
+        onTaskQueue(`Edit of ${check.tool}`).reviewEdit({ conversationId, toolUseId, input, before: check.before }),
       );
       return { check, edit: edit ?? UNCHECKED };
     }
     case 'resolution': {
       const { toolUseId, happened } = check.signal.payload;
       const request = { conversationId, toolUseId, happened, open: check.open };
-      return { check, resolution: await ordinary('Resolution').resolveCall(request) };
+      return { check, resolution: await onTaskQueue('Resolution').resolveCall(request) };
     }
     case 'completion': {
       const { signal, stage } = check;
       const request = { conversationId, completion: { ...signal.payload, id: signal.id }, stage };
-      return { check, completion: await ordinary('Completion').completeCall(request) };
+      return { check, completion: await onTaskQueue('Completion').completeCall(request) };
     }
   }
 }

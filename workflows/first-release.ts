@@ -39,7 +39,7 @@ function withoutSteps(finished: FinishedCheck): FinishedCheck {
 }
 
 /** That release had no jobs, steps or directives, and knew the hand-over by the name of its tool, in a review. */
-export function asWorkflowHeardIt({ tool, stage }: Call, report: CallReport): CallReport {
+export function reportForItsRelease({ tool, stage }: Call, report: CallReport): CallReport {
   if (report.kind === 'unknown')
     return report.job && !mayDepartFromFirstRelease() ? { ...report, job: undefined } : report;
   if (report.kind === 'needs_approval')
@@ -54,17 +54,17 @@ export function asWorkflowHeardIt({ tool, stage }: Call, report: CallReport): Ca
 }
 
 /** That release passed over a stopped reply, and asked again. */
-export function isHeeded({ kind }: RoundReport): boolean {
+export function actsOnRound({ kind }: RoundReport): boolean {
   return kind !== 'stopped' || mayDepartFromFirstRelease();
 }
 
 /** That release ignored a signal whose name it did not know. */
-export function isHeard(signalName: string): boolean {
+export function takesSignal(signalName: string): boolean {
   return !lackedByFirstRelease(signalName, {}) || mayDepartFromFirstRelease();
 }
 
 /** That release refused a signal with a field that it did not know. */
-export function asWorkflowReadIt(signal: Signal): Signal {
+export function signalForItsRelease(signal: Signal): Signal {
   const lacked = 'payload' in signal && lackedByFirstRelease(signal.name, signal.payload);
   if (!lacked || mayDepartFromFirstRelease()) return signal;
   return { name: signal.name, id: uuid4(), problem: `a worker did not know "${lacked}"` };
@@ -80,7 +80,7 @@ export function shutOutFirstRelease({ news, followUps, calls, handoff }: State):
 }
 
 /** Releases up to 0.2.0 took an approval without a version for any, and let one person approve several steps. */
-export function withRulesOfItsRelease(state: State, signal: Signal): Signal {
+export function decisionForItsRelease(state: State, signal: Signal): Signal {
   if (!('payload' in signal) || signal.name !== 'approval') return signal;
   const stage = findCall(state, signal.payload.toolUseId)?.stage;
   // A check that is under way can give the call steps before this signal is judged.

@@ -1,7 +1,7 @@
 import { ApplicationFailure, CancellationScope, ChildWorkflowFailure, executeChild } from '@temporalio/workflow';
 import type { Payload } from '../contract/signals';
 import type { JobInput } from '../contract/workflow';
-import { ordinary } from './activities';
+import { onTaskQueue } from './activities';
 
 type Ending = Omit<Payload<'completion'>, 'toolUseId'>;
 
@@ -17,7 +17,7 @@ export async function job({ conversationId, toolUseId, workflowType, ...child }:
   }).then((result: unknown): Ending => ({ result: result ?? 'ok' }), endingOf);
 
   await CancellationScope.nonCancellable(() =>
-    ordinary('Send the completion').sendCompletion({ conversationId, completion: { toolUseId, ...ending } }),
+    onTaskQueue('Send the completion').sendCompletion({ conversationId, completion: { toolUseId, ...ending } }),
   );
 }
 

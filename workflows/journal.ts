@@ -1,6 +1,6 @@
 import { workflowInfo } from '@temporalio/workflow';
 import { REVISIONS_PER_EVENT, type Batch, type Entry, type SaveResult } from '../contract/journal';
-import { local, ordinary } from './activities';
+import { local, onTaskQueue } from './activities';
 import { mayDepartFromFirstRelease, OutboxNotifier } from './first-release';
 import { applySaveResult } from './rules/budget';
 import { canBeSavedLocally, nextBatchOf, progressOf } from './rules/saving';
@@ -58,7 +58,7 @@ export class Journal {
     const isLocal = canBeSavedLocally(nextBatchOf(this.state.journal));
     const withSnapshot = isLocal || !this.#hasLongQueue();
     const batch = this.#batch({ withSnapshot });
-    const { save } = isLocal ? local('Save') : ordinary('Save');
+    const { save } = isLocal ? local('Save') : onTaskQueue('Save');
     const result = await save({ conversationId: this.conversationId, batch });
     this.#confirm(batch);
     this.apply(result);

@@ -2,7 +2,7 @@ import { condition, workflowInfo } from '@temporalio/workflow';
 import type { Carried, SignalQueue } from '../contract/workflow';
 import { Alarm } from './alarm';
 import { CheckRunner } from './checks';
-import { checkAsFirstRelease, mayDepartFromFirstRelease, withRulesOfItsRelease } from './first-release';
+import { checkAsFirstRelease, mayDepartFromFirstRelease, decisionForItsRelease } from './first-release';
 import type { Journal } from './journal';
 import { applyDeadlines, deadlineOf } from './rules/deadlines';
 import { reminderDueAt, reminderToSet } from './rules/handoff';
@@ -43,7 +43,7 @@ export class Run {
 
     for (const finished of this.#checks.collect()) finishCheck(state, finished, Date.now());
     for (let signal; (signal = takeSignal(this.queue));) {
-      judge(state, withRulesOfItsRelease(state, signal), Date.now());
+      judge(state, decisionForItsRelease(state, signal), Date.now());
       await checkAsFirstRelease(this.journal.conversationId, state);
     }
     this.#checks.start(state.checks);

@@ -2,8 +2,8 @@ import { CancellationScope, isCancellation } from '@temporalio/workflow';
 import type { Call, CallReport } from '../contract/calls';
 import type { Batch } from '../contract/journal';
 import type { Turn } from '../contract/state';
-import { local, ordinary, unlessFailed } from './activities';
-import { asWorkflowHeardIt, isHeeded } from './first-release';
+import { local, onTaskQueue, unlessFailed } from './activities';
+import { reportForItsRelease, actsOnRound } from './first-release';
 import type { Journal } from './journal';
 import { spentBudget } from './rules/budget';
 import { applyReport } from './rules/reports';
@@ -21,21 +21,21 @@ export async function askClaude(journal: Journal, turn: Turn): Promise<void> {
   let step = 0;
   const ask = (batch: Batch) => {
     step = batch.revision;
-    return ordinary(`Claude, round ${state.rounds.turn}`).askClaude({
+    return onTaskQueue(`Claude, round ${state.rounds.turn}`).askClaude({
       conversationId,
       transcript,
       cuts: turn.cuts,
       batch,
     });
   };
-  const stop = (batch: Batch) => ordinary('Stop Claude').stopRound({ conversationId, step, batch });
+  const stop = (batch: Batch) => onTaskQueue('Stop Claude').stopRound({ conversationId, step, batch });
 
   const round = await journal.saveWithActivity(ask, { asksClaude: true }).catch((error: unknown) => {
     if (!isCancellation(error)) throw error;
     return CancellationScope.nonCancellable(() => journal.saveWithActivity(stop));
   });
   journal.apply(round.account);
-  if (round.report && isHeeded(round.report)) applyRound(state, turn, transcript, round.report, Date.now());
+  if (round.report && actsOnRound(round.report)) applyRound(state, turn, transcript, round.report, Date.now());
 }
 
 /** Runs the reads, and finds out what each other call needs. Reports apply in Claude's order, not as they come. */
@@ -49,7 +49,7 @@ export async function reviewCalls({ conversationId, state }: Journal, calls: Cal
     call,
     report:
       first?.[index] ??
-      (await unlessFailed(ordinary(call.tool).reviewCall({ conversationId, toolUseId: call.toolUseId }))),
+      (await unlessFailed(onTaskQueue(call.tool).reviewCall({ conversationId, toolUseId: call.toolUseId }))),
   }));
   for (const { call, report } of await Promise.all(reviews)) {
     apply(state, call, report);
@@ -62,16 +62,16 @@ export async function runCall(journal: Journal, call: Call): Promise<void> {
   const { toolUseId, approval } = call;
   call.stage = { is: 'running' };
   const run = (batch: Batch) =>
-    ordinary(call.tool).runCall({ conversationId, toolUseId, approval, asked: call.write?.fingerprint, batch });
+    onTaskQueue(call.tool).runCall({ conversationId, toolUseId, approval, asked: call.write?.fingerprint, batch });
   apply(state, call, await unlessFailed(journal.saveWithActivity(run)));
 }
 
 /** Asks the ledger, and the tool's `reconcile`, what became of a call that gave no answer. */
 export async function recoverCall({ conversationId, state }: Journal, call: Call): Promise<void> {
   const input = { conversationId, toolUseId: call.toolUseId, timeoutPassed: call.stage.is !== 'lost' };
-  apply(state, call, await ordinary(`What became of ${call.tool}`).recoverCall(input));
+  apply(state, call, await onTaskQueue(`What became of ${call.tool}`).recoverCall(input));
 }
 
 function apply(state: State, call: Call, report: CallReport | undefined): void {
-  applyReport(state, call, report && asWorkflowHeardIt(call, report), Date.now());
+  applyReport(state, call, report && reportForItsRelease(call, report), Date.now());
 }

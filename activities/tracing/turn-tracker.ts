@@ -116,8 +116,8 @@ export class TurnTracker {
 
   /** So that a notification finds its trace, however late it is sent. */
   async #assignEvents(from: number, span: Traceparent | undefined): Promise<void> {
-    const isHeard = this.locked.row.dispatched_offset !== null;
-    if (!span || !isHeard || span === this.#state.spanOfEvents) return;
+    const takesSignal = this.locked.row.dispatched_offset !== null;
+    if (!span || !takesSignal || span === this.#state.spanOfEvents) return;
     this.#state.spanOfEvents = span;
     await saveSpanOfEvents(this.locked, from, span);
   }

@@ -78,7 +78,7 @@ export function openPostgres(url: string): Backend {
         .where('id', '=', id)
         .forUpdate()
         .executeTakeFirst(),
-    lockFree: (transaction, ids) =>
+    lockUnlessHeld: (transaction, ids) =>
       transaction
         .selectFrom('holdline_conversations')
         .select([...FENCE_COLUMNS, NOTIFY])

@@ -75,7 +75,7 @@ export async function openSqlite(path: string, { readOnly = false } = {}): Promi
     migrationDb: db,
     lock: (transaction, id) =>
       transaction.selectFrom('holdline_conversations').selectAll().where('id', '=', id).executeTakeFirst(),
-    lockFree: (transaction, ids) =>
+    lockUnlessHeld: (transaction, ids) =>
       transaction
         .selectFrom('holdline_conversations')
         .select(FENCE_COLUMNS)
