@@ -2,40 +2,28 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { importsPointOneWay } from './scripts/imports-point-one-way.mjs';
 import { noImportCircle } from './scripts/no-import-circle.mjs';
 
-const folders = [
-  'contract',
-  'agent',
-  'workflows',
-  'activities',
-  'store',
-  'tracing',
-  'worker',
-  'client',
-  'cli',
-  'http',
-  'fetch',
-  'channels',
-  'web',
-  'testing',
-  'evals',
-  'examples',
-];
-
-/** Lets `folder` import from `contract` and the `allowed` folders only. */
-function layer(folder, allowed, { allowTypeImports = false } = {}) {
-  const banned = folders.filter((other) => other !== folder && other !== 'contract' && !allowed.includes(other));
-  const pattern = {
-    regex: `^(\\.\\./)+(${banned.join('|')})(/|$)`,
-    message: `Imports point one way. See "Layout" in docs/architecture.md.`,
-    allowTypeImports,
-  };
-  return {
-    files: [`${folder}/**/*.{ts,tsx}`],
-    rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns: [pattern] }] },
-  };
-}
+/** What each folder may import, besides `contract`. A folder that is listed inside another has its own row. */
+const LAYERS = {
+  contract: [],
+  agent: [],
+  tracing: [],
+  store: ['tracing'],
+  workflows: [],
+  activities: ['agent', 'store', 'tracing', 'workflows'],
+  client: ['store', 'tracing', 'workflows'],
+  'client/fetch': [],
+  worker: ['agent', 'store', 'tracing', 'workflows', 'activities', 'client'],
+  server: ['client', 'tracing'],
+  'server/web': ['client/fetch', 'types'],
+  channels: ['agent', 'store', 'client', 'client/fetch'],
+  testing: 'any',
+  'testing/evals': ['agent', 'store', 'workflows', 'activities', 'client', 'worker', 'testing'],
+  cli: 'any',
+  examples: [],
+};
 
 export default defineConfig(
   { ignores: ['dist', '.holdline'] },
@@ -45,9 +33,10 @@ export default defineConfig(
     files: ['**/*.{ts,mts,tsx}'],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    plugins: { holdline: { rules: { 'no-import-circle': noImportCircle } } },
+    plugins: { holdline: { rules: { 'no-import-circle': noImportCircle, layers: importsPointOneWay(LAYERS) } } },
     rules: {
       'holdline/no-import-circle': 'error',
+      'holdline/layers': 'error',
       '@typescript-eslint/consistent-type-imports': ['error', { fixStyle: 'inline-type-imports' }],
       '@typescript-eslint/no-confusing-void-expression': 'off',
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, varsIgnorePattern: '^_' }],
@@ -56,7 +45,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['{test,bench,chaos,templates,.ci}/**/*.{ts,mts}', '**/*.test.ts'],
+    files: ['{test,bench,cli/templates,.ci}/**/*.{ts,mts}', '**/*.test.ts'],
     extends: [ts.configs.disableTypeChecked],
   },
   {
@@ -86,18 +75,4 @@ export default defineConfig(
       ],
     },
   },
-  layer('contract', []),
-  layer('agent', []),
-  layer('tracing', []),
-  layer('store', ['tracing']),
-  layer('workflows', []),
-  layer('activities', ['agent', 'store', 'tracing', 'workflows']),
-  layer('client', ['store', 'tracing', 'workflows']),
-  layer('worker', ['agent', 'store', 'tracing', 'workflows', 'activities', 'client']),
-  layer('http', ['client', 'tracing']),
-  layer('fetch', []),
-  layer('channels', ['agent', 'store', 'client', 'fetch']),
-  layer('web', ['fetch'], { allowTypeImports: true }),
-  layer('evals', ['agent', 'store', 'workflows', 'activities', 'client', 'worker', 'testing']),
-  layer('examples', []),
 );

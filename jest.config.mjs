@@ -5,7 +5,10 @@ export default {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   moduleNameMapper: {
     '^holdline$': '<rootDir>/index.ts',
-    '^holdline/(client|worker|http|fetch|testing|evals)$': '<rootDir>/$1',
+    '^holdline/(client|worker|testing)$': '<rootDir>/$1',
+    '^holdline/http$': '<rootDir>/server',
+    '^holdline/fetch$': '<rootDir>/client/fetch',
+    '^holdline/evals$': '<rootDir>/testing/evals',
     '^holdline/(slack|ai-sdk)$': '<rootDir>/channels/$1',
   },
   globalSetup: '<rootDir>/test/support/global-setup.mjs',

@@ -4,7 +4,7 @@ import type { Agent, ClaudeClient } from '../agent/define-agent';
 import type { SaveResult } from '../contract/journal';
 import { DEFAULT_NOTICES, type Notices } from '../contract/notices';
 import type { SignalName } from '../contract/signals';
-import { usageOf } from '../store/conversations';
+import { usageOf } from '../store/conversations/conversations';
 import type { ConversationRow } from '../store/schema';
 import type { Store } from '../store/store';
 import { lastSaveOf } from './backups/in-step';

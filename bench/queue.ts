@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import fastify, { type FastifyRequest } from 'fastify';
 import { sql } from 'kysely';
 import { connect } from '../dist/client';
-import { holdlineApi } from '../dist/http';
+import { holdlineApi } from '../dist/server';
 import { Store } from '../dist/store/store';
 import { freePort } from '../dist/worker/dev-server';
 import { startPostgres } from '../test/support/postgres-servers.cjs';

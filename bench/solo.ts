@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import fastify from 'fastify';
 import { connect } from '../dist/client';
-import { holdlineApi } from '../dist/http';
+import { holdlineApi } from '../dist/server';
 import { startChild } from './processes';
 import { median } from './statistics';
 

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { InvalidInputError, type Client, type Conversation } from '../client';
-import { explain } from '../client/explain-verdict';
+import { explain } from '../client/signals/explain-verdict';
 import { noSuchAgent } from '../contract/agent-names';
 import { ChatScreen } from './chat-screen';
 import { OPERATOR } from './operator';

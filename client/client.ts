@@ -9,40 +9,45 @@ import { listAgents } from '../store/agents';
 import { attachStore } from '../store/attached-store';
 import { readPreviews } from '../store/cases/previews';
 import { listStaffNames } from '../store/cases/staff';
-import { createConversation, readConversation } from '../store/conversations';
+import { createConversation, readConversation } from '../store/conversations/conversations';
 import { endSession, hasSessionEnded } from '../store/ended-sessions';
-import { isErased } from '../store/erasures';
-import { listConversations, placeOf, type ConversationFilter, type ListedRow } from '../store/list-conversations';
-import { listPending, type PendingFilter } from '../store/pending';
+import { isErased } from '../store/conversations/erasures';
+import {
+  listConversations,
+  placeOf,
+  type ConversationFilter,
+  type ListedRow,
+} from '../store/conversations/list-conversations';
+import { listPending, type PendingFilter } from '../store/ledger/pending';
 import { Store } from '../store/store';
-import { hasTenants } from '../store/tenants';
+import { hasTenants } from '../store/conversations/tenants';
 import {
   dismissUndelivered,
   listUndelivered,
   resendUndelivered,
   type Undelivered,
   type UndeliveredFilter,
-} from '../store/undelivered';
+} from '../store/deliveries/undelivered';
 import { Conversation } from './conversation';
 import type { Deployment } from './deployment';
-import { Desk, type DeskOptions } from './desk';
+import { Desk, type DeskOptions } from './desk/desk';
 import { doAll } from './do-all';
-import { erase, type Erasure } from './erase';
-import { eraseIdle, isRetention, type Retention } from './erase-idle';
+import { erase, type Erasure } from './erasure/erase';
+import { eraseIdle, isRetention, type Retention } from './erasure/erase-idle';
 import { InvalidInputError } from './errors';
 import * as schemas from './input-schemas';
 import { parseInput } from './parse-input';
-import { QueueLimit } from './queue-limit';
+import { QueueLimit } from './signals/queue-limit';
 import { resolveRedactors, type RedactOption, type Redactor } from './redaction/redactors';
-import { readReport, type ReportFilter } from './report';
+import { readReport, type ReportFilter } from './reports/report';
 import { resolveSettings, type Settings } from './settings';
-import { startRun } from './start-run';
+import { startRun } from './temporal/start-run';
 import { savedStatus } from './status';
 import { principalIn } from './tenant';
 import { traceStart } from './traced';
 import { unknownAgentWarner } from './unknown-agent';
 import { upgradeAll, type UpgradeFilter, type UpgradeReport } from './upgrade-all';
-import { Workflows } from './workflows';
+import { Workflows } from './temporal/workflows';
 
 export interface ConnectOptions extends Settings {
   /** Functions that take more than card numbers out of free text before it is sent. `false` takes nothing out. */

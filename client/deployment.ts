@@ -1,6 +1,6 @@
 import type { Store } from '../store/store';
 import type { Redactor } from './redaction/redactors';
-import type { Workflows } from './workflows';
+import type { Workflows } from './temporal/workflows';
 
 /** One store and its task queue. Several deployments may share a Temporal namespace, and with it the workflow ids. */
 export interface Deployment {

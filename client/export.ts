@@ -1,11 +1,11 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Snapshot } from '../contract/state';
-import { readConversation } from '../store/conversations';
-import { listCalls, toolUseOf } from '../store/ledger';
+import { readConversation } from '../store/conversations/conversations';
+import { listCalls, toolUseOf } from '../store/ledger/ledger';
 import type { Scope } from '../store/schema';
-import { exportCards } from '../store/slack-cards';
-import { readBranch } from '../store/transcript';
-import { listUndelivered } from '../store/undelivered';
+import { exportCards } from '../store/deliveries/slack-cards';
+import { readBranch } from '../store/conversations/transcript';
+import { listUndelivered } from '../store/deliveries/undelivered';
 import { exportFiles } from './files/fetch-file';
 
 const parse = (json: string | null): unknown => JSON.parse(json ?? 'null');

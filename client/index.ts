@@ -7,7 +7,7 @@ export type { ConversationState, FollowUp, Handoff, Job, Pending } from '../cont
 export type { Ruling, Verdict } from '../contract/verdicts';
 export { connect, type Client, type ConnectOptions } from './client';
 export type { Completion, Conversation, Decision, News, Resolution } from './conversation';
-export type { Desk, DeskOptions } from './desk';
+export type { Desk, DeskOptions } from './desk/desk';
 export type { FileInput } from './files/prepare-files';
 export { RedactionError } from './redaction/redact-text';
 export type { Redactor } from './redaction/redactors';
@@ -22,10 +22,10 @@ export {
   UnreachableError,
 } from './errors';
 export type { InboxItem } from '../contract/inbox';
-export type { Undelivered, UndeliveredFilter } from '../store/undelivered';
+export type { Undelivered, UndeliveredFilter } from '../store/deliveries/undelivered';
 export { UnknownConversationError } from '../store/errors';
 export type { Case, CaseCounts, CaseFilter, CaseOrder, CasePage, CaseView, Claim } from '../contract/cases';
 export type { Ending } from '../contract/endings';
 export type { ApprovalFigures, Figure, Report } from '../contract/report';
-export type { ErasureProgress, Retention } from './erase-idle';
-export type { ReportFilter } from './report';
+export type { ErasureProgress, Retention } from './erasure/erase-idle';
+export type { ReportFilter } from './reports/report';

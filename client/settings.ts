@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
-import { codecsFor, dataConverterFor } from './codec';
+import { codecsFor, dataConverterFor } from './temporal/codec';
 
 /** Where `holdline dev` keeps its files, in the working directory. */
 export const DEV_FOLDER = '.holdline';

@@ -2,10 +2,10 @@ import { NO_USAGE } from '../contract/budgets';
 import type { ConversationStatus } from '../contract/conversations';
 import type { InboxItem } from '../contract/inbox';
 import type { Status } from '../contract/status';
-import { readConversation, storedStatus } from '../store/conversations';
-import { listPending } from '../store/pending';
+import { readConversation, storedStatus } from '../store/conversations/conversations';
+import { listPending } from '../store/ledger/pending';
 import type { ConversationRow, Scope } from '../store/schema';
-import { unjudgedSignals } from '../store/signals';
+import { unjudgedSignals } from '../store/ledger/signals';
 import { initialState } from '../workflows/rules/state';
 import { statusOf } from '../workflows/rules/status';
 

@@ -1,6 +1,6 @@
-import { findCall, toolUseOf } from '../store/ledger';
+import { findCall, toolUseOf } from '../store/ledger/ledger';
 import type { Scope } from '../store/schema';
-import { readEntry } from '../store/transcript';
+import { readEntry } from '../store/conversations/transcript';
 
 /** The JSON Schema that Claude had for a call's tool. Anthropic's own tools have none. */
 export async function readInputSchema(scope: Scope, toolUseId: string): Promise<Record<string, unknown> | undefined> {

@@ -1,6 +1,6 @@
 import { diag, SpanKind } from '@opentelemetry/api';
 import type { Scope } from '../store/schema';
-import { saveSpan, SPAN_KEYS } from '../store/spans';
+import { saveSpan, SPAN_KEYS } from '../store/conversations/spans';
 import { CONVERSATION_ID, inSpan } from '../tracing/spans';
 import { toTraceparent } from '../tracing/traceparent';
 

@@ -4,10 +4,10 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, write
 import { tmpdir } from 'node:os';
 import { dirname, join, posix } from 'node:path';
 import { build } from 'esbuild';
-import { SIGNAL_ROUTES } from '../dist/fetch/signal-routes.js';
+import { SIGNAL_ROUTES } from '../dist/client/fetch/signal-routes.js';
 
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
-const manifest = { ...readJson('packages/holdline-fetch/package.json'), version: readJson('package.json').version };
+const manifest = { ...readJson('client/fetch/package/package.json'), version: readJson('package.json').version };
 const { exports, dependencies, peerDependencies } = manifest;
 const packages = Object.keys({ ...dependencies, ...peerDependencies });
 const entries = Object.values(exports).flatMap((entry) => /^\.\/dist\/(.+)\.js$/.exec(entry.default)?.[1] ?? []);
@@ -45,7 +45,7 @@ const copied = new Set();
 for (const entry of entries) copyTypes(entry);
 
 cpSync('LICENSE', join(root, 'LICENSE'));
-cpSync('packages/holdline-fetch/README.md', join(root, 'README.md'));
+cpSync('client/fetch/package/README.md', join(root, 'README.md'));
 writeFileSync(join(root, 'package.json'), JSON.stringify(manifest, null, 2));
 // An `npm pack` of Holdline runs this script, and would hand its own flags down.
 execSync('npm pack --dry-run=false --pack-destination=. --workspaces=false --loglevel=error', { cwd: root });

@@ -3,13 +3,13 @@ import type { Backend } from './backends/backend';
 import { batched } from './batched';
 import { indexWords } from './cases/index-words';
 import { updateCaseForHandoff } from './cases/update-case';
-import { Changes } from './changes';
-import { appendDeltas, type Delta } from './deltas';
+import { Changes } from './events/changes';
+import { appendDeltas, type Delta } from './events/deltas';
 import { UnknownConversationError } from './errors';
-import { EVENTS_A_PAGE, readEventPages, type PageRequest } from './event-pages';
+import { EVENTS_A_PAGE, readEventPages, type PageRequest } from './events/event-pages';
 import { oneAtATime } from './one-at-a-time';
 import { openBackend, type OpenOptions } from './backends/open-backend';
-import { updateTallies } from './report/update-tallies';
+import { updateTallies } from './reports/update-tallies';
 import { retryUntilStoreAnswers } from './retry';
 import type { ConversationRow, Db, Locked, Scope } from './schema';
 

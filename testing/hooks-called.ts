@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { hasUnattempted } from '../store/deliveries';
+import { hasUnattempted } from '../store/deliveries/deliveries';
 import { Store } from '../store/store';
 
 /** A hook whose lane is full of calls that hang is not called at all, and must not hang the test. */

@@ -2,12 +2,12 @@ import { writesInHistories, type SentWrite, type WorkflowAddress } from '../acti
 import { doubtWrites, endRun, restartRun, tellOfLoss, writesSinceLastSave } from '../activities/backups/repair';
 import type { Agent } from '../agent';
 import type { Deployment } from '../client/deployment';
-import { isTakenByAnother } from '../client/own-run';
+import { isTakenByAnother } from '../client/temporal/own-run';
 import { resolveSettings, type Settings } from '../client/settings';
-import { Workflows } from '../client/workflows';
+import { Workflows } from '../client/temporal/workflows';
 import { workflowIdOf } from '../contract/workflow';
 import { DEFAULT_NOTICES } from '../contract/notices';
-import { conversationsWithOpenCalls, storedSnapshot } from '../store/conversations';
+import { conversationsWithOpenCalls, storedSnapshot } from '../store/conversations/conversations';
 import { UnknownConversationError } from '../store/errors';
 import { Store } from '../store/store';
 import { Cleanups } from './cleanups';

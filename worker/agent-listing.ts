@@ -7,8 +7,8 @@ import {
   leaseAgents,
   type ListedAgent,
 } from '../store/agents';
-import { ownRunOf } from '../store/conversations';
-import { listConversations } from '../store/list-conversations';
+import { ownRunOf } from '../store/conversations/conversations';
+import { listConversations } from '../store/conversations/list-conversations';
 import { REPEAT_MS } from './repeat';
 
 const LEASE_MS = 3 * REPEAT_MS;

@@ -1,11 +1,11 @@
 import { Worker } from '@temporalio/worker';
 import type { Agent, Tool } from '../agent';
 import { resolveSettings, type Settings } from '../client/settings';
-import { Workflows } from '../client/workflows';
+import { Workflows } from '../client/temporal/workflows';
 import { conversationIdOf, workflowIdOf } from '../contract/workflow';
 import type { Snapshot } from '../contract/state';
-import { readConversation } from '../store/conversations';
-import { readCall, toolUseOf } from '../store/ledger';
+import { readConversation } from '../store/conversations/conversations';
+import { readCall, toolUseOf } from '../store/ledger/ledger';
 import type { Scope } from '../store/schema';
 import { Store } from '../store/store';
 import { Cleanups } from './cleanups';

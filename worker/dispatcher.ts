@@ -3,9 +3,14 @@ import { nextCheck } from '../activities/notify/deliver';
 import { dispatch, needsDispatch } from '../activities/notify/dispatch';
 import type { Services } from '../activities/services';
 import { membersOf } from '../agent/notify';
-import { startDelivery } from '../client/start-delivery';
-import type { Workflows } from '../client/workflows';
-import { conversationsToNotify, deliveriesToCheck, updateOpenDelivery, type Delivery } from '../store/deliveries';
+import { startDelivery } from '../client/temporal/start-delivery';
+import type { Workflows } from '../client/temporal/workflows';
+import {
+  conversationsToNotify,
+  deliveriesToCheck,
+  updateOpenDelivery,
+  type Delivery,
+} from '../store/deliveries/deliveries';
 import type { ConversationRow } from '../store/schema';
 import { repeat } from './repeat';
 

@@ -1,2 +1,2 @@
-export { dataConverterFor } from '../client/codec';
+export { dataConverterFor } from '../client/temporal/codec';
 export { startWorker, type RunningWorker, type WorkerOptions } from './start-worker';

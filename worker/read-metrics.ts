@@ -1,7 +1,7 @@
 import type { Services } from '../activities/services';
 import { withinTime } from '../activities/within-time';
 import { membersOf } from '../agent/notify';
-import { countUndelivered } from '../store/undelivered';
+import { countUndelivered } from '../store/deliveries/undelivered';
 
 const STORE_TIMEOUT_MS = 1_000;
 

@@ -1,11 +1,11 @@
 import type { Deployment } from '../client/deployment';
-import { isOwnRun } from '../client/own-run';
-import { startRun } from '../client/start-run';
+import { isOwnRun } from '../client/temporal/own-run';
+import { startRun } from '../client/temporal/start-run';
 import { savedStatus } from '../client/status';
-import { ownRunOf } from '../store/conversations';
-import { readMessages } from '../store/event-log';
+import { ownRunOf } from '../store/conversations/conversations';
+import { readMessages } from '../store/events/event-log';
 import type { ConversationRow, Scope } from '../store/schema';
-import { unjudgedSignals, type StoredSignal } from '../store/signals';
+import { unjudgedSignals, type StoredSignal } from '../store/ledger/signals';
 import { signalsInHistory } from './signals-in-history';
 
 /** Sees that a conversation with work left has a run, and that this run has been sent every stored signal. */

@@ -1,5 +1,5 @@
 import { defaultPayloadConverter, type Payload } from '@temporalio/common';
-import type { Workflows } from '../client/workflows';
+import type { Workflows } from '../client/temporal/workflows';
 import { senderIdIn } from '../contract/signals';
 
 /** The signals that a run has been sent, as `name:id`. None, if Temporal does not have the run. */

@@ -1,8 +1,13 @@
 import { Runtime } from '@temporalio/worker';
 import type { Deployment } from '../client/deployment';
 import { IdTakenError, UnreachableError } from '../client/errors';
-import { conversationsDueBefore, findConversation, lastOffsets, workingConversations } from '../store/conversations';
-import { overdueConversations } from '../store/pending';
+import {
+  conversationsDueBefore,
+  findConversation,
+  lastOffsets,
+  workingConversations,
+} from '../store/conversations/conversations';
+import { overdueConversations } from '../store/ledger/pending';
 import { repairConversation } from './repair-conversation';
 import { REPEAT_MS } from './repeat';
 

@@ -1,7 +1,7 @@
-import { buildRequest } from '../activities/claude/build-request';
-import { classifyError } from '../activities/claude/classify-error';
-import { openingPrompt } from '../activities/claude/context';
-import { freeze } from '../activities/claude/freeze';
+import { buildRequest } from '../activities/claude/request/build-request';
+import { classifyError } from '../activities/claude/request/classify-error';
+import { openingPrompt } from '../activities/claude/transcript/context';
+import { freeze } from '../activities/claude/transcript/freeze';
 import type { LoadedAgent } from '../activities/services';
 import type { Agent } from '../agent';
 import { endpointOf, type Endpoint } from '../agent/capabilities';

@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Services } from '../activities/services';
 import type { Deployment } from '../client/deployment';
 import { indexWords } from '../store/cases/index-words';
-import { updateTallies } from '../store/report/update-tallies';
+import { updateTallies } from '../store/reports/update-tallies';
 import { AgentListing } from './agent-listing';
 import type { Cleanups } from './cleanups';
 import { Dispatcher } from './dispatcher';

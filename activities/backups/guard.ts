@@ -1,6 +1,6 @@
 import { ApplicationFailure, Context, log } from '@temporalio/activity';
-import { readConversation } from '../../store/conversations';
-import { currentRun } from '../fence';
+import { readConversation } from '../../store/conversations/conversations';
+import { currentRun } from '../journal/fence';
 import { noticesOf, type Services } from '../services';
 import type { WorkflowAddress } from './history';
 import { OutOfStepError } from './in-step';

@@ -1,6 +1,6 @@
 import { REVISIONS_PER_EVENT, type Batch } from '../../contract/journal';
 import type { ConversationRow } from '../../store/schema';
-import { currentRun } from '../fence';
+import { currentRun } from '../journal/fence';
 
 /** The store and Temporal disagree about the past, as when one of them was restored from a backup. */
 export class OutOfStepError extends Error {

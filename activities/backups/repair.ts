@@ -1,13 +1,13 @@
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from '@temporalio/client';
 import type { ConversationInput } from '../../contract/workflow';
 import type { Notices } from '../../contract/notices';
-import { readConversation } from '../../store/conversations';
-import { appendEvent } from '../../store/event-log';
-import { addCall, findCall, updateCall } from '../../store/ledger';
+import { readConversation } from '../../store/conversations/conversations';
+import { appendEvent } from '../../store/events/event-log';
+import { addCall, findCall, updateCall } from '../../store/ledger/ledger';
 import type { Locked } from '../../store/schema';
 import type { Store } from '../../store/store';
-import { noticeEvent } from '../notice';
-import { publishStatus } from '../publish-status';
+import { noticeEvent } from '../journal/notice';
+import { publishStatus } from '../journal/publish-status';
 import { writesInHistories, type SentWrite, type WorkflowAddress } from './history';
 import { lastSaveOf } from './in-step';
 

@@ -1,20 +1,20 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { AskInput, RoundResult, SaveInput } from '../../contract/activities';
 import type { RoundReport } from '../../contract/transcript';
-import { appendEvent, discardStreamingReply } from '../../store/event-log';
-import { readRound } from '../../store/transcript';
+import { appendEvent, discardStreamingReply } from '../../store/events/event-log';
+import { readRound } from '../../store/conversations/transcript';
 import { failingFor } from '../heartbeating';
-import { save } from '../save';
+import { save } from '../journal/save';
 import { saveResultOf, type LoadedAgent, type Services } from '../services';
 import { Attempt, roundIdOf } from './attempt';
-import { checkReply } from './check-reply';
-import { classifyError } from './classify-error';
-import { keepReply, serverToolEvents } from './keep-reply';
+import { checkReply } from './response/check-reply';
+import { classifyError } from './request/classify-error';
+import { keepReply, serverToolEvents } from './response/keep-reply';
 import { reportMissingAgent } from './missing-agent';
-import { readReply } from './read-reply';
-import { requestReply } from './request-reply';
-import { failedRound, storeRound } from './store-round';
-import { tellUnread } from './tell-unread';
+import { readReply } from './response/read-reply';
+import { requestReply } from './request/request-reply';
+import { failedRound, storeRound } from './response/store-round';
+import { tellUnread } from './transcript/tell-unread';
 
 /** Attempts that never get to report, because each one kills its worker, are stopped after this many. */
 const SILENT_ATTEMPTS = 100;

@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
 import { Context, log } from '@temporalio/activity';
 import type { SaveInput } from '../../contract/activities';
-import { discardStreamingReply } from '../../store/event-log';
+import { discardStreamingReply } from '../../store/events/event-log';
 import type { ConversationRow, FenceRow, Locked, Scope } from '../../store/schema';
 import type { Store } from '../../store/store';
-import { currentRun, fencedWrite, superseded } from '../fence';
-import { saveBatch } from '../save';
+import { currentRun, fencedWrite, superseded } from '../journal/fence';
+import { saveBatch } from '../journal/save';
 import type { Services } from '../services';
-import { Progress } from './progress';
-import { storeFailureOf } from './store-failure';
+import { Progress } from './stream/progress';
+import { storeFailureOf } from './response/store-failure';
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2_000;

@@ -1,11 +1,11 @@
 import { noSuchAgent } from '../../contract/agent-names';
 import type { RoundReport } from '../../contract/transcript';
 import { listAgents } from '../../store/agents';
-import { appendEvent } from '../../store/event-log';
+import { appendEvent } from '../../store/events/event-log';
 import { retryElsewhere } from '../missing';
 import type { Services } from '../services';
 import type { Attempt } from './attempt';
-import { failedRound } from './store-round';
+import { failedRound } from './response/store-round';
 
 /** Leaves the round to other workers for a while. If none is known to have the agent, the log says so at once. */
 export async function reportMissingAgent({ store }: Services, attempt: Attempt): Promise<RoundReport> {

@@ -1,10 +1,10 @@
 import type { Agent } from '../../agent';
 import { membersOf } from '../../agent/notify';
 import type { ConversationEvent } from '../../contract/events';
-import { addDelivery, type Delivery } from '../../store/deliveries';
-import { readEvents } from '../../store/event-log';
+import { addDelivery, type Delivery } from '../../store/deliveries/deliveries';
+import { readEvents } from '../../store/events/event-log';
 import type { ConversationRow, Locked } from '../../store/schema';
-import { firstUnjudgedMessage } from '../../store/signals';
+import { firstUnjudgedMessage } from '../../store/ledger/signals';
 
 const EVENTS_A_WRITE = 200;
 /** For the worker that adds a delivery to start its workflow. After that any worker does. */

@@ -1,8 +1,8 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { updateCall } from '../../store/ledger';
+import { updateCall } from '../../store/ledger/ledger';
 import type { CallRow } from '../../store/schema';
 import type { Store } from '../../store/store';
-import { currentRun } from '../fence';
+import { currentRun } from '../journal/fence';
 
 /** Stops a tool that kills its worker, and so never gets to fail. */
 const SILENT_ATTEMPTS = 15;

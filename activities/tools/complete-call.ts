@@ -1,7 +1,7 @@
 import type { CompleteInput, CompletionReport } from '../../contract/activities';
-import { findCall, readCall, toolUseOf, updateCall } from '../../store/ledger';
+import { findCall, readCall, toolUseOf, updateCall } from '../../store/ledger/ledger';
 import type { Locked } from '../../store/schema';
-import { fencedWrite } from '../fence';
+import { fencedWrite } from '../journal/fence';
 import { retryElsewhere } from '../missing';
 import type { Services } from '../services';
 import { heirOf } from './forgotten-write';

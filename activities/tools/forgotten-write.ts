@@ -1,8 +1,8 @@
 import type { CallReport } from '../../contract/calls';
-import { storedSnapshot } from '../../store/conversations';
-import { lastStarted, updateCall } from '../../store/ledger';
+import { storedSnapshot } from '../../store/conversations/conversations';
+import { lastStarted, updateCall } from '../../store/ledger/ledger';
 import type { CallRow, Locked, Scope } from '../../store/schema';
-import { isOnBranch } from '../../store/transcript';
+import { isOnBranch } from '../../store/conversations/transcript';
 
 /**
  * A reset or a restored backup can make the workflow forget a write. A call that asks for the same write takes over

@@ -1,14 +1,14 @@
 import { Context, log } from '@temporalio/activity';
 import { jobIn } from '../../agent/directive';
 import type { CallReport } from '../../contract/calls';
-import { appendEvent } from '../../store/event-log';
-import { readCall } from '../../store/ledger';
-import { addPending } from '../../store/pending';
+import { appendEvent } from '../../store/events/event-log';
+import { readCall } from '../../store/ledger/ledger';
+import { addPending } from '../../store/ledger/pending';
 import { retryUntilStoreAnswers } from '../../store/retry';
 import type { Locked } from '../../store/schema';
-import { correct } from '../corrections';
-import { currentRun } from '../fence';
-import { closeDoubt, isDoubt } from '../publish-status';
+import { correct } from '../journal/corrections';
+import { currentRun } from '../journal/fence';
+import { closeDoubt, isDoubt } from '../journal/publish-status';
 import { contentOf, settle, type OpenCall } from './open-call';
 
 /** Records what the tool did, however late and for whichever run: the ledger must know. */

@@ -1,11 +1,11 @@
 import type { ResolutionReport, ResolveInput } from '../../contract/activities';
 import type { Notices } from '../../contract/notices';
-import { findCall, idsOfWrite, updateCall } from '../../store/ledger';
-import { dismissLateFinish } from '../../store/pending';
+import { findCall, idsOfWrite, updateCall } from '../../store/ledger/ledger';
+import { dismissLateFinish } from '../../store/ledger/pending';
 import type { CallRow, Locked, Scope } from '../../store/schema';
-import { correct, correctionOf } from '../corrections';
-import { fencedWrite } from '../fence';
-import { closeDoubt, isDoubt } from '../publish-status';
+import { correct, correctionOf } from '../journal/corrections';
+import { fencedWrite } from '../journal/fence';
+import { closeDoubt, isDoubt } from '../journal/publish-status';
 import { noticesOf, type Services } from '../services';
 import { DID_NOT_HAPPEN, HAPPENED } from './recover-call';
 import { runningWorkflowOf } from './users-workflow';

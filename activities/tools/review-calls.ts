@@ -1,6 +1,6 @@
 import type { Activities, CallInput } from '../../contract/activities';
 import type { CallReport } from '../../contract/calls';
-import { markReviewed } from '../../store/ledger';
+import { markReviewed } from '../../store/ledger/ledger';
 import type { Services } from '../services';
 import { lookUpCall, withRoomToRun, type OpenCall } from './open-call';
 import { review } from './review';

@@ -1,8 +1,8 @@
 import type { Tool } from '../../agent/tool';
 import type { CallReport, Write } from '../../contract/calls';
-import { readCall, updateCall } from '../../store/ledger';
-import { readEntry } from '../../store/transcript';
-import { readRoot } from '../claude/freeze';
+import { readCall, updateCall } from '../../store/ledger/ledger';
+import { readEntry } from '../../store/conversations/transcript';
+import { readRoot } from '../claude/transcript/freeze';
 import { retryElsewhere } from '../missing';
 import { runTool } from '../tracing/run-tool';
 import { inheritForgottenWrite } from './forgotten-write';

@@ -1,9 +1,9 @@
 import { context, ROOT_CONTEXT } from '@opentelemetry/api';
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { readConversation } from '../../store/conversations';
-import { readEvents } from '../../store/event-log';
+import { readConversation } from '../../store/conversations/conversations';
+import { readEvents } from '../../store/events/event-log';
 import type { Scope } from '../../store/schema';
-import { findSpan, findSpanAfterEvent, findSpanOfEvent, SPAN_KEYS } from '../../store/spans';
+import { findSpan, findSpanAfterEvent, findSpanOfEvent, SPAN_KEYS } from '../../store/conversations/spans';
 import type { Store } from '../../store/store';
 import { isTracing } from '../../tracing/provider';
 import { CONVERSATION_ID, endSpan, errorTypeOf, inSpan, startSpan } from '../../tracing/spans';

@@ -3,7 +3,7 @@ import type { Agent } from '../../agent';
 import { endpointOf, PROVIDER_NAMES } from '../../agent/capabilities';
 import type { Usage } from '../../contract/budgets';
 import type { TurnEnding } from '../../contract/events';
-import { usageOf } from '../../store/conversations';
+import { usageOf } from '../../store/conversations/conversations';
 import type { ConversationRow } from '../../store/schema';
 import { contextUnder, CONVERSATION_ID, endSpan, startSpan } from '../../tracing/spans';
 import { fromTraceparent, toTraceparent, type Traceparent } from '../../tracing/traceparent';

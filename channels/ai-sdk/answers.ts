@@ -1,4 +1,4 @@
-import type { CustomerStatus, Decision } from '../../fetch';
+import type { CustomerStatus, Decision } from '../../client/fetch';
 import { isCall, mapParts, type CallPart, type HoldlineMessage } from './message';
 
 interface Answer {

@@ -1,6 +1,6 @@
 import type { ChatTransport } from 'ai';
-import type { Client } from '../../fetch';
-import { newId } from '../../fetch/new-id';
+import type { Client } from '../../client/fetch';
+import { newId } from '../../client/fetch/new-id';
 import type { HoldlineMessage } from './message';
 import { Transport, type ChatHelpers } from './transport';
 

@@ -1,4 +1,4 @@
-import type { AttachedFile, FileInput } from '../../fetch';
+import type { AttachedFile, FileInput } from '../../client/fetch';
 import { mapParts, type HoldlineMessage, type Part } from './message';
 
 type FilePart = Extract<Part, { type: 'file' }>;

@@ -1,6 +1,6 @@
-import type { Conversation, CustomerEvent, CustomerStatus } from '../../fetch';
-import { isTemporary } from '../../fetch/error';
-import { pause } from '../../fetch/waiting';
+import type { Conversation, CustomerEvent, CustomerStatus } from '../../client/fetch';
+import { isTemporary } from '../../client/fetch/error';
+import { pause } from '../../client/fetch/waiting';
 import { addEvent } from './add-event';
 import type { HoldlineMessage } from './message';
 

@@ -1,5 +1,5 @@
 import type { ChatTransport } from 'ai';
-import type { Conversation, CustomerEvent, CustomerStatus, HoldlineError } from '../../fetch';
+import type { Conversation, CustomerEvent, CustomerStatus, HoldlineError } from '../../client/fetch';
 import { Answers } from './answers';
 import { ChatStatus } from './chat-status';
 import { Downloads, fileToSend } from './files';

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import type { Notification, NotifyHook } from '../../agent';
 import { doAll } from '../../client/do-all';
-import { explain } from '../../client/explain-verdict';
+import { explain } from '../../client/signals/explain-verdict';
 import { parseInput } from '../../client/parse-input';
 import type { ConversationEvent, EventOf, EventType } from '../../contract/events';
 import { attachedStore } from '../../store/attached-store';
-import { readConversation } from '../../store/conversations';
+import { readConversation } from '../../store/conversations/conversations';
 import { UnknownConversationError } from '../../store/errors';
 import type { Scope } from '../../store/schema';
-import { findCard, listCards, type CardKey } from '../../store/slack-cards';
+import { findCard, listCards, type CardKey } from '../../store/deliveries/slack-cards';
 import { SlackApi } from './api';
 import { CARD_EVENTS } from './cards/facts';
 import { refreshCard } from './cards/refresh-card';

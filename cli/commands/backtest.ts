@@ -1,9 +1,9 @@
 import { closeSync, fchmodSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { dollars } from '../../contract/figure-text';
-import type { BacktestOptions, BacktestPlan, BacktestReport } from '../../evals';
-import { findingsOf } from '../../evals/backtest/findings';
-import { STAND_IN } from '../../evals/stand-in';
+import type { BacktestOptions, BacktestPlan, BacktestReport } from '../../testing/evals';
+import { findingsOf } from '../../testing/evals/backtest/findings';
+import { STAND_IN } from '../../testing/evals/stand-in';
 import { createLogger, installLogging } from '../logging';
 import { print, printError, printJson } from '../print';
 import { MODULE } from './worker';
@@ -41,7 +41,7 @@ export function addBacktestCommand(program: Command): void {
 async function run(module: string, { out, strict, json, ...options }: Options): Promise<void> {
   const agents = await (await import('../load-module.js')).loadModule(module);
   await installLogging(createLogger().child({}, { level: 'warn' }));
-  const { backtest, backtestPage } = await import('../../evals/index.js');
+  const { backtest, backtestPage } = await import('../../testing/evals/index.js');
   let page: number | undefined;
   const report = await backtest(agents, {
     ...options,

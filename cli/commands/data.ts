@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { Client, ErasureProgress, Retention } from '../../client';
-import type { Erasure } from '../../client/erase';
+import type { Erasure } from '../../client/erasure/erase';
 import { OPERATOR } from '../operator';
 import { filterOf } from '../filter-of';
 import { print, printError, printJson } from '../print';

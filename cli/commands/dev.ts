@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { connect } from '../../client';
 import { doAll } from '../../client/do-all';
 import { resolveRedactors } from '../../client/redaction/redactors';
-import { readTranslations } from '../../http/translations';
+import { readTranslations } from '../../server/translations';
 import { WORKER_LOG, WorkerProcess } from '../dev/worker-process';
 import { createLogger } from '../logging';
 import { parsePort } from '../ports';
@@ -55,7 +55,7 @@ async function dev(
   await upgradeConversations(client, say);
   const temporalUiUrl = `${stack.server.uiUrl}/namespaces/default`;
   const http = await (
-    await import('../../http/server.js')
+    await import('../../server/server.js')
   ).createServer({ client, logger, temporalUiUrl, words, authenticate: 'picker' });
   const url = await http.listen({
     host: '127.0.0.1',

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import type { Command } from 'commander';
-import { isOwnRun } from '../../client/own-run';
+import { isOwnRun } from '../../client/temporal/own-run';
 import { resolveSettings } from '../../client/settings';
-import { Workflows } from '../../client/workflows';
-import { ownRunOf, readConversation } from '../../store/conversations';
+import { Workflows } from '../../client/temporal/workflows';
+import { ownRunOf, readConversation } from '../../store/conversations/conversations';
 import { Store } from '../../store/store';
 import { fixturesOf } from '../../testing/fixtures-of';
 import { printJson } from '../print';

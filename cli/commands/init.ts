@@ -12,7 +12,7 @@ export function addInitCommand(program: Command): void {
     .action(() => {
       const taken = FILES.find((file) => existsSync(file));
       if (taken) throw new Error(`${taken} is already here, so nothing was written. Move it, or use another folder.`);
-      for (const file of FILES) copyFileSync(join(dirname(require.resolve('#package')), 'templates', file), file);
+      for (const file of FILES) copyFileSync(join(dirname(require.resolve('#package')), 'cli/templates', file), file);
       print(`Wrote ${FILES.join(' and ')}.
   Test it   npx tsx --test agent.test.ts
   Run it    ANTHROPIC_API_KEY=… npx holdline dev agent.ts`);

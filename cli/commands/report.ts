@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { oneLine } from '../../client/describe-event';
-import { reportAsCsv } from '../../client/report-as-csv';
+import { reportAsCsv } from '../../client/reports/report-as-csv';
 import { SCORES } from '../../contract/endings';
 import type { ApprovalFigures, Report, ReportQuery } from '../../contract/report';
 import { dollars, share, timeTaken } from '../../contract/figure-text';

@@ -3,7 +3,7 @@ import { connect } from '../../client';
 import { doAll } from '../../client/do-all';
 import { start } from '../../client/input-schemas';
 import { resolveSettings } from '../../client/settings';
-import { readTranslations } from '../../http/translations';
+import { readTranslations } from '../../server/translations';
 import { createLogger } from '../logging';
 import { parsePort, portRefused } from '../ports';
 import { print } from '../print';
@@ -37,8 +37,10 @@ async function serve(options: ServeOptions): Promise<void> {
   const { port, host, origin: origins, agent: agents, temporalUi: temporalUiUrl, codecRole } = options;
   const stopRequested = untilStopped();
   const words = options.words === undefined ? undefined : readTranslations(options.words);
-  const authenticationWith = await (await import('../../http/authentication.js')).prepareAuthentication(process.env);
-  const { createServer } = await import('../../http/server.js');
+  const authenticationWith = await (
+    await import('../../server/auth/authentication.js')
+  ).prepareAuthentication(process.env);
+  const { createServer } = await import('../../server/server.js');
   const client = await connect();
   const [codec] = resolveSettings({}).payloadCodecs;
   const logger = createLogger();

@@ -1,7 +1,7 @@
 import { Argument, InvalidArgumentError, Option, type Command } from 'commander';
 import type { Pending, Ruling } from '../../client';
-import { callSignalMethod } from '../../client/call-signal-method';
-import { explain } from '../../client/explain-verdict';
+import { callSignalMethod } from '../../client/signals/call-signal-method';
+import { explain } from '../../client/signals/explain-verdict';
 import { OTHER_SIGNALS } from '../../contract/signal-definitions';
 import { schemaOf } from '../../contract/signal-fields';
 import { definitionOf, SIGNAL_METHODS, type SignalMethod } from '../../contract/signal-methods';

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { oneLine } from '../../client/describe-event';
 import { dollars } from '../../contract/figure-text';
-import type { Failure, Scenario, SimulationOptions, SimulationReport } from '../../evals';
-import { STAND_IN } from '../../evals/stand-in';
+import type { Failure, Scenario, SimulationOptions, SimulationReport } from '../../testing/evals';
+import { STAND_IN } from '../../testing/evals/stand-in';
 import { print, printError, printJson } from '../print';
 
 interface Options extends Pick<SimulationOptions, 'repeat' | 'maxUsd'> {
@@ -31,7 +31,7 @@ export function addSimulateCommand(program: Command): void {
 async function run(module: string, { only, save, json, ...options }: Options): Promise<void> {
   const scenarios = await loadScenarios(module, only);
   const report = await (
-    await import('../../evals/index.js')
+    await import('../../testing/evals/index.js')
   ).simulate(scenarios, {
     ...options,
     onProgress: ({ scenario, done, total, passed, usd }) =>
@@ -47,7 +47,7 @@ async function run(module: string, { only, save, json, ...options }: Options): P
 
 async function loadScenarios(module: string, only = ''): Promise<Scenario[]> {
   const exported = await (await import('../load-module.js')).defaultExportsOf(module, 'scenario');
-  const { isScenario } = await import('../../evals/simulation/define-scenario.js');
+  const { isScenario } = await import('../../testing/evals/simulation/define-scenario.js');
   if (exported.length === 0 || !exported.every(isScenario))
     throw new Error(
       `${module} must export a scenario, or a list of them, as its default: export default [defineScenario({ … })].`,

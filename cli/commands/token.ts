@@ -1,8 +1,8 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { principalId } from '../../client/input-schemas';
 import { secondsIn } from '../../client/duration';
-import { checkSecret, expectedClaims } from '../../http/jwt';
-import { usualIdClaim } from '../../http/providers';
+import { checkSecret, expectedClaims } from '../../server/auth/jwt';
+import { usualIdClaim } from '../../server/auth/providers';
 import { print } from '../print';
 
 export function addTokenCommand(program: Command): void {

@@ -1,6 +1,6 @@
 import type { AttachedFile } from '../../contract/files';
-import { readMessages } from '../../store/event-log';
-import { findFile, listFiles } from '../../store/files';
+import { readMessages } from '../../store/events/event-log';
+import { findFile, listFiles } from '../../store/conversations/files';
 import type { Scope } from '../../store/schema';
 import { isStorable } from '../input-schemas';
 

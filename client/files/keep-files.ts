@@ -1,5 +1,5 @@
 import { FILE_LIMITS, MB } from '../../contract/files';
-import { addFile, listFiles } from '../../store/files';
+import { addFile, listFiles } from '../../store/conversations/files';
 import type { Store } from '../../store/store';
 import { notSent, type PreparedFile } from './prepare-files';
 

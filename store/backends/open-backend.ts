@@ -1,5 +1,5 @@
 import type { Backend } from './backend';
-import { checkReadable, migrate } from '../migrate';
+import { checkReadable, migrate } from '../migrations/migrate';
 import { openPostgres } from './postgres';
 import { remedyFor } from './remedies';
 import { openSqlite } from './sqlite';

@@ -1,9 +1,9 @@
 import { sql, type RawBuilder, type Selectable } from 'kysely';
 import type { CaseOrder, CaseView } from '../../contract/cases';
 import type { FigureFilter } from '../../contract/report';
-import { isCountedIn } from '../report/is-counted-in';
+import { isCountedIn } from '../reports/is-counted-in';
 import type { CaseRow, Db } from '../schema';
-import { ofTenant, type TenantFilter } from '../tenants';
+import { ofTenant, type TenantFilter } from '../conversations/tenants';
 import { hasTerms, isIndexedUnder } from './word-table';
 import { termsOf } from './words';
 

@@ -1,5 +1,5 @@
 import type { Db } from '../schema';
-import type { TenantFilter } from '../tenants';
+import type { TenantFilter } from '../conversations/tenants';
 
 export async function saveStaffName(db: Db, tenant: TenantFilter, id: string, name: string): Promise<void> {
   await db

@@ -13,7 +13,7 @@ const { options } = ts.convertCompilerOptionsFromJson(
     strict: true,
     skipLibCheck: true,
     noEmit: true,
-    paths: { 'holdline-fetch': ['./dist/fetch'], 'holdline-fetch/ai-sdk': ['./dist/channels/ai-sdk'] },
+    paths: { 'holdline-fetch': ['./dist/client/fetch'], 'holdline-fetch/ai-sdk': ['./dist/channels/ai-sdk'] },
   },
   ROOT,
 );
@@ -27,9 +27,9 @@ export function compile(examples) {
   const inFolder = (page, name) => join(__dirname, 'pages', page, name);
   const files = new Map();
   const agent = {
-    page: 'templates/agent.ts',
+    page: 'cli/templates/agent.ts',
     line: 1,
-    content: readFileSync(join(ROOT, 'templates/agent.ts'), 'utf8'),
+    content: readFileSync(join(ROOT, 'cli/templates/agent.ts'), 'utf8'),
   };
   for (const { page } of examples) files.set(inFolder(page, 'agent.ts'), agent);
   for (const example of examples) {

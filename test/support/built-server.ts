@@ -4,4 +4,4 @@ import { runInThisContext } from 'node:vm';
 const requireInNode = runInThisContext("process.getBuiltinModule('node:module')").createRequire(__filename);
 
 /** The API with the pages, as built into `dist/`. */
-export const { createServer } = requireInNode('../../dist/http/server');
+export const { createServer } = requireInNode('../../dist/server/server');

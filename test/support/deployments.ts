@@ -4,7 +4,7 @@ import { connect } from 'holdline/client';
 import { reply, startFakeClaude } from 'holdline/testing';
 import { startWorker } from 'holdline/worker';
 import { resolveSettings } from '../../client/settings';
-import { Workflows } from '../../client/workflows';
+import { Workflows } from '../../client/temporal/workflows';
 import { migrations } from '../../store/migrations/all';
 import { openPostgres } from '../../store/backends/postgres';
 import { openSqlite } from '../../store/backends/sqlite';

@@ -1,10 +1,10 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
-import { classifyError } from '../../activities/claude/classify-error';
-import { Progress } from '../../activities/claude/progress';
-import { readReply } from '../../activities/claude/read-reply';
-import { streamReply } from '../../activities/claude/stream-reply';
+import { classifyError } from '../../activities/claude/request/classify-error';
+import { Progress } from '../../activities/claude/stream/progress';
+import { readReply } from '../../activities/claude/response/read-reply';
+import { streamReply } from '../../activities/claude/stream/stream-reply';
 import { completeMessage } from '../../testing/fake-claude/complete-message';
 import { streamEvents } from '../../testing/fake-claude/stream-events';
 import { agentWith } from './harness';

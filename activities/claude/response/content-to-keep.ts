@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { isCall, isThinking } from '../messages';
+import { isCall, isThinking } from '../transcript/messages';
 import { blockToSendBack, isKnownBlock } from './block-fields';
 
 type Block = Anthropic.Beta.BetaContentBlock;

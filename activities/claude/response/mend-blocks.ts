@@ -1,4 +1,4 @@
-import { isCall } from '../messages';
+import { isCall } from '../transcript/messages';
 import { fieldsOf, isFields, parseJson, textOf, wholeNumberOf, type Fields } from './loose';
 
 export type Send = (event: Fields & { type: string }) => void;

@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Request } from '../build-request';
-import { isCall } from '../messages';
+import type { Request } from '../request/build-request';
+import { isCall } from '../transcript/messages';
 import { isKnownBlock } from './block-fields';
 import { fieldsOf, listOf, parseJson, textOf } from './loose';
 import { remarkBeforeCall } from './remarks';

@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Request } from '../build-request';
+import type { Request } from '../request/build-request';
 import { textOf } from './loose';
 
 /**

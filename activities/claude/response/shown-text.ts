@@ -1,5 +1,5 @@
 import { isBlank } from '../../text';
-import { isThinking } from '../messages';
+import { isThinking } from '../transcript/messages';
 
 const ENDS_A_WORD = /[\p{Ll}.!?…]$/u;
 const BEGINS_A_SENTENCE = /^\p{Lu}/u;

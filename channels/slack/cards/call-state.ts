@@ -1,5 +1,5 @@
 import type { Outcome } from '../../../contract/events';
-import { toolUseOf } from '../../../store/ledger';
+import { toolUseOf } from '../../../store/ledger/ledger';
 import { fieldLines } from '../blocks';
 import { nameOf, type Facts } from './facts';
 

@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { Locked, SlackCardRow } from '../../../store/schema';
-import { findCard, saveCard, type CardKey } from '../../../store/slack-cards';
+import { findCard, saveCard, type CardKey } from '../../../store/deliveries/slack-cards';
 import { CALL_TIMEOUT_MS, type Message } from '../api';
 import { NotYetError } from '../not-yet';
 import { approvalCard } from './approval-card';

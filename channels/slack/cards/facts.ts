@@ -3,11 +3,11 @@ import type { EventOf } from '../../../contract/events';
 import type { InboxItem } from '../../../contract/inbox';
 import type { Status } from '../../../contract/status';
 import { listStaffNames } from '../../../store/cases/staff';
-import { readEventsOfTypes } from '../../../store/events-of-types';
-import { findCall } from '../../../store/ledger';
-import { listPending } from '../../../store/pending';
+import { readEventsOfTypes } from '../../../store/events/events-of-types';
+import { findCall } from '../../../store/ledger/ledger';
+import { listPending } from '../../../store/ledger/pending';
 import type { CallRow, Locked } from '../../../store/schema';
-import type { CardKey } from '../../../store/slack-cards';
+import type { CardKey } from '../../../store/deliveries/slack-cards';
 import { fit, oneLine } from '../blocks';
 
 /** The events that can change a card. */

@@ -1,5 +1,5 @@
 import type { SlackCardRow } from '../../../store/schema';
-import { findCard, saveCard, type CardKey } from '../../../store/slack-cards';
+import { findCard, saveCard, type CardKey } from '../../../store/deliveries/slack-cards';
 import type { Store } from '../../../store/store';
 import { isRefusal, RefusedError, type Message, type Place, type SlackApi } from '../api';
 import { section } from '../blocks';

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Ruling } from '../../../client';
-import { explain } from '../../../client/explain-verdict';
-import { readEventsOfTypes } from '../../../store/events-of-types';
-import { listPending } from '../../../store/pending';
-import { findSignal } from '../../../store/signals';
+import { explain } from '../../../client/signals/explain-verdict';
+import { readEventsOfTypes } from '../../../store/events/events-of-types';
+import { listPending } from '../../../store/ledger/pending';
+import { findSignal } from '../../../store/ledger/signals';
 import type { Store } from '../../../store/store';
 import type { SlackApi } from '../api';
 import { admit, type Admission } from './admit';

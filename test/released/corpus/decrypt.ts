@@ -1,4 +1,4 @@
-import { dataConverterFor } from '../../../client/codec';
+import { dataConverterFor } from '../../../client/temporal/codec';
 import { History, PAYLOAD_KEYS } from './files';
 
 /** Reads encrypted and plain payloads alike. */

@@ -1,0 +1,46 @@
+import { MB } from '../../../../contract/files';
+import { findFile, listFiles, type FileFacts } from '../../../../store/conversations/files';
+import type { FileRow, Scope } from '../../../../store/schema';
+import type { Medium } from '../adapt/without-media';
+import type { ClaudeContext } from '../../transcript/context';
+import { leaveOutFiles, shownFiles } from './leave-out-files';
+import { matchCitations } from './match-citations';
+
+/** The strictest endpoints take 100 pages and images, in 20 MB with base64. The rest is for text and tools' results. */
+const ROOM = { pages: 80, size: 12 * MB };
+
+/** Reads the files that Claude is to see. If they are too many for one request, the oldest give way. */
+export async function loadFiles(scope: Scope, context: ClaudeContext, roundId: string): Promise<ClaudeContext> {
+  const ids = shownFiles(context);
+  if (ids.length === 0) return context;
+  const stored = await listFiles(scope);
+  const found = ids.flatMap((id) => stored.find((file) => file.id === id) ?? []);
+
+  const files = new Map<string, Medium>();
+  for (const { id } of chooseFiles(found, shownFiles(context, context.history))) {
+    const row = await findFile(scope, id);
+    if (row) files.set(id, mediumOf(row));
+  }
+  const leftOut = ids.filter((id) => !files.has(id));
+  return matchCitations({ ...leaveOutFiles(context, leftOut, roundId), files }, roundId);
+}
+
+/** Giving way costs the cache and the thinking, so it frees half of the room at once. The newest may take all of it. */
+function chooseFiles(files: FileFacts[], seenIds: string[]): FileFacts[] {
+  if (fits(files, 1)) return files;
+  const isOld = ({ id, message_id }: FileFacts) => seenIds.includes(id) && message_id !== files.at(-1)?.message_id;
+  const first = files.findIndex((file, index) => fits(files.slice(index), isOld(file) ? 0.5 : 1));
+  return first < 0 ? [] : files.slice(first);
+}
+
+function fits(files: FileFacts[], share: number): boolean {
+  const total = (measure: keyof typeof ROOM) => files.reduce((sum, file) => sum + file[measure], 0);
+  return total('pages') <= ROOM.pages * share && total('size') <= ROOM.size * share;
+}
+
+function mediumOf({ media_type, data: bytes }: FileRow): Medium {
+  const data = bytes.toString('base64');
+  return media_type === 'application/pdf'
+    ? { type: 'document', source: { type: 'base64', media_type, data } }
+    : { type: 'image', source: { type: 'base64', media_type, data } };
+}

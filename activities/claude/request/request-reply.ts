@@ -1,0 +1,71 @@
+import { log } from '@temporalio/activity';
+import type { AskInput } from '../../../contract/activities';
+import { NO_USAGE } from '../../../contract/budgets';
+import type { Unread } from '../../../contract/transcript';
+import type { LoadedAgent } from '../../services';
+import { followModel } from './adapt/change-root';
+import { Mender } from './adapt/mender';
+import type { Attempt } from '../attempt';
+import { buildRequest, type Request } from './build-request';
+import { shareThatFits } from './classify-error';
+import { canCompact } from './compaction';
+import type { ClaudeContext } from '../transcript/context';
+import { extendTranscript } from '../transcript/extend-transcript';
+import { loadFiles } from './files/load-files';
+import { Shortener } from './shorten/shortener';
+import { standingNotes } from '../transcript/standing-notes';
+import { streamReply, type Streamed } from '../stream/stream-reply';
+
+interface Asked {
+  context: ClaudeContext;
+  request: Request;
+  streamed: Streamed;
+}
+
+/** Asks Claude, and asks again for as long as what it refuses can be taken out. Gives the last request and its end. */
+export async function requestReply(
+  agent: LoadedAgent,
+  attempt: Attempt,
+  { transcript, cuts, batch }: AskInput,
+  onFirstToken: () => void,
+): Promise<Asked> {
+  const { scope, roundId } = attempt;
+  async function load(unread: Unread): Promise<ClaudeContext> {
+    const context = await extendTranscript(scope, roundId, agent, unread);
+    const startsTurn = unread.startsTurn ?? unread.messages.length > 0;
+    const situation = { ...context, row: attempt.row, startsTurn, now: batch.at ?? Date.now() };
+    // Nothing but results may follow an open server call.
+    const standing = context.serverCalls.length > 0 ? [] : await standingNotes(agent, situation);
+    return loadFiles(scope, followModel({ ...context, standing }, agent.lacks, roundId), roundId);
+  }
+  // An attempt is billed for one request at most.
+  const refusalOf = ({ streamed }: Asked) =>
+    'error' in streamed && attempt.progress.usage === NO_USAGE ? streamed.error : undefined;
+
+  async function askUntilItFits(whole: ClaudeContext): Promise<Asked> {
+    const shortener = new Shortener(attempt, whole, cuts);
+    let context = await shortener.first(canCompact(agent, whole));
+    for (;;) {
+      const request = buildRequest(agent, context, transcript.container, cuts);
+      const asked = { context, request, streamed: await streamReply(agent, request, attempt, onFirstToken) };
+      const error = refusalOf(asked);
+      const fits = error ? shareThatFits(error) : undefined;
+      const shorter = fits === undefined ? undefined : await shortener.after(context, fits);
+      if (!shorter) return asked;
+      log.warn('Claude refused the length of a request, so it gets a shorter one');
+      context = shorter;
+    }
+  }
+
+  const mender = new Mender(agent, roundId, () => load({ ...transcript, upgrade: true }));
+  let whole = await load(transcript);
+  for (;;) {
+    const asked = await askUntilItFits(whole);
+    const error = refusalOf(asked);
+    const mended = error
+      ? await mender.after({ error, request: asked.request, sent: asked.context }, whole)
+      : undefined;
+    if (!mended) return asked;
+    whole = mended;
+  }
+}

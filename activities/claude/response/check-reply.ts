@@ -1,0 +1,78 @@
+import { log } from '@temporalio/activity';
+import { z } from 'zod';
+import type { EventBody } from '../../../contract/events';
+import { loggable } from '../../loggable';
+import type { LoadedAgent } from '../../services';
+import { cut, describe, isBlank } from '../../text';
+import type { Attempt } from '../attempt';
+import { callHook } from '../request/call-hook';
+import { callsOfTurn } from '../transcript/calls-of-turn';
+import type { ClaudeContext } from '../transcript/context';
+import type { Reply, ReplyBlock } from './read-reply';
+
+type Stopped = Extract<EventBody, { type: 'reply_stopped' }>;
+
+export interface Checked {
+  /** What the customer gets, if anything. */
+  reply?: Reply;
+  stopped?: Stopped;
+}
+
+const MAX_RETRIES = 2;
+const MAX_REASON_LENGTH = 2_000;
+
+const words = z.string().refine((text) => !isBlank(text));
+const answerSchema = z
+  .union([z.strictObject({ retry: words }), z.strictObject({ replace: words }), z.strictObject({ handOver: words })])
+  .nullish();
+
+/** Puts a reply's text to the agent's `checkReply`. `stops` is how often that has sent the reply back already. */
+export async function checkReply(
+  agent: LoadedAgent,
+  attempt: Attempt,
+  context: ClaudeContext,
+  reply: Reply,
+  stops: number,
+): Promise<Checked> {
+  const { text } = reply;
+  if (!agent.checkReply || !text) return { reply };
+  const stop = (action: Stopped['action'], reason?: string): Stopped => ({
+    type: 'reply_stopped',
+    replyId: attempt.replyId,
+    text,
+    action,
+    reason: reason && cut(reason, MAX_REASON_LENGTH),
+  });
+
+  // This outlasts an outage of the store, so the reply is not bought again.
+  const calls = await attempt.writeUntilStored((locked) => callsOfTurn(locked, context, reply));
+  let answer;
+  try {
+    const given = await callHook(agent, attempt.row, 'checkReply', (rest) =>
+      agent.checkReply?.({ ...rest, text, calls }),
+    );
+    answer = answerSchema.safeParse(given);
+    if (!answer.success) throw new Error('It must give nothing, or one of retry, replace and handOver with some text.');
+  } catch (error) {
+    log.error('The checkReply hook failed, so the conversation goes to staff', { error: loggable(error) });
+    return { stopped: stop('hand_over', `The check failed. ${describe(error)}`) };
+  }
+
+  const { data } = answer;
+  if (!data) return { reply };
+  if ('replace' in data) return { reply: withText(reply, data.replace.toWellFormed()), stopped: stop('replace') };
+  if ('handOver' in data) return { stopped: stop('hand_over', data.handOver) };
+  // The API has already made the calls to a remote MCP server, and Claude would make them again.
+  const canRetry = stops < MAX_RETRIES && reply.content.every(({ type }) => type !== 'mcp_tool_result');
+  return { stopped: stop(canRetry ? 'retry' : 'hand_over', data.retry) };
+}
+
+/** The transcript gets the new text too, so that Claude goes on from what the customer saw. Its calls stand. */
+function withText(reply: Reply, text: string): Reply {
+  const last = reply.content.findLast(({ type }) => type === 'text');
+  const content = reply.content.flatMap((block): ReplyBlock[] => {
+    if (block.type !== 'text') return [block];
+    return block === last ? [{ type: 'text', text } as ReplyBlock] : [];
+  });
+  return { ...reply, content, text, citations: [] };
+}

@@ -1,0 +1,62 @@
+import type { EntryRow } from '../../../store/schema';
+import type { Medium } from '../request/adapt/without-media';
+import type { Root } from './freeze';
+import { staffText, textBlock, type Block, type Message } from './messages';
+import { notesToSend, type StandingNote } from './standing-notes';
+
+/** What a request is built from. */
+export interface Prompt {
+  root: Root;
+  /** What it has read before. */
+  history: Message[];
+  /** The results that are new to it. */
+  results: Block[];
+  /** The messages from the customer and staff that are new to it. */
+  texts: string[];
+  /** News, and whatever else is new and is not a person's message. */
+  notes: string[];
+  standing: StandingNote[];
+  /** How many new messages are not among `texts`, because the workflow or the request had no room for them. */
+  unreadCount: number;
+  /** The attached files that it is to see, by their ids. The messages hold only their labels. */
+  files?: Map<string, Medium>;
+  hasSummary: boolean;
+  hasOpenCall: boolean;
+}
+
+/** What Claude is about to read, and where that stands in the transcript. */
+export interface ClaudeContext extends Prompt {
+  /** The entry that ends `history`. */
+  head: EntryRow;
+  /** The end of the branch before this round. */
+  storedHead: string | null;
+  /** The entries up to `head` that are stored if the round succeeds. */
+  unsaved: EntryRow[];
+  /** Those that the reply has yet to finish. */
+  serverCalls: Block[];
+  talks: boolean;
+}
+
+/** One message, with nothing before it. */
+export function openingPrompt(root: Root, text: string): Prompt {
+  const nothingElse = { history: [], results: [], notes: [], standing: [], unreadCount: 0 };
+  return { root, texts: [text], ...nothingElse, hasSummary: false, hasOpenCall: false };
+}
+
+/** The next user message, if anything is new. The API wants results ahead of any text. */
+export function newMessageOf({ results, texts, notes, unreadCount, standing, history }: Prompt): Message | undefined {
+  const content = [...results, ...[...unreadNote(unreadCount), ...texts, ...notes].map(textBlock)];
+  if (content.length === 0) return undefined;
+  return { role: 'user', content: [...content, ...notesToSend(standing, history).map(textBlock)] };
+}
+
+export function messagesOf(context: Prompt): Message[] {
+  const message = newMessageOf(context);
+  return message ? [...context.history, message] : context.history;
+}
+
+function unreadNote(count: number): string[] {
+  if (count === 0) return [];
+  const note = `Automatic note: too much was written at once, so ${count} of the newest messages are left out here. The customer is told that you have not read them. Do not guess what they said.`;
+  return [staffText(note)];
+}

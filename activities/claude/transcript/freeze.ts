@@ -1,0 +1,53 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Capability } from '../../../agent/capabilities';
+import { definitionsOf, WAIT_TOOL } from '../../../agent/check-tool-set';
+import type { Scope } from '../../../store/schema';
+import { readEntry } from '../../../store/conversations/transcript';
+import type { LoadedAgent } from '../../services';
+import type { Block } from './messages';
+
+/** The prompt and the tools. Claude binds its thinking to them, so a conversation keeps the ones it began with. */
+export interface Root {
+  system: string;
+  tools: Anthropic.Beta.BetaToolUnion[];
+  /** What the endpoint and the model cannot do. It shapes what they are sent, so thinking is bound to it too. */
+  lacks?: Capability[];
+  /** The keys of the images and documents that Claude has refused, and the ids of the attached files that gave way. */
+  refusedMedia?: string[];
+  /** Whether attached PDFs are sent with citations on. */
+  citesFiles?: boolean;
+}
+
+/** On an upgrade, the API still wants the old definitions that the transcript's `blocks` refer to. */
+export function freeze(agent: LoadedAgent, old?: { root: Root; blocks: Block[] }): Root {
+  const tools = definitionsOf(agent);
+  const needed = namesNeededBy(old?.blocks ?? []);
+  for (const tool of tools) if ('name' in tool) needed.delete(tool.name);
+  const kept = old?.root.tools.filter((tool) => 'name' in tool && needed.has(tool.name)) ?? [];
+  const { system, lacks } = agent;
+  return { system: system.toWellFormed(), tools: [...tools, ...kept], ...(lacks.length > 0 && { lacks }) };
+}
+
+/** Whether `root` is all that a fresh one would be. One with refused media is not, since an upgrade tries those again. */
+export function isCurrent(root: Root, fresh: Root): boolean {
+  const definitionOf = ({ system, tools, lacks = [], refusedMedia = [] }: Root) =>
+    JSON.stringify([system, tools, lacks, refusedMedia]);
+  return definitionOf(root) === definitionOf(fresh);
+}
+
+function namesNeededBy(blocks: Block[]): Set<string> {
+  const running = blocks.flatMap((block) =>
+    block.type === 'tool_result' && block.status === 'running' ? [block.tool_use_id] : [],
+  );
+  const leftRunning = blocks.flatMap((block) =>
+    block.type === 'tool_use' && running.includes(block.id) ? [block.name, WAIT_TOOL.name] : [],
+  );
+  const found = blocks.flatMap((block) =>
+    block.type === 'tool_search_tool_result' && 'tool_references' in block.content ? block.content.tool_references : [],
+  );
+  return new Set([...leftRunning, ...found.map(({ tool_name }) => tool_name)]);
+}
+
+export async function readRoot(scope: Scope, rootId: string): Promise<Root> {
+  return JSON.parse((await readEntry(scope, rootId)).json) as Root;
+}

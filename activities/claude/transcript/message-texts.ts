@@ -1,0 +1,44 @@
+import type { EventBody } from '../../../contract/events';
+import { readMessages } from '../../../store/events/event-log';
+import type { Scope } from '../../../store/schema';
+import { isBlank } from '../../text';
+import { fileLabel } from '../request/files/file-label';
+import { escapeStaffTag, staffText, systemNote } from './messages';
+
+/** What the customer, staff and the backend wrote, as Claude reads it. */
+export async function messageTexts(scope: Scope, keys: string[]): Promise<string[]> {
+  return (await readMessages(scope, keys)).flatMap(textOf).map((text) => text.toWellFormed());
+}
+
+function textOf(event: EventBody): string[] {
+  const fromStaff = (text: string) => [staffText(text)];
+  switch (event.type) {
+    case 'message':
+      return event.files && isBlank(event.text)
+        ? event.files.map(fileLabel)
+        : [...(event.files ?? []).map(fileLabel), escapeStaffTag(event.text)];
+    case 'staff_message':
+      return fromStaff(`A member of staff wrote to the customer: ${event.text}`);
+    case 'handback':
+      return fromStaff(
+        `Staff handed the conversation back to you.${event.note ? ` Their note to you: ${event.note}` : ''}`,
+      );
+    // Claude's own note may repeat what the customer asked for, so it does not get the business's voice.
+    case 'news':
+      return event.from === 'backend'
+        ? [systemNote(`News from the business, which the customer has not seen: ${event.text}`)]
+        : fromStaff(
+            `Automatic note: your follow-up ${event.id} is due. Your own note, which nobody has checked: ${event.text}`,
+          );
+    case 'job_started':
+      return fromStaff(
+        `Automatic note: your call ${event.toolUseId} no longer waits for a person. It has been started, and is not done yet.`,
+      );
+    case 'reply_stopped':
+      return fromStaff(
+        `Automatic note: a check stopped the reply that you wrote here. The customer has not seen it, and it is dropped with its calls. Write another, and do not mention this. The reason: ${event.reason ?? ''}`,
+      );
+    default:
+      return [];
+  }
+}

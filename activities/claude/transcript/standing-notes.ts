@@ -1,0 +1,79 @@
+import { log } from '@temporalio/activity';
+import type { ConversationRow } from '../../../store/schema';
+import { correctionsOf } from '../../journal/corrections';
+import { loggable } from '../../loggable';
+import type { LoadedAgent } from '../../services';
+import { isBlank } from '../../text';
+import { callHook } from '../request/call-hook';
+import { systemNote, systemNoteIn, type Message } from './messages';
+
+/** A note that holds until another with its heading replaces it. */
+export interface StandingNote {
+  heading: string;
+  text: string;
+}
+
+const FACTS = 'Facts about this customer, which replace any earlier ones. The customer does not see this note.\n';
+const DATE = 'Today, in UTC, is ';
+const CORRECTIONS = 'These calls ended differently from what their results said. The customer has been told.\n';
+const MAX_FACTS_LENGTH = 20_000;
+const NO_FACTS = 'There are none.';
+const UNREADABLE =
+  'They cannot be read just now. Earlier ones may be out of date, so promise nothing that rests on them.';
+
+interface Situation {
+  row: ConversationRow;
+  history: Message[];
+  hasSummary: boolean;
+  startsTurn: boolean;
+  /** The workflow's time. */
+  now: number;
+}
+
+/** What Claude should know in this round: the agent's `context`, the date if it sets follow-ups, and corrections. */
+export async function standingNotes(agent: LoadedAgent, situation: Situation): Promise<StandingNote[]> {
+  const { row, history, hasSummary, startsTurn, now } = situation;
+  const notes: StandingNote[] = [];
+  if (agent.context) {
+    const last = lastUnder(FACTS, history);
+    const mustRead = startsTurn || (hasSummary && last === undefined);
+    // A summary may repeat facts that no longer hold.
+    const hadFacts = hasSummary || last !== undefined;
+    const text = mustRead ? ((await readFacts(agent, row)) ?? (hadFacts ? NO_FACTS : undefined)) : last;
+    if (text) notes.push({ heading: FACTS, text });
+  }
+  // Such as "Fri, 01 Feb 2030".
+  if (agent.setsFollowUps) notes.push({ heading: DATE, text: new Date(now).toUTCString().slice(0, 16) });
+  const corrections = correctionsOf(row).map(
+    ({ toolUseId, tool, outcome }) => `${toolUseId} (${tool}) was ${outcome === 'done' ? '' : 'not '}carried out.`,
+  );
+  if (corrections.length > 0) notes.push({ heading: CORRECTIONS, text: corrections.join('\n') });
+  return notes;
+}
+
+/** Those that `history` does not leave Claude with, because they have changed or have been summarised away. */
+export function notesToSend(notes: StandingNote[], history: Message[]): string[] {
+  return notes.flatMap(({ heading, text }) => {
+    const [note, last] = [systemNote(heading + text), lastUnder(heading, history)];
+    return last !== undefined && systemNote(heading + last) === note ? [] : note;
+  });
+}
+
+function lastUnder(heading: string, history: Message[]): string | undefined {
+  return history
+    .flatMap(({ role, content }) => (role === 'user' ? content.map(systemNoteIn) : []))
+    .findLast((note) => note?.startsWith(heading))
+    ?.slice(heading.length);
+}
+
+async function readFacts(agent: LoadedAgent, row: ConversationRow): Promise<string | undefined> {
+  try {
+    const facts: unknown = (await callHook(agent, row, 'context', (context) => agent.context?.(context))) ?? '';
+    if (typeof facts !== 'string' || facts.length > MAX_FACTS_LENGTH)
+      throw new Error(`It must give nothing, or text of at most ${MAX_FACTS_LENGTH} characters.`);
+    return isBlank(facts) ? undefined : facts;
+  } catch (error) {
+    log.error('The context hook failed, so Claude is told that the facts cannot be read', { error: loggable(error) });
+    return UNREADABLE;
+  }
+}

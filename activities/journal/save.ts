@@ -1,0 +1,113 @@
+import { hash } from 'node:crypto';
+import type { SaveInput } from '../../contract/activities';
+import type { EventBody } from '../../contract/events';
+import type { Batch, Entry, SaveResult } from '../../contract/journal';
+import { mergedPrincipal, storedSnapshot, usageOf } from '../../store/conversations/conversations';
+import { appendEvent, discardStreamingReply } from '../../store/events/event-log';
+import { updateCall } from '../../store/ledger/ledger';
+import type { ConversationRow, Locked } from '../../store/schema';
+import { saveSignal } from '../../store/ledger/signals';
+import { initialState, snapshotOf } from '../../workflows/rules/state';
+import { statusOf } from '../../workflows/rules/status';
+import { checkInStep, countSave } from '../backups/in-step';
+import { completeEvent } from './complete-event';
+import { currentRun, fencedWrite } from './fence';
+import { prepareToNotify } from '../notify/dispatch';
+import { publishStatus } from './publish-status';
+import { noticesOf, saveResultOf, type Services } from '../services';
+import { TurnTracker } from '../tracing/turn-tracker';
+
+export function save(services: Services, { conversationId, batch }: SaveInput): Promise<SaveResult> {
+  return fencedWrite(services.store, conversationId, async (locked) => {
+    await saveBatch(services, locked, batch);
+    return saveResultOf(services, locked.row);
+  });
+}
+
+/** Each batch holds every entry that was not confirmed before it, so an older one has nothing to add. */
+export async function saveBatch(services: Services, locked: Locked, batch: Batch): Promise<void> {
+  const { row } = locked;
+  checkInStep(row, batch);
+  const agent = services.agents.get(row.agent);
+  const turns = TurnTracker.of(locked, agent, batch);
+  if (batch.revision < row.revision) return;
+  turns?.catchUp();
+  row.revision = batch.revision;
+  countSave(row, batch);
+  await prepareToNotify(locked, agent);
+
+  if (row.asking_step !== batch.asking) {
+    Object.assign(row, { asking_step: batch.asking, asking_attempt: 0 });
+    await discardStreamingReply(locked);
+  }
+  if (batch.snapshot) row.snapshot = JSON.stringify(batch.snapshot);
+  for (const entry of batch.entries) {
+    const offset = row.last_offset + 1;
+    if (await saveEntry(services, locked, entry)) await turns?.take(entry, offset);
+  }
+  await turns?.finish();
+  if (!batch.snapshot) return standInForSnapshot(row, batch);
+
+  for (const { kind, tool, since } of await publishStatus(locked, noticesOf(services, row), batch.snapshot)) {
+    const waited = Math.max(0, Date.now() - Date.parse(since)) / 1_000;
+    if (kind === 'approval') services.metrics.approvalWait.observe({ agent: row.agent, tool }, waited);
+  }
+}
+
+/** The snapshot comes in a later batch. Until then readers must wait for it, and a fresh run must find the messages. */
+function standInForSnapshot(row: ConversationRow, { entries }: Batch): void {
+  if (entries.length === 0) return;
+  const snapshot = storedSnapshot(row) ?? snapshotOf(initialState(row.principal_id, usageOf(row)));
+  const messages = entries.flatMap(({ receipt: judged }) =>
+    judged?.signal === 'message' && judged.verdict === 'accepted' ? [`message:${judged.id}`] : [],
+  );
+  const known = new Set([...snapshot.queue, ...snapshot.transcript.messages]);
+  snapshot.queue.push(...messages.filter((key) => !known.has(key)));
+  row.snapshot = JSON.stringify(snapshot);
+  row.status = JSON.stringify({ ...statusOf(snapshot), state: 'working' });
+}
+
+/** Returns whether the entry was new to the store. */
+async function saveEntry(services: Services, locked: Locked, { took, ...entry }: Entry): Promise<boolean> {
+  let isNew = false;
+  let { receipt: judged } = entry;
+  const event = entry.event && (await completeEvent(locked, noticesOf(services, locked.row), entry.event));
+  if (event) {
+    const key = hash('sha256', JSON.stringify([currentRun().runId, entry]), 'base64url').slice(0, 22);
+    if (await appendEvent(locked, event, key)) {
+      isNew = true;
+      measure(services, locked.row.agent, event, took);
+      await applyEvent(locked, event);
+    }
+    if (judged && 'verdict' in event) judged = { ...judged, verdict: event.verdict };
+    if (judged && event.type === 'principal_updated') judged.problem = event.problem;
+  }
+  return judged ? saveSignal(locked, judged) : isNew;
+}
+
+function measure({ metrics }: Services, agent: string, event: EventBody, took: number | undefined): void {
+  if (event.type === 'outcome_unknown') metrics.unknownOutcomes.inc({ agent, tool: event.tool });
+  if (event.type === 'turn_ended' && took !== undefined)
+    metrics.turn.observe({ agent, ending: event.reason }, took / 1_000);
+}
+
+/** What an event changes in the rest of the store. `gate_closed` is what later decisions on the call are told. */
+async function applyEvent(locked: Locked, event: EventBody): Promise<void> {
+  if (event.type === 'principal_updated' && event.verdict === 'accepted')
+    locked.row.principal = mergedPrincipal(locked.row, event.attributes);
+  if (event.type === 'approval_requested' && event.customerSummary)
+    await updateCall(locked, event.toolUseId, { customer_summary: event.customerSummary });
+  if (event.type === 'decision' && event.verdict === 'accepted') {
+    const reason = event.by === locked.row.principal_id ? undefined : event.reason;
+    // The reason for an earlier approval is none for a rejection or an edit.
+    const isNewGround = reason !== undefined || event.decision === 'reject' || event.input !== undefined;
+    await updateCall(locked, event.toolUseId, {
+      gate_closed: 'already_decided',
+      ...(isNewGround && { reason: reason ?? null }),
+    });
+  }
+  if (event.type === 'tool_finished' && event.outcome !== 'done') {
+    const isGivenUp = ['expired', 'withdrawn', 'interrupted'].includes(event.outcome);
+    await updateCall(locked, event.toolUseId, { ending: event.outcome, ...(isGivenUp && { gate_closed: 'expired' }) });
+  }
+}

@@ -1,0 +1,40 @@
+import type { Case, CaseCounts, CasePage, Claim } from '../../contract/cases';
+import type { CaseQuery } from '../../contract/http-routes';
+import type { ClientOptions } from './options';
+import { request } from './request';
+
+/** The queue as the caller works it. Their own conversations are not in it. */
+export class Desk {
+  readonly #options: ClientOptions;
+
+  constructor(options: ClientOptions) {
+    this.#options = options;
+  }
+
+  cases(query: CaseQuery = {}): Promise<CasePage> {
+    return request(this.#options, 'GET /cases', { query });
+  }
+
+  counts(query: { agent?: string } = {}): Promise<CaseCounts> {
+    return request(this.#options, 'GET /cases/counts', { query });
+  }
+
+  case(id: string): Promise<Case> {
+    return request(this.#options, 'GET /cases/:id', { params: { id } });
+  }
+
+  /** Tells colleagues who works on a case, and stops none of them. Gives the claim that holds, which may be another's. */
+  async claim(id: string, body: { force?: boolean } = {}): Promise<Claim> {
+    return (await request(this.#options, 'POST /cases/:id/claim', { params: { id }, body, answeredBy: 'claim' })).claim;
+  }
+
+  /** Gives up one's own claim. */
+  async release(id: string): Promise<void> {
+    await request(this.#options, 'POST /cases/:id/release', { params: { id } });
+  }
+
+  /** Notes that the events up to `offset` have been seen. */
+  async markRead(id: string, offset: number): Promise<void> {
+    await request(this.#options, 'POST /cases/:id/read', { params: { id }, body: { offset } });
+  }
+}

@@ -1,0 +1,26 @@
+import { stringify } from 'csv-stringify/sync';
+import type { Report, ReportQuery } from '../../contract/report';
+
+const COLUMNS = ['figure', 'tool', 'day', 'value', 'since', 'until', 'agent', 'tenant'];
+
+/** A row for each figure, by its path in the report. No name in it can act as a spreadsheet's formula. */
+export function reportAsCsv(report: Report, filter: ReportQuery & { tenant?: string | null }): string {
+  const { days, approvals, ...rest } = report;
+  const { byTool, ...ofAllTools } = approvals;
+  const rows = [
+    ...figuresIn({ ...rest, approvals: ofAllTools }),
+    ...byTool.flatMap(({ tool, ...own }) => figuresIn({ approvals: own }).map((row) => ({ ...row, tool }))),
+    ...days.flatMap(({ day, ...own }) => figuresIn(own).map((row) => ({ ...row, day }))),
+  ];
+  return stringify(
+    rows.map((row) => ({ ...row, ...filter })),
+    { header: true, columns: COLUMNS, escape_formulas: true, record_delimiter: 'windows', quoted_match: /[\r\n;\t]/ },
+  );
+}
+
+/** One that has no value, such as the average of no ratings, has no row. */
+function figuresIn(figures: object, path: string[] = []): { figure: string; value: number }[] {
+  return Object.entries(figures).flatMap(([name, value]: [string, number | object | null]) =>
+    typeof value === 'number' ? { figure: [...path, name].join('.'), value } : figuresIn(value ?? {}, [...path, name]),
+  );
+}

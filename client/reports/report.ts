@@ -1,0 +1,131 @@
+import { noSuchAgent } from '../../contract/agent-names';
+import { SCORES } from '../../contract/endings';
+import { REQUEST_RESULTS, type ApprovalFigures, type Day, type Report } from '../../contract/report';
+import { listAgents } from '../../store/agents';
+import { hasTallies, sumTallies, type NeedGroup, type TallyGroup } from '../../store/reports/sum-tallies';
+import type { Store } from '../../store/store';
+import { InvalidInputError } from '../errors';
+import * as schemas from '../input-schemas';
+import { parseInput } from '../parse-input';
+
+export interface ReportFilter {
+  /** Only the conversations that began at this time or later. A date as text begins at midnight in UTC. */
+  since?: Date | string;
+  /** Only those that began before it. */
+  until?: Date | string;
+  agent?: string;
+  /** Null stands for the conversations that have none. */
+  tenant?: string | null;
+}
+
+const REFUSAL = 'There is no report: ';
+
+export async function readReport(store: Store, given: ReportFilter): Promise<Report> {
+  const filter = parseInput(schemas.reportFilter, given, REFUSAL);
+  if (filter.agent !== undefined && !(await hasTallies(store.db, filter.agent))) {
+    const known = await listAgents(store.db);
+    // One tenant is not told of the others' agents.
+    const problem = filter.tenant === undefined ? noSuchAgent(filter.agent, known) : 'No agent has that name.';
+    if (!known.includes(filter.agent)) throw new InvalidInputError(REFUSAL + problem);
+  }
+  await store.updateTallies();
+  const { tallies, needs } = await sumTallies(store.db, filter);
+
+  const ending = (name: TallyGroup['ending']) => count(tallies, ({ ending }) => ending === name);
+  const handoffs = needs.filter(({ kind }) => kind === 'handoff');
+  const cause = (name: string) => count(handoffs, ({ detail }) => detail === name);
+  const approvals = needs.filter(({ kind }) => kind === 'approval');
+  const { usd, ...headline } = headlineOf(tallies);
+  return {
+    ...headline,
+    unresolved: ending('unresolved'),
+    abandoned: ending('abandoned'),
+    cancelled: ending('cancelled'),
+    open: ending('open'),
+    empty: count(tallies, ({ is_empty }) => is_empty),
+    handoffs: {
+      total: count(handoffs),
+      agent: cause('agent'),
+      budget: cause('budget'),
+      check: cause('check'),
+      staff: cause('staff'),
+    },
+    approvals: {
+      ...approvalFigures(approvals),
+      byTool: groupsBy(approvals, 'tool').map(([tool, own]) => ({ tool, ...approvalFigures(own) })),
+    },
+    unknownOutcomes: count(needs, ({ kind }) => kind === 'unknown_outcome'),
+    ratings: ratingsOf(tallies),
+    ...useOf(tallies),
+    usd,
+    unpriced: count(tallies, ({ is_unpriced }) => is_unpriced),
+    days: groupsBy(tallies, 'day').map(([day, own]) => ({ day, ...headlineOf(own) })),
+  };
+}
+
+function headlineOf(tallies: TallyGroup[]): Omit<Day, 'day'> {
+  const resolved = tallies.filter(({ ending }) => ending === 'resolved');
+  return {
+    conversations: count(tallies),
+    resolved: count(resolved),
+    resolvedWithoutStaff: count(resolved, ({ is_unaided }) => is_unaided),
+    usd: sum(tallies, ({ nano_usd }) => nano_usd) / 1e9,
+  };
+}
+
+function approvalFigures(requests: NeedGroup[]): ApprovalFigures {
+  const results = REQUEST_RESULTS.map((result) => [result, count(requests, ({ detail }) => detail === result)]);
+  const decided = requests.filter(({ seconds }) => seconds >= 0).sort((a, b) => a.seconds - b.seconds);
+  return {
+    requested: count(requests),
+    ...(Object.fromEntries(results) as Pick<ApprovalFigures, (typeof REQUEST_RESULTS)[number]>),
+    edited: count(requests, ({ is_edited }) => is_edited),
+    secondsToDecide: decided.length > 0 ? { median: percentile(decided, 0.5), p90: percentile(decided, 0.9) } : null,
+  };
+}
+
+/** Between two times it takes the longer. */
+function percentile(sorted: NeedGroup[], share: number): number {
+  let before = Math.floor(count(sorted) * share);
+  return sorted.find((group) => (before -= group.count) < 0)?.seconds ?? 0;
+}
+
+function ratingsOf(tallies: TallyGroup[]): Report['ratings'] {
+  const rated = count(tallies, ({ score }) => score);
+  const byScore = SCORES.map((one) => [one, count(tallies, ({ score }) => score === one)]);
+  return {
+    count: rated,
+    average: rated > 0 ? sum(tallies, (group) => group.score * group.count) / rated : null,
+    byScore: Object.fromEntries(byScore) as Report['ratings']['byScore'],
+  };
+}
+
+function useOf(tallies: TallyGroup[]) {
+  const inputTokens = sum(tallies, ({ input_tokens }) => input_tokens);
+  const outputTokens = sum(tallies, ({ output_tokens }) => output_tokens);
+  const cacheWriteTokens = sum(tallies, ({ cache_write_tokens }) => cache_write_tokens);
+  return {
+    rounds: sum(tallies, ({ rounds }) => rounds),
+    tokens: inputTokens + outputTokens + cacheWriteTokens,
+    inputTokens,
+    outputTokens,
+    cacheWriteTokens,
+    cacheReadTokens: sum(tallies, ({ cache_read_tokens }) => cache_read_tokens),
+    webSearches: sum(tallies, ({ web_searches }) => web_searches),
+  };
+}
+
+function sum<Group>(groups: Group[], valueOf: (group: Group) => number): number {
+  return groups.reduce((total, group) => total + valueOf(group), 0);
+}
+
+function count<Group extends { count: number }>(groups: Group[], isCounted: (group: Group) => unknown = () => true) {
+  return sum(groups, (group) => (isCounted(group) ? group.count : 0));
+}
+
+/** In the order of their keys. */
+function groupsBy<Key extends string, Row extends Record<Key, string>>(rows: Row[], key: Key): [string, Row[]][] {
+  const groups = new Map<string, Row[]>(rows.map((row) => [row[key], []]));
+  for (const row of rows) groups.get(row[key])?.push(row);
+  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1));
+}

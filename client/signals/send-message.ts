@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import type { AttachedFile } from '../../contract/files';
+import { parsePayload, type Payload } from '../../contract/signals';
+import { takesFiles } from '../../store/agents';
+import { readConversation } from '../../store/conversations/conversations';
+import type { Scope } from '../../store/schema';
+import { findSignal } from '../../store/ledger/signals';
+import type { Deployment } from '../deployment';
+import { ClosedError, InvalidInputError } from '../errors';
+import { keepFiles } from '../files/keep-files';
+import { notSent, prepareFiles, type FileInput } from '../files/prepare-files';
+import type { QueueLimit } from './queue-limit';
+import { sendSignal } from './send-signal';
+import { savedStatus } from '../status';
+
+interface Message {
+  id?: string;
+  text: string;
+  files: FileInput[];
+}
+
+/** Sends the customer's message, if the conversation can take one, and gives its id. A retry of one that it took succeeds. */
+export async function sendMessage(
+  deployment: Deployment,
+  limit: QueueLimit,
+  conversationId: string,
+  message: Message,
+): Promise<string> {
+  const { store } = deployment;
+  const scope = store.scope(conversationId);
+  const { id = randomUUID(), text } = message;
+  const hasFiles = message.files.length > 0;
+  payloadOf(id, text, hasFiles ? [STAND_IN] : []);
+
+  async function send(): Promise<void> {
+    const files = await prepareFiles(id, message.files);
+    const payload = payloadOf(id, text, files);
+    await sendSignal(deployment, conversationId, {
+      name: 'message',
+      payload,
+      mayBeRetry: id === message.id,
+      event: { type: 'message', ...payload },
+      beforeSending: hasFiles ? () => keepFiles(store, conversationId, id, files) : undefined,
+    });
+  }
+
+  try {
+    await requireTaken(scope, hasFiles);
+    await limit.admit(scope, send);
+  } catch (error) {
+    if (!(error instanceof InvalidInputError && (await findSignal(scope, 'message', id)))) throw error;
+    // Only to compare it with the message that has this id.
+    await send();
+  }
+  return id;
+}
+
+async function requireTaken(scope: Scope, hasFiles: boolean): Promise<void> {
+  const row = await readConversation(scope);
+  if (savedStatus(row).state === 'closed') {
+    throw new ClosedError(`Conversation ${scope.id} is closed. Start a new one.`);
+  }
+  if (hasFiles && !(await takesFiles(scope.db, row.agent))) {
+    throw notSent(`agent "${row.agent}" takes no files. It needs a worker that runs it with attachments: true`);
+  }
+}
+
+/** Lets the rest of a message be checked before its files have been read. */
+const STAND_IN: AttachedFile = { id: '-'.repeat(22), name: 'unread', mediaType: 'image/png', size: 1 };
+
+function payloadOf(id: string, text: string, attached: AttachedFile[]): Payload<'message'> {
+  const files = attached.map(({ id, name, mediaType, size }) => ({ id, name, mediaType, size }));
+  const parsed = parsePayload('message', { id, text, ...(files.length > 0 && { files }) });
+  if ('problem' in parsed) throw notSent(parsed.problem);
+  return parsed.payload;
+}

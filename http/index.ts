@@ -1,2 +1,0 @@
-export type { Caller } from './access';
-export { holdlineApi, type ApiOptions } from './api';

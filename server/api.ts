@@ -1,0 +1,95 @@
+import cors from '@fastify/cors';
+import rateLimiting from '@fastify/rate-limit';
+import swagger from '@fastify/swagger';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { Client } from '../client';
+import { isStaff, signedIn, type Caller } from './auth/access';
+import { addConversationRoutes } from './routes/conversation-routes';
+import { addDeskRoutes } from './routes/desk-routes';
+import { sendError } from './errors';
+import { LIMITS, rateLimit, type Limits } from './limits';
+import { messageRoutes } from './routes/message-routes';
+import { watchQuery } from './routes/own-parameters';
+import { route } from './routes/route';
+import * as schemas from './routes/schemas';
+import { addSignalRoutes } from './routes/signal-routes';
+import { nameRecorder } from './auth/staff-names';
+import { traceRequests } from './trace-requests';
+
+export interface ApiOptions {
+  client: Client;
+  /** Says who makes the request. Nothing means 401. */
+  authenticate: (request: FastifyRequest) => Caller | undefined | Promise<Caller | undefined>;
+  /** The origins whose pages may call the API. Default: none. */
+  origins?: string[];
+  /** The agents that callers are shown, and may start a conversation with. Default: all that workers serve. */
+  agents?: string[];
+  /** With false, callers are not kept to their `tenant`, and staff reach every conversation. */
+  tenants?: boolean;
+  limits?: Partial<Limits>;
+  /** Where Temporal UI shows the namespace, for links on the staff desk. */
+  temporalUiUrl?: string;
+}
+
+/** A Fastify plugin with Holdline's routes. It needs Temporal and the store, and not your agent module. */
+export async function holdlineApi(app: FastifyInstance, options: ApiOptions): Promise<void> {
+  const { client, authenticate, origins = [], temporalUiUrl } = options;
+  const limits = { ...LIMITS, ...options.limits };
+  const offeredAgents = async () => (await client.agents()).filter((name) => options.agents?.includes(name) ?? true);
+  const recordName = nameRecorder(client);
+  app.setErrorHandler(sendError);
+  app.addHook('onRoute', (added) => void (added.bodyLimit = limits.bodyBytes));
+  if (origins.length > 0)
+    await app.register(cors, { origin: origins, credentials: true, exposedHeaders: ['retry-after'] });
+  await app.register(swagger, {
+    decorator: 'holdlineOpenApi',
+    openapi: {
+      info: { title: 'Holdline', version: '1' },
+      components: { securitySchemes: { bearer: { type: 'http', scheme: 'bearer' } } },
+      security: [{ bearer: [] }],
+    },
+  });
+
+  const unlisted = { schema: { hide: true } };
+  app.get('/health', unlisted, () => ({ ok: true }));
+  app.get('/ready', unlisted, () => client.ping().then(() => ({ ok: true })));
+  app.get('/v1/openapi.json', unlisted, () => app.getDecorator<() => unknown>('holdlineOpenApi')());
+
+  await app.register(
+    async (v1) => {
+      await v1.register(rateLimiting, { global: false });
+      const limitWrites = rateLimit(v1, limits.writesPerMinute, 'minute', 'messages and other writes');
+      const limitMarks = rateLimit(v1, limits.marksPerMinute, 'minute', 'claims and read marks');
+      v1.decorateRequest('holdlineCaller', null);
+      const isMark = ({ routeOptions }: FastifyRequest) => routeOptions.url?.startsWith(`${v1.prefix}/cases/`);
+      // Pages poll and mark cases all day, and neither leads to a turn.
+      traceRequests(v1, (request) => request.method === 'POST' && !isMark(request));
+      v1.addHook('onRequest', async (request, reply) => {
+        reply.header('cache-control', 'no-store');
+        watchQuery(request);
+        const caller = signedIn(await authenticate(request), options);
+        request.setDecorator('holdlineCaller', caller);
+        if (request.method === 'POST') await (isMark(request) ? limitMarks : limitWrites)(request, reply);
+        await recordName(caller);
+      });
+
+      route(v1, 'GET /me', {
+        summary: 'Who the caller is, and which agents there are',
+        responses: { 200: schemas.me },
+        handle: async ({ caller }) => ({
+          id: caller.id,
+          roles: caller.roles,
+          tenant: caller.tenant ?? undefined,
+          name: caller.name,
+          agents: await offeredAgents(),
+          ...(isStaff(caller) && { temporalUiUrl }),
+        }),
+      });
+      addConversationRoutes(v1, client, limits, offeredAgents);
+      addSignalRoutes(v1, client);
+      addDeskRoutes(v1, client);
+      await v1.register(messageRoutes, { client, limits });
+    },
+    { prefix: '/v1' },
+  );
+}

@@ -1,0 +1,2 @@
+export type { Caller } from './auth/access';
+export { holdlineApi, type ApiOptions } from './api';

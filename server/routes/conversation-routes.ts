@@ -1,0 +1,107 @@
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import type { Client } from '../../client';
+import { access, isStaff } from '../auth/access';
+import { statusForCustomer } from '../customer-view';
+import { HttpError } from '../errors';
+import { EventStreams } from '../streams/event-stream';
+import { rateLimit, type Limits } from '../limits';
+import { route } from './route';
+import * as schemas from './schemas';
+import { staffName } from '../auth/staff-names';
+
+const offset = z
+  .string()
+  .regex(/^\d{1,9}$/, 'must be the id of an event')
+  .optional();
+
+export function addConversationRoutes(
+  app: FastifyInstance,
+  client: Client,
+  limits: Limits,
+  offeredAgents: () => Promise<string[]>,
+): void {
+  const limitStarts = rateLimit(app, limits.conversationsPerHour, 'hour', 'new conversations');
+  const streams = new EventStreams(limits.openStreams);
+  app.addHook('preClose', (done) => {
+    streams.closeAll();
+    done();
+  });
+
+  route(app, 'POST /conversations', {
+    summary: 'Start a conversation as the caller',
+    body: z.strictObject({ agent: z.string().max(128) }),
+    responses: { 201: schemas.created },
+    async handle({ caller, body: { agent }, request, reply }) {
+      const offered = await offeredAgents();
+      if (!offered.includes(agent)) {
+        throw new HttpError(
+          400,
+          `There is no agent named "${agent}". The agents are: ${offered.join(', ') || 'none yet'}.`,
+        );
+      }
+      await limitStarts(request, reply);
+      const { id } = await client.start({ agent, principal: caller.principal });
+      reply.code(201);
+      return { id };
+    },
+  });
+
+  route(app, 'GET /conversations', {
+    summary: "List conversations, newest first: the caller's own, or for staff everyone's",
+    query: schemas.listQuery({ ...schemas.page, only: z.enum(['mine', 'handed_off']).optional() }),
+    responses: { 200: schemas.pageOf(schemas.summary) },
+    async handle({ caller, query: { only, ...page } }) {
+      const whose = only === 'mine' || !isStaff(caller) ? { principalId: caller.id } : {};
+      const filter = { ...caller.tenantFilter, ...whose, handedOff: only === 'handed_off' };
+      const found = await client.conversations({ ...page, ...filter });
+      const items = found.map(({ handoff, ...own }) => (own.principalId === caller.id ? own : { ...own, handoff }));
+      return { items, next: found[page.limit - 1]?.id ?? null };
+    },
+  });
+
+  route(app, 'GET /conversations/:id', {
+    summary: 'The state of a conversation, and what waits in it',
+    responses: { 200: schemas.status },
+    async handle({ caller, params: { id } }) {
+      const { chat, status, as } = await access(client, caller, id);
+      if (as === 'staff') return { id, ...status, workflowId: chat.workflowId };
+      return { id, ...statusForCustomer(status), ...((await chat.takesFiles()) && { takesFiles: true as const }) };
+    },
+  });
+
+  route(app, 'GET /conversations/:id/events', {
+    summary: 'Follow the events of a conversation',
+    headers: z.looseObject({ 'last-event-id': offset }),
+    query: z.object({
+      after: offset,
+      follow: z.enum(['true', 'false']).optional().describe('With false, the stream ends at the newest event'),
+    }),
+    responses: { 200: z.string().describe('Server-sent events: each id is an offset, and each data an event as JSON') },
+    async handle({ caller, params, query, request, reply }) {
+      const after = Number(request.headers['last-event-id'] ?? query.after ?? 0);
+      const nameOf = (id: string) => staffName(client, caller, id);
+      const reader = await access(client, caller, params.id);
+      return streams.send(reply, caller.key, reader, after, { follow: query.follow !== 'false', nameOf });
+    },
+  });
+
+  route(app, 'POST /conversations/:id/interrupt', {
+    summary: 'Stop the turn under way',
+    responses: { 202: z.object({}) },
+    async handle({ caller, params, reply }) {
+      await (await access(client, caller, params.id)).chat.interrupt();
+      reply.code(202);
+      return {};
+    },
+  });
+
+  route(app, 'GET /conversations/:id/calls/:toolUseId/schema', {
+    summary: "The JSON Schema of a call's input, or null if its tool has none",
+    responses: { 200: z.object({ schema: z.looseObject({}).nullable() }) },
+    async handle({ caller, params }) {
+      const { chat } = await access(client, caller, params.id, 'staff');
+      return { schema: (await chat.inputSchema(params.toolUseId)) ?? null };
+    },
+  });
+}

@@ -1,0 +1,71 @@
+import { hash } from 'node:crypto';
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import type { Client } from '../../client';
+import { callSignalMethod } from '../../client/signals/call-signal-method';
+import { explain } from '../../client/signals/explain-verdict';
+import { CODES } from '../../contract/codes';
+import { pick } from '../../contract/pick';
+import { VERDICT_SIGNALS } from '../../contract/signal-definitions';
+import { schemaOf } from '../../contract/signal-fields';
+import { definitionOf, SIGNAL_METHODS, type SignalMethod } from '../../contract/signal-methods';
+import type { Field, VerdictSignalDefinition } from '../../contract/signal-types';
+import { access, backendAccess } from '../auth/access';
+import { route } from './route';
+import * as schemas from './schemas';
+
+/** Who acts, with which roles and on which call, comes from the token and the address, and never from the body. */
+const NOT_IN_BODY = ['by', 'roles', 'toolUseId'];
+const BODY_ID: Field = {
+  is: 'id',
+  hint: 'A retry with the same id counts once. Another body under that id is refused',
+};
+/** A body with one of these faults is refused at once. A value out of bounds gets the verdict `invalid_input`. */
+const SHAPE_FAULTS = ['unrecognized_keys', 'invalid_type', 'invalid_value'];
+
+export function addSignalRoutes(app: FastifyInstance, client: Client): void {
+  for (const method of SIGNAL_METHODS) addSignalRoute(app, client, method);
+}
+
+function addSignalRoute(app: FastifyInstance, client: Client, method: SignalMethod): void {
+  const signal = definitionOf(method);
+  const describedBody = bodySchemaOf(signal);
+  route(app, `POST /conversations/:id/${VERDICT_SIGNALS[method].route}`, {
+    summary: signal.summary,
+    describedBody,
+    body: z.looseObject({}).superRefine((body, context) => {
+      for (const { code, path, message } of z.safeParse(describedBody, body).error?.issues ?? []) {
+        if (SHAPE_FAULTS.includes(code)) context.addIssue({ code: 'custom', path, message });
+      }
+    }),
+    headers: schemas.idempotent,
+    responses: schemas.rulings,
+    async handle({ caller, params: { id, toolUseId }, body, request, reply }) {
+      const { chat } = await (signal.from === 'backend'
+        ? backendAccess(client, caller, id)
+        : access(client, caller, id, signal.from === 'customer_or_staff' ? undefined : signal.from));
+      // A key counts for one caller and one address only.
+      const key = request.headers['idempotency-key'];
+      const ruling = await callSignalMethod(chat, method, {
+        id: key ? hash('sha256', JSON.stringify([caller.id, toolUseId, key])) : undefined,
+        ...(signal.body ? { [signal.body]: body } : body),
+        ...pick({ by: caller.id, roles: caller.roles, toolUseId }, Object.keys(signal.fields)),
+      });
+      const { verdict } = ruling;
+      reply.code(CODES[verdict].status);
+      if (verdict === 'accepted' || verdict === 'queued') return { verdict };
+      const [item] = toolUseId ? await client.approvals({ conversationId: id, toolUseId }) : [];
+      return { verdict, error: explain(ruling, item), code: verdict };
+    },
+  });
+}
+
+function bodySchemaOf({ fields, body, hasIdInBody }: VerdictSignalDefinition): z.core.$ZodType {
+  if (body && fields[body]) return schemaOf(fields[body]);
+  const shape = Object.entries({ ...(hasIdInBody && { id: BODY_ID }), ...fields })
+    .filter(([name]) => !NOT_IN_BODY.includes(name))
+    .map(
+      ([name, field]) => [name, field.hint ? schemaOf(field).check(z.describe(field.hint)) : schemaOf(field)] as const,
+    );
+  return z.strictObject(Object.fromEntries(shape));
+}

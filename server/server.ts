@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import helmet from '@fastify/helmet';
+import files from '@fastify/static';
+import type { PayloadCodec } from '@temporalio/common';
+import fastify, { LogController, type FastifyBaseLogger, type FastifyInstance } from 'fastify';
+import type { Translations } from '../contract/words';
+import { holdlineApi, type ApiOptions } from './api';
+import type { Authentication } from './auth/authentication';
+import { codecRoutes } from './routes/codec-routes';
+import { drainOnClose } from './streams/drain';
+import { HttpError, sendError } from './errors';
+import { bearerOf } from './auth/jwt';
+import { refuseOtherIds } from './auth/other-ids';
+
+/** Sample people for the sign-in picker of `holdline dev`. */
+const DEV_CALLERS = [
+  { id: 'ada', name: 'Ada' },
+  { id: 'alan', name: 'Alan' },
+  { id: 'staff', name: 'Sam Sample', roles: ['staff'] },
+  { id: 'manager', name: 'Mia Sample', roles: ['staff', 'manager'] },
+];
+const LOOPBACK = ['127.0.0.1', 'localhost'];
+
+interface ServerOptions extends Omit<ApiOptions, 'authenticate'> {
+  /** `picker` lets anyone on this machine be anyone. */
+  authenticate: ApiOptions['authenticate'] | 'picker';
+  staffSignIn?: Authentication['staffSignIn'];
+  /** The site's own words for the customer's chat. */
+  words?: Translations;
+  logger: FastifyBaseLogger;
+  codec?: PayloadCodec;
+  /** Who may use the codec server. Default: `codec`. */
+  codecRole?: string;
+}
+
+/** The API with the web console. */
+export async function createServer({
+  authenticate,
+  staffSignIn,
+  words,
+  logger,
+  codec,
+  codecRole: role = 'codec',
+  ...options
+}: ServerOptions): Promise<FastifyInstance> {
+  const { origins = [] } = options;
+  const isDev = authenticate === 'picker';
+  const app = fastify({
+    loggerInstance: logger,
+    logController: new LogController({ disableRequestLogging: true }),
+    // Long enough for photos from a phone.
+    requestTimeout: 120_000,
+    routerOptions: { maxParamLength: 400 },
+  });
+  app.setErrorHandler(sendError);
+  drainOnClose(app);
+
+  const [none, self] = [["'none'"], ["'self'"]];
+  await app.register(helmet, {
+    frameguard: false,
+    hsts: false,
+    contentSecurityPolicy: {
+      useDefaults: false,
+      directives: {
+        ...{ defaultSrc: none, baseUri: none, formAction: none },
+        ...{ scriptSrc: self, styleSrc: self, connectSrc: self, imgSrc: [...self, 'blob:'] },
+        frameAncestors: origins.length > 0 ? origins : none,
+      },
+    },
+  });
+  // A page from elsewhere can reach loopback under its own name, by having that name resolve to it.
+  app.addHook('onRequest', ({ hostname }, _reply, done) =>
+    done(
+      isDev && !LOOPBACK.includes(hostname)
+        ? new HttpError(403, 'Open this page as 127.0.0.1 or localhost.')
+        : undefined,
+    ),
+  );
+
+  await app.register(files, { root: join(__dirname, 'web') });
+  // The one file that other sites load.
+  app.get('/embed.js', (_request, reply) =>
+    reply
+      .header('cross-origin-resource-policy', 'cross-origin')
+      .header('access-control-allow-origin', '*')
+      .sendFile('embed.js'),
+  );
+  app.get('/console.json', () => ({
+    picker: isDev ? DEV_CALLERS.map(({ id }) => id) : null,
+    origins,
+    words,
+    signInUrl: staffSignIn?.url,
+  }));
+  if (staffSignIn) await app.register(staffSignIn.routes, { prefix: '/auth' });
+  refuseOtherIds(app, options.client, staffSignIn?.hasSeparateAccounts ?? false);
+  await app.register(holdlineApi, {
+    ...options,
+    authenticate: isDev ? (request) => DEV_CALLERS.find(({ id }) => id === bearerOf(request)) : authenticate,
+  });
+  if (codec && !isDev) await app.register(codecRoutes, { ...options, codec, role, authenticate, prefix: '/codec' });
+  return app;
+}

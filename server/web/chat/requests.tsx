@@ -1,0 +1,52 @@
+import { useEffect } from 'preact/hooks';
+import { HoldlineError, type CustomerPending, type Ruling } from '../../../client/fetch';
+import { api } from '../api';
+import { useAction } from '../hooks';
+import { Feedback } from '../parts';
+import { say } from '../words';
+import { focusComposer } from './focus';
+import { RequestCard, type Answer } from './request-card';
+
+/** What waits in the conversation. A refusal is shown here, since its card may have gone. */
+export function Requests({ id, pending }: { id: string; pending: CustomerPending[] }) {
+  const action = useAction();
+  // A click that was meant for what stood here a moment ago must not answer what stands here now.
+  const subject = JSON.stringify(pending);
+
+  useEffect(() => {
+    addEventListener('sent', action.reset);
+    return () => removeEventListener('sent', action.reset);
+  }, []);
+
+  // A plain request counts as version 1, so that a card from before a deploy cannot confirm new terms.
+  function answer({ toolUseId, version = 1 }: CustomerPending, given: Answer): void {
+    const chat = api().conversation(id);
+    const send = () =>
+      given === 'withdraw' ? chat.withdraw({ toolUseId }) : chat.decide({ toolUseId, decision: given, version });
+    void action.run(() => send().then(rewordRuling, rewordLimit));
+    focusComposer();
+  }
+
+  return (
+    <>
+      {pending.map((item) => (
+        <RequestCard
+          key={item.toolUseId + item.kind}
+          item={item}
+          subject={subject}
+          isBusy={action.isBusy}
+          onAnswer={answer}
+        />
+      ))}
+      <Feedback error={action.error} />
+    </>
+  );
+}
+
+function rewordRuling({ verdict, problem }: Ruling): Ruling {
+  return { verdict, problem: problem && say(verdict === 'changed' ? 'changedMeanwhile' : 'settledMeanwhile') };
+}
+
+function rewordLimit(error: unknown): never {
+  throw error instanceof HoldlineError && error.status === 429 ? new Error(say('tooMany')) : error;
+}

@@ -1,0 +1,95 @@
+import type { ComponentChildren } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import type { ConversationEvent } from '../../../client';
+import { useWindowValue } from '../hooks';
+import { Feedback } from '../parts';
+import { say } from '../words';
+import { AttachButton, ChosenFiles } from './choose-files';
+import { filesOf, Outbox, type OutboxName, type Unsent } from './outbox';
+
+interface Props {
+  outboxName: OutboxName;
+  label: string;
+  takesFiles?: boolean;
+  /** The box then stays only while it has text, which would otherwise be lost. */
+  isClosed: boolean;
+  /** The conversation so far. A message can arrive there before the answer to its sending does. */
+  events: ConversationEvent[];
+  children?: ComponentChildren;
+}
+
+export function Composer({ outboxName, label, takesFiles, isClosed, events, children }: Props) {
+  const box = useRef<HTMLTextAreaElement>(null);
+  const outbox = new Outbox(outboxName);
+  useWindowValue('outbox', () => ({}));
+  const { draft, unsent, delay, refusal, isQueued } = outbox.read();
+  const files = filesOf(draft);
+  const onTheirWay = unsent.filter((message) => !events.some((event) => isEventOf(message, event)));
+  const offset = events.at(-1)?.offset ?? 0;
+
+  useEffect(() => {
+    if (isQueued) outbox.change({ isQueued: false });
+  }, [offset]);
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    if (outbox.submit(offset)) dispatchEvent(new Event('sent'));
+    box.current?.focus();
+  }
+
+  if (isClosed && !draft.text && onTheirWay.length === 0) return null;
+  return (
+    <form class="composer" onSubmit={submit}>
+      {onTheirWay.length > 0 && <UnsentMessages messages={onTheirWay} isDelayed={Boolean(delay)} />}
+      <Feedback error={refusal ?? (onTheirWay.length > 0 ? delay : undefined)} queued={isQueued} />
+      <ChosenFiles
+        files={files}
+        onChange={(rest) => {
+          outbox.choose(rest);
+          box.current?.focus();
+        }}
+      />
+      <div class="actions">
+        {takesFiles && <AttachButton onChoose={(more) => outbox.choose([...files, ...more])} />}
+        <textarea
+          ref={box}
+          aria-label={label}
+          placeholder={label}
+          dir={draft.text ? 'auto' : undefined}
+          rows={1}
+          value={draft.text}
+          onInput={({ currentTarget }) => outbox.write(currentTarget.value)}
+          onPaste={({ clipboardData }) => {
+            // Copied text may come with a picture of itself.
+            const pasted = clipboardData?.types.includes('text/plain') ? [] : Array.from(clipboardData?.files ?? []);
+            if (takesFiles && pasted.length > 0) outbox.choose([...files, ...pasted]);
+          }}
+          onKeyDown={(event) => {
+            if (event.key === 'Enter' && !event.shiftKey && !event.isComposing) submit(event);
+          }}
+        />
+        {children}
+        <button class="primary">{say('send')}</button>
+      </div>
+    </form>
+  );
+}
+
+/** The server gives staff's messages ids of its own. */
+function isEventOf({ key, text, after }: Unsent, event: ConversationEvent): boolean {
+  if (event.type === 'message') return event.id === key;
+  return event.type === 'staff_message' && event.offset > after && event.text === text;
+}
+
+function UnsentMessages({ messages, isDelayed }: { messages: Unsent[]; isDelayed: boolean }) {
+  return (
+    <div class="unsent" role="status" tabIndex={0}>
+      <span class="speaker">{say(isDelayed ? 'notSentYet' : 'sending')}</span>
+      {messages.map((message) => (
+        <p key={message.key} dir="auto">
+          {[...filesOf(message).map(({ name }) => name), message.text].join('\n').trim()}
+        </p>
+      ))}
+    </div>
+  );
+}

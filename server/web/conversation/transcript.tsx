@@ -1,0 +1,85 @@
+import type { ComponentChildren } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import type { ConversationEvent } from '../../../client';
+import type { Status } from '../api';
+import { timelineOf } from '../timeline';
+import type { Item, NameOf } from '../timeline/items';
+import { say } from '../words';
+import { Entry } from './entry';
+
+const NEAR_THE_END_PX = 80;
+
+interface Props {
+  events: ConversationEvent[];
+  /** No event says that a call has all its approvals. */
+  status: Pick<Status, 'id' | 'approved'>;
+  viewer: 'customer' | 'staff';
+  /** For staff, whose events have ids where a customer's have names. */
+  nameOf?: NameOf;
+  children?: ComponentChildren;
+}
+
+export function Transcript({ events, status, viewer, nameOf = String, children }: Props) {
+  const { log, onScroll } = useFollowing();
+  const items = useMemo(() => [...timelineOf(events, viewer, nameOf)], [events, nameOf]);
+  const withApproval = (key: string, item: Item): Item =>
+    item.kind === 'call' && item.progress === 'waiting' && status.approved.some(({ toolUseId }) => toolUseId === key)
+      ? { ...item, progress: 'approved' }
+      : item;
+
+  return (
+    <div
+      ref={log}
+      class={`transcript for-${viewer}`}
+      role="log"
+      aria-label={say('conversation')}
+      tabIndex={0}
+      onScroll={onScroll}
+    >
+      {items.map(([key, item]) => (
+        <Entry key={key} conversationId={status.id} viewer={viewer} item={withApproval(key, item)} />
+      ))}
+      {children}
+    </div>
+  );
+}
+
+/** Keeps the end in view, unless the reader has scrolled up and sent nothing since. */
+function useFollowing() {
+  const log = useRef<HTMLDivElement>(null);
+  const place = useRef({ isAtEnd: true, top: 0 });
+
+  function follow(): void {
+    if (!log.current || !place.current.isAtEnd) return;
+    log.current.scrollTop = log.current.scrollHeight;
+    place.current.top = log.current.scrollTop;
+  }
+
+  function goToEnd(): void {
+    place.current.isAtEnd = true;
+    follow();
+  }
+
+  function onScroll({
+    currentTarget: { scrollHeight, scrollTop, clientHeight },
+  }: {
+    currentTarget: HTMLElement;
+  }): void {
+    const { isAtEnd, top } = place.current;
+    // The end also moves away when the composer grows, which is not the reader's doing.
+    const isNear = scrollHeight - scrollTop - clientHeight < NEAR_THE_END_PX;
+    place.current = { isAtEnd: isNear || (isAtEnd && scrollTop >= top), top: scrollTop };
+  }
+
+  useLayoutEffect(follow);
+  useEffect(() => {
+    const resizing = new ResizeObserver(follow);
+    if (log.current) resizing.observe(log.current);
+    addEventListener('sent', goToEnd);
+    return () => {
+      resizing.disconnect();
+      removeEventListener('sent', goToEnd);
+    };
+  }, []);
+  return { log, onScroll };
+}

@@ -1,0 +1,88 @@
+import type { Case, InboxItem } from '../../../../client';
+import { inWords } from '../../format';
+import { HANDOFF_CAUSES } from '../../timeline/staff-lines';
+import { fromNow, lengthOf, until } from '../time';
+
+/** How long a customer waits for a person before the row is marked, unless the agent's reminder comes sooner. */
+const LONG_WAIT_MS = 15 * 60_000;
+const SOON_MS = 60 * 60_000;
+
+const DOUBTS = { unknown_outcome: 'Did this happen?', late_finish: 'This finished after it was settled' };
+const ANSWERS = {
+  approve: 'Approval',
+  reject: 'Rejection',
+  withdraw: 'Withdrawal',
+  happened: 'Answer',
+  did_not_happen: 'Answer',
+};
+
+interface Fact {
+  text: string;
+  tone?: 'calm' | 'warning' | 'urgent';
+}
+
+/** One thing that waits in a case. */
+export interface Line {
+  title?: string;
+  facts: Fact[];
+}
+
+export interface Reader {
+  roles: string[];
+  nameOf: (id: string) => string;
+}
+
+type Handoff = NonNullable<Case['handoff']>;
+type Request = Extract<InboxItem, { kind: 'approval' }>;
+
+/** A customer's own words could pass for the summary of a request. */
+export const quoted = (words?: string) => words && `“${words}”`;
+
+export function lineOfHandoff(handoff: Handoff, { preview, pending, waitingSince }: Case, { nameOf }: Reader): Line {
+  const { cause, reason, by, since, remindAt } = handoff;
+  const facts: Fact[] = [{ text: inWords(HANDOFF_CAUSES[cause]) }];
+  if (by) facts.push({ text: `With ${nameOf(by)}` });
+  if (!by) facts.push(waitFact('Nobody has come', since, remindAt));
+  else if (waitingSince && pending.length === 0) facts.push(waitFact('Unanswered', waitingSince));
+  return { title: reason ?? quoted(preview), facts };
+}
+
+function waitFact(what: string, since: string, remindAt?: string): Fact {
+  const waited = -until(since);
+  const isLong = waited >= LONG_WAIT_MS || (remindAt !== undefined && until(remindAt) <= 0);
+  return { text: `${what} for ${lengthOf(waited)}`, tone: isLong ? 'urgent' : undefined };
+}
+
+export function lineOfItem(item: InboxItem, reader: Reader): Line {
+  const saved = (item.queued ?? []).map(({ answer, by }): Fact => ({
+    text: `${ANSWERS[answer]} by ${reader.nameOf(by)} is saved, not yet in effect`,
+    tone: 'calm',
+  }));
+  if (item.kind === 'approval') return { title: item.summary, facts: [...saved, ...factsOfRequest(item, reader)] };
+  return { title: inWords(item.tool), facts: [...saved, { text: DOUBTS[item.kind], tone: 'warning' }] };
+}
+
+function factsOfRequest(request: Request, reader: Reader): Fact[] {
+  const { step = 1, steps = [], change, expiresAt } = request;
+  const { count = 1, approvedBy = [] } = steps[step - 1] ?? {};
+  const approvers = approvedBy.length > 0 ? ` (${approvedBy.map(reader.nameOf).join(', ')})` : '';
+  const facts: (Fact | false)[] = [
+    change === 'escalated' && { text: 'Escalated', tone: 'warning' },
+    change === 'terms_changed' && { text: 'Terms changed', tone: 'warning' },
+    change === 'edited' && { text: 'Edited' },
+    whoDecides(request, reader),
+    steps.length > 1 && { text: `Step ${step} of ${steps.length}` },
+    count > 1 && { text: `${approvedBy.length} of ${count} approvals${approvers}` },
+    {
+      text: `${until(expiresAt) > 0 ? 'Expires' : 'Expired'} ${fromNow(expiresAt)}`,
+      tone: until(expiresAt) < SOON_MS ? 'urgent' : undefined,
+    },
+  ];
+  return facts.filter((fact) => fact !== false);
+}
+
+function whoDecides({ from, role = 'staff' }: Request, { roles }: Reader): Fact | false {
+  if (from === 'customer') return { text: 'Waits for the customer' };
+  if (!roles.includes(role)) return { text: `Needs the role ${role}, which you lack`, tone: 'warning' };
+  return role !== 'staff' && { text: `Needs the role ${role}`, tone: 'calm' };
+}

@@ -1,0 +1,103 @@
+import { useState } from 'preact/hooks';
+import type { ConversationEvent } from '../../../../client';
+import { inWords } from '../../format';
+import { Terms, Values } from '../../values';
+import { useCase, useDraft, useSend } from '../case/context';
+import { Differences } from '../form/differences';
+import { differences } from '../form/edit';
+import { When } from '../time';
+import { Card } from './card';
+import { Change, type Draft } from './changes';
+import { DecisionForm, type Decision } from './decision-form';
+import { eventsOf, finalInput, type Approval } from './history';
+import { Queued, Result } from './result';
+import { Steps } from './steps';
+import { isAnsweredInQueue, obstacleFor, questionOf } from './who-can-answer';
+
+interface Props {
+  item: Approval;
+  /** Whether it still waits. If not, `item` is how it was last seen. */
+  isOpen: boolean;
+  /** How many requests the customer has open elsewhere. Undefined until that is known. */
+  elsewhere: number | undefined;
+}
+
+export function ApprovalCard({ item, isOpen, elsewhere }: Props) {
+  const { me, events } = useCase();
+  const { send, ...sending } = useSend();
+  const [draft, setDraft] = useDraft<Draft>(`approvals/${item.toolUseId}`);
+  // The status comes a moment after the verdict.
+  const [accepted, setAccepted] = useState<{ subject: string; input: unknown }>();
+  const subject = questionOf(item) + JSON.stringify([item.role, item.steps]);
+
+  async function decide(decision: Decision): Promise<void> {
+    const { verdict } = await send('decide', { ...decision, toolUseId: item.toolUseId, version: item.version ?? 1 });
+    if (verdict !== 'accepted') return;
+    setAccepted({ subject, input: decision.input });
+    setDraft(undefined);
+  }
+
+  const mine = accepted?.subject === subject ? accepted : undefined;
+  const isAnswered = mine !== undefined || (!sending.isBusy && isAnsweredInQueue(item, me));
+  const obstacle = obstacleFor(item, me);
+  const stands = !isOpen || isAnswered ? 'settled' : obstacle ? 'waiting' : 'mine';
+  const queuedEdit = item.queued?.findLast(({ input }) => input)?.input;
+  const input = mine?.input ?? (isOpen ? (queuedEdit ?? item.input) : finalInput(events, item));
+  // The summary was written for the input that was shown, and may name its amount.
+  const isSummaryTrue = stands === 'mine' || differences(item.input, input).length === 0;
+
+  return (
+    <Card label="Decision" stands={stands}>
+      <h2 dir="auto">{isSummaryTrue ? item.summary : inWords(item.tool)}</h2>
+      {stands !== 'settled' && (
+        <>
+          <p class="muted">
+            Asked <When at={item.since} /> · expires <When at={item.expiresAt} />
+            {item.role && item.role !== 'staff' && ` · needs ${item.role}`}
+          </p>
+          <Steps item={item} />
+        </>
+      )}
+      {isSummaryTrue && <Terms terms={item.terms} />}
+      {stands === 'mine' ? (
+        <DecisionForm
+          {...{ item, draft, setDraft, elsewhere, subject }}
+          isBusy={sending.isBusy}
+          error={sending.isBusy ? undefined : (sending.error ?? refusalOf(item, events, me.id))}
+          onDecide={(decision) => void decide(decision)}
+        />
+      ) : (
+        <>
+          <Values of={input} />
+          <Differences
+            title="Changed from what the assistant asked"
+            before={item.originalInput ?? item.input}
+            after={input}
+          />
+        </>
+      )}
+      {stands === 'waiting' && <Change item={item} />}
+      <div class="result" role="status">
+        {isOpen ? !sending.isBusy && <Queued item={item} /> : <Result item={item} sending={sending} />}
+        {isOpen && mine && <p>Your answer was accepted.</p>}
+        {stands === 'waiting' && sending.verdict && sending.error && <p class="error">{sending.error}</p>}
+        {stands === 'waiting' && <p class="warning">{obstacle}</p>}
+      </div>
+      {stands === 'waiting' && (
+        <div class="actions">
+          <button disabled>Approve</button>
+          <button disabled>Reject</button>
+        </div>
+      )}
+    </Card>
+  );
+}
+
+/** An answer that was saved with no worker gets its verdict later, and perhaps after a reload. */
+function refusalOf(item: Approval, events: ConversationEvent[], me: string): string | undefined {
+  const last = eventsOf(events, item.toolUseId)
+    .filter((event) => event.type === 'decision')
+    .findLast(({ by }) => by === me);
+  if (!last || last.verdict === 'accepted' || (last.version ?? 1) !== (item.version ?? 1)) return undefined;
+  return `Your last answer was not accepted. ${last.problem ?? ''}`;
+}

@@ -1,0 +1,69 @@
+import type { ConversationEvent, InboxItem } from '../../../../client';
+import type { Status } from '../../api';
+
+export type Approval = Extract<InboxItem, { kind: 'approval' }>;
+export type Doubt = Exclude<InboxItem, Approval>;
+export type Answer = Extract<ConversationEvent, { type: 'decision' | 'resolution' }>;
+
+export const eventsOf = (events: ConversationEvent[], toolUseId: string) =>
+  events.filter((event) => 'toolUseId' in event && event.toolUseId === toolUseId);
+
+/** How a call ended, after any correction. */
+export const outcomeOf = (events: ConversationEvent[], toolUseId: string) =>
+  eventsOf(events, toolUseId).findLast((event) => event.type === 'tool_finished')?.outcome;
+
+/** The accepted answers to this request. One call can be approved, settled, and then asked about as a late finish. */
+export function answersTo(events: ConversationEvent[], { kind, toolUseId }: InboxItem): Answer[] {
+  const history = eventsOf(events, toolUseId);
+  if (kind === 'approval') return standingDecisions(history);
+  const first = (type: string) => history.find((event) => event.type === type)?.offset ?? Infinity;
+  const lateFrom = Math.max(first('tool_finished'), first('late_finish'));
+  return history
+    .filter((event) => event.type === 'resolution')
+    .filter(
+      ({ verdict, offset }) =>
+        verdict === 'accepted' && (kind === 'late_finish' ? offset > lateFrom : offset < lateFrom),
+    );
+}
+
+/** An edit or new terms void approvals. The last asking lists those that still stood. */
+function standingDecisions(history: ConversationEvent[]): Answer[] {
+  const decisions = history
+    .filter((event) => event.type === 'decision')
+    .filter(({ verdict }) => verdict === 'accepted');
+  const asked = history.findLast((event) => event.type === 'approval_requested');
+  const earlier = decisions.filter(({ offset }) => offset < (asked?.offset ?? 0));
+  const approvers = asked?.steps?.flatMap(({ approvedBy }) => approvedBy) ?? [];
+  const standing = approvers.map((id) => earlier.findLast(({ by }) => by === id));
+  return decisions.filter((one) => !earlier.includes(one) || standing.includes(one));
+}
+
+/** What a call that no longer waits runs with: the last edit that was accepted, or else what was last shown. */
+export function finalInput(events: ConversationEvent[], item: InboxItem): unknown {
+  const edits = eventsOf(events, item.toolUseId).flatMap((event) =>
+    event.type === 'decision' && event.verdict === 'accepted' && event.decision === 'approve' && event.input
+      ? [event.input]
+      : [],
+  );
+  return edits.at(-1) ?? item.input;
+}
+
+/** The terms that this step had before its present ones, if they were others. */
+export function earlierTerms(events: ConversationEvent[], { toolUseId, step, terms }: Approval): unknown {
+  return eventsOf(events, toolUseId)
+    .filter((event) => event.type === 'approval_requested')
+    .findLast((asked) => asked.step === step && JSON.stringify(asked.terms) !== JSON.stringify(terms))?.terms;
+}
+
+/** The calls that are approved and have not ended, as they were last asked for. */
+export function approvedRequests(events: ConversationEvent[], status: Status): Approval[] {
+  const { id: conversationId, agent, principalId, approved } = status;
+  return approved.flatMap(({ toolUseId }) => {
+    const history = eventsOf(events, toolUseId);
+    const asked = history.findLast((event) => event.type === 'approval_requested');
+    if (!asked) return [];
+    const originalInput = history.find((event) => event.type === 'tool_called')?.input;
+    const place = { conversationId, agent, principalId, cursor: '' };
+    return { ...asked, ...place, kind: 'approval', since: asked.at, originalInput };
+  });
+}

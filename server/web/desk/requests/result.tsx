@@ -1,0 +1,79 @@
+import type { ConversationEvent, InboxItem } from '../../../../client';
+import type { Status } from '../../api';
+import type { Attempt } from '../../hooks';
+import { useCase } from '../case/context';
+import { When } from '../time';
+import { answersTo, outcomeOf, type Answer } from './history';
+
+const ANSWERS = {
+  approve: 'approved this',
+  reject: 'rejected this',
+  withdraw: 'withdrew this',
+  happened: 'said that it happened',
+  did_not_happen: 'said that it did not happen',
+};
+
+const OUTCOMES = {
+  done: 'It has been carried out.',
+  failed: 'It failed.',
+  repeated: 'It was not run, as it repeats an earlier request.',
+  rejected: 'It will not run.',
+  expired: 'It expired, and will not run.',
+  withdrawn: 'It was withdrawn, and will not run.',
+  interrupted: 'It was called off.',
+};
+
+function wordsFor(item: InboxItem, answer: keyof typeof ANSWERS, edit?: unknown): string {
+  if (item.kind === 'late_finish' && item.outcome !== 'failed') return 'checked this';
+  return `${ANSWERS[answer]}${answer === 'approve' && edit ? ' with changes' : ''}`;
+}
+
+/** Who answered a request that no longer waits, and what came of it. */
+export function Result({ item, sending }: { item: InboxItem; sending: Attempt }) {
+  const { events, status, who } = useCase();
+  const wordsOfEvent = (answer: Answer) =>
+    answer.type === 'decision'
+      ? wordsFor(item, answer.decision, answer.input)
+      : wordsFor(item, answer.happened ? 'happened' : 'did_not_happen');
+
+  return (
+    <>
+      {sending.error && sending.verdict && <p class="error">Your answer did not count.</p>}
+      {answersTo(events, item).map((answer) => (
+        <p key={answer.offset}>
+          <strong>
+            <bdi>{who(answer.by)}</bdi> {wordsOfEvent(answer)}
+          </strong>{' '}
+          <When at={answer.at} />
+          {'reason' in answer && <q dir="auto">{answer.reason}</q>}
+        </p>
+      ))}
+      <p>{progressOf(item, events, status)}</p>
+    </>
+  );
+}
+
+function progressOf({ toolUseId }: InboxItem, events: ConversationEvent[], status: Status): string {
+  const isIn = (calls: { toolUseId: string }[]) => calls.some((call) => call.toolUseId === toolUseId);
+  const outcome = outcomeOf(events, toolUseId);
+  if (outcome) return OUTCOMES[outcome];
+  if (isIn(status.pending)) return 'It was sent, and nobody knows yet whether it happened.';
+  if (isIn(status.jobs)) return 'It is under way.';
+  if (!isIn(status.approved)) return 'It no longer waits for an answer.';
+  return status.state === 'working'
+    ? 'It is approved, and has not finished yet.'
+    : 'It is approved, and queued: it runs once an earlier request in this conversation is settled.';
+}
+
+/** Answers that are saved, and that no worker has judged. */
+export function Queued({ item }: { item: InboxItem }) {
+  const { who } = useCase();
+  return (item.queued ?? []).map(({ answer, by }, index) => (
+    <p key={index}>
+      <strong>
+        <bdi>{who(by)}</bdi> {wordsFor(item, answer)}.
+      </strong>{' '}
+      Saved. It takes effect as soon as the service gets to it.
+    </p>
+  ));
+}

@@ -1,0 +1,132 @@
+import { createClient, HoldlineError, type Me } from '../../../client/fetch';
+import { emptyStorage, giveStorageTo, storage } from '../storage';
+import { namesSamePerson, renewalDelay } from './read-token';
+
+const RETRY_MS = 2_000;
+
+/** Where a token came from. */
+export interface TokenSource {
+  /** Whether the tab keeps the token, so that a reload stays signed in. */
+  isKept?: boolean;
+  /** Gets another token and gives it to `signIn`, if there is one to be had. */
+  renew?: () => Promise<void>;
+}
+
+/** One person's stay on the page, through any number of tokens. */
+export interface Visit {
+  key: number;
+  me: Me;
+  token: string;
+  source: TokenSource;
+  /** Aborts when they have gone, and their requests with it. */
+  left: AbortController;
+}
+
+export type Session =
+  | { state: 'signed_in'; visit: Visit }
+  | { state: 'waiting' | 'unreachable' | 'signed_out' | 'ended'; visit?: undefined };
+
+let session: Session = { state: 'waiting' };
+let lastPerson: string | undefined;
+/** Counts sign-ins and sign-outs, so that a slow one cannot undo a later one. */
+let latest = 0;
+let renewing: Promise<void> | undefined;
+let renewalTimer: number | undefined;
+
+export const currentSession = () => session;
+
+function become(next: Session): void {
+  if (next.visit !== session.visit) {
+    session.visit?.left.abort();
+    clearTimeout(renewalTimer);
+  }
+  session = next;
+  dispatchEvent(new Event('session'));
+}
+
+/** Nothing is sent with a token until the server has said whose it is. */
+export async function signIn(token: string, source: TokenSource): Promise<void> {
+  const turn = ++latest;
+  if (!session.visit || !namesSamePerson(token, session.visit)) become({ state: 'waiting' });
+  keep(token, source);
+  for (;;) {
+    const me = await whoHas(token);
+    if (turn !== latest) return;
+    if (me === 'nobody') return endSession();
+    if (me !== 'unreachable') return admit({ key: turn, me, token, source });
+    // A token that the page cannot read may be of another tenant.
+    if (!session.visit || session.visit.me.tenant) become({ state: 'unreachable' });
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}
+
+/** Forgets the person and all that they kept here. */
+export function signOut(): void {
+  latest++;
+  emptyStorage();
+  if (lastPerson) forgetAddress();
+  become({ state: 'signed_out' });
+}
+
+/** Hides the person, and drops a sign-in that is under way. What the tab keeps for its next page stays. */
+export function putAside(state: 'waiting' | 'signed_out' | 'ended'): void {
+  latest++;
+  become({ state });
+}
+
+/** Stops waiting for a first token. One may still come. */
+export function stopWaiting(): void {
+  if (latest === 0) become({ state: 'signed_out' });
+}
+
+/** Says whether the same person now has another token than the one that the server refused. */
+export async function replaceToken(visit: Visit, refused: string): Promise<boolean> {
+  const isStuck = () => visit === session.visit && visit.token === refused;
+  if (isStuck()) await renew(visit);
+  if (isStuck()) endSession();
+  return visit === session.visit;
+}
+
+/** Their drafts stay, unseen, in case the same person signs in again. */
+function endSession(): void {
+  storage.removeItem('token');
+  become({ state: 'ended' });
+}
+
+function admit({ key, ...given }: Omit<Visit, 'left'>): void {
+  const person = JSON.stringify([given.me.tenant, given.me.id]);
+  const staying = person === lastPerson ? session.visit : undefined;
+  if (lastPerson && person !== lastPerson) forgetAddress();
+  lastPerson = person;
+  const visit = staying ? Object.assign(staying, given) : { key, ...given, left: new AbortController() };
+  giveStorageTo(person);
+  keep(visit.token, visit.source);
+  become({ state: 'signed_in', visit });
+
+  clearTimeout(renewalTimer);
+  const delay = renewalDelay(visit.token);
+  if (delay) renewalTimer = window.setTimeout(() => void renew(visit).catch(() => undefined), delay);
+}
+
+async function renew({ source }: Visit): Promise<void> {
+  await (renewing ??= source.renew?.().finally(() => (renewing = undefined)));
+}
+
+function keep(token: string, { isKept }: TokenSource): void {
+  if (isKept) storage.setItem('token', token);
+  else storage.removeItem('token');
+}
+
+/** The fragment may name a conversation. */
+function forgetAddress(): void {
+  history.replaceState(null, '', location.pathname + location.search);
+}
+
+async function whoHas(token: string): Promise<Me | 'nobody' | 'unreachable'> {
+  if (!/^[!-~]+$/.test(token)) return 'nobody';
+  try {
+    return await createClient({ url: '.', token, retries: 0 }).me();
+  } catch (error) {
+    return error instanceof HoldlineError && [401, 403, 431].includes(error.status) ? 'nobody' : 'unreachable';
+  }
+}

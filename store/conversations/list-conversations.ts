@@ -1,0 +1,67 @@
+import { sql } from 'kysely';
+import type { ConversationRow, Db, Scope } from '../schema';
+import { ofTenant } from './tenants';
+
+export interface ConversationFilter {
+  /** Only this tenant's. With null, only those that have none. */
+  tenant?: string | null;
+  id?: string;
+  agent?: string;
+  principalId?: string;
+  /** Only those that staff have been asked for, or have taken. */
+  handedOff?: boolean;
+  /** The id of the last conversation on the page before, even if it has been erased since. */
+  after?: string;
+  limit?: number;
+}
+
+export type ListedRow = ConversationRow & { active_at: string | null };
+
+/** A place in the list of conversations. */
+type Place = Pick<ConversationRow, 'id' | 'created_at'>;
+
+/**
+ * Where the conversation is, or was. Another tenant's or principal's has no place, or this would tell that it exists.
+ * Of a tombstone that does not say, the time of erasure repeats some but skips none.
+ */
+export async function placeOf({ db, id }: Scope, filter: ConversationFilter): Promise<Place | undefined> {
+  const { tenant, principalId } = filter;
+  const [row] = await listConversations(db, { id, tenant, principalId });
+  if (row) return row;
+  const erased = await db
+    .selectFrom('holdline_erasures')
+    .selectAll()
+    .where('id', '=', id)
+    .where(ofTenant('holdline_erasures', tenant))
+    .executeTakeFirst();
+  return erased && { id, created_at: erased.created_at ?? erased.at };
+}
+
+/** Newest first. */
+export function listConversations(
+  db: Db,
+  filter: Omit<ConversationFilter, 'after'>,
+  after?: Place,
+): Promise<ListedRow[]> {
+  const { tenant, id, agent, principalId, handedOff, limit = 50 } = filter;
+  let query = db
+    .selectFrom('holdline_conversations as conversation')
+    .selectAll()
+    .select((outer) =>
+      outer
+        .selectFrom('holdline_cases')
+        .select('active_at')
+        .whereRef('conversation_id', '=', 'conversation.id')
+        .as('active_at'),
+    )
+    .where(ofTenant('conversation', tenant, { byIndex: principalId === undefined && !handedOff }))
+    .orderBy('created_at', 'desc')
+    .orderBy('id', 'desc')
+    .limit(limit);
+  if (id !== undefined) query = query.where('id', '=', id);
+  if (agent !== undefined) query = query.where('agent', '=', agent);
+  if (principalId !== undefined) query = query.where('principal_id', '=', principalId);
+  if (handedOff) query = query.where('handoff_since', 'is not', null);
+  if (after) query = query.where(sql<boolean>`(created_at, id) < (${after.created_at}, ${after.id})`);
+  return query.execute();
+}

@@ -1,0 +1,93 @@
+import { sql } from 'kysely';
+import type { ConversationEvent, EventBody } from '../../contract/events';
+import type { Db } from '../schema';
+import { ofTenant, type TenantFilter } from '../conversations/tenants';
+
+/** A notification that has run out of attempts. */
+export interface Undelivered {
+  /** As the hook gets it. */
+  id: string;
+  conversationId: string;
+  agent: string;
+  /** The name of the hook that failed. */
+  member: string;
+  attempts: number;
+  /** Of the last attempt. */
+  error: string;
+  givenUpAt: string;
+  event: ConversationEvent;
+}
+
+export interface UndeliveredFilter {
+  id?: string;
+  conversationId?: string;
+  agent?: string;
+  member?: string;
+  tenant?: TenantFilter;
+}
+
+export const notificationIdOf = (conversationId: string, offset: number) => `${conversationId}:${offset}`;
+
+function undelivered(db: Db, { id, conversationId, agent, member, tenant }: UndeliveredFilter) {
+  let query = db
+    .selectFrom('holdline_deliveries as delivery')
+    .innerJoin('holdline_conversations as conversation', 'conversation.id', 'delivery.conversation_id')
+    .where('given_up_at', 'is not', null)
+    .where(ofTenant('conversation', tenant));
+  if (id !== undefined) {
+    const [owner = '', offset] = id.split(':');
+    query = query.where('conversation.id', '=', owner).where('delivery.position', '=', Number(offset));
+  }
+  if (conversationId !== undefined) query = query.where('conversation.id', '=', conversationId);
+  if (agent !== undefined) query = query.where('agent', '=', agent);
+  return member === undefined ? query : query.where('member', '=', member);
+}
+
+export async function listUndelivered(db: Db, filter: UndeliveredFilter & { limit?: number }): Promise<Undelivered[]> {
+  const query = undelivered(db, filter)
+    .innerJoin('holdline_events as event', (join) =>
+      join.onRef('event.conversation_id', '=', 'conversation.id').onRef('event.position', '=', 'delivery.position'),
+    )
+    .select(['conversation.id as conversationId', 'agent', 'member', 'attempts', 'error', 'given_up_at as givenUpAt'])
+    .select(['event.position as offset', 'event.at', 'event.json'])
+    .$narrowType<{ error: string; givenUpAt: string }>()
+    .orderBy('event.at')
+    .orderBy('event.position')
+    .orderBy('member');
+  const rows = await (filter.limit === undefined ? query : query.limit(filter.limit)).execute();
+  return rows.map(({ offset, at, json, ...rest }) => ({
+    id: notificationIdOf(rest.conversationId, offset),
+    ...rest,
+    event: { offset, at, ...(JSON.parse(json) as EventBody) },
+  }));
+}
+
+export async function countUndelivered(db: Db): Promise<{ agent: string; member: string; count: number }[]> {
+  const rows = await undelivered(db, {})
+    .select(({ fn }) => ['agent', 'member', fn.countAll().as('count')])
+    .groupBy(['agent', 'member'])
+    .execute();
+  return rows.map((row) => ({ ...row, count: Number(row.count) }));
+}
+
+/** Gives them all their attempts again. A worker's dispatcher takes them from there. */
+export async function resendUndelivered(db: Db, filter: UndeliveredFilter): Promise<number> {
+  const now = new Date().toISOString();
+  const { numUpdatedRows } = await db
+    .updateTable('holdline_deliveries')
+    .set({ since: now, check_at: now, attempts: 0, error: null, given_up_at: null })
+    .where(isChosen(db, filter))
+    .executeTakeFirstOrThrow();
+  return Number(numUpdatedRows);
+}
+
+export async function dismissUndelivered(db: Db, filter: UndeliveredFilter): Promise<number> {
+  const query = db.deleteFrom('holdline_deliveries').where(isChosen(db, filter));
+  return Number((await query.executeTakeFirstOrThrow()).numDeletedRows);
+}
+
+/** `given_up_at` is asked for again, since PostgreSQL repeats only that part for a row that another has just changed. */
+function isChosen(db: Db, filter: UndeliveredFilter) {
+  const chosen = undelivered(db, filter).select(['delivery.conversation_id', 'delivery.position', 'delivery.member']);
+  return sql<boolean>`given_up_at is not null and (conversation_id, "position", member) in ${chosen}`;
+}

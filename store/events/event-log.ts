@@ -1,0 +1,67 @@
+import type { ConversationEvent, EventBody } from '../../contract/events';
+import { updateCaseForEvent } from '../cases/update-case';
+import type { Locked, Scope } from '../schema';
+
+/** The events that Claude reads are kept under `type:id`, which is how the workflow refers to them. */
+function keyForClaude(event: EventBody): string | undefined {
+  if (event.type === 'reply_stopped') return `${event.type}:${event.replyId}`;
+  if (event.type === 'job_started') return `${event.type}:${event.toolUseId}`;
+  const isRead = ['message', 'staff_message', 'handback', 'news', 'follow_up_set'].includes(event.type);
+  return isRead && 'id' in event ? `${event.type}:${event.id}` : undefined;
+}
+
+/** Appends an event, unless one with the same key is there. Returns whether it did.  */
+export async function appendEvent(locked: Locked, event: EventBody, key?: string): Promise<boolean> {
+  const { db, id, row } = locked;
+  const { type, ...fields } = event;
+  const at = new Date().toISOString();
+  const added = await db
+    .insertInto('holdline_events')
+    .values({
+      conversation_id: id,
+      position: row.last_offset + 1,
+      key: keyForClaude(event) ?? key,
+      at,
+      // Queries for events of a type look for it at the start.
+      json: JSON.stringify({ type, ...fields }),
+    })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning('position')
+    .executeTakeFirst();
+  if (!added) return false;
+  row.last_offset = added.position;
+  await updateCaseForEvent(locked, { ...event, offset: added.position, at });
+  if (row.dispatched_offset !== null) row.needs_dispatch = 1;
+  return true;
+}
+
+export async function readEvents({ db, id }: Scope, after: number, limit: number): Promise<ConversationEvent[]> {
+  const rows = await db
+    .selectFrom('holdline_events')
+    .select(['position', 'at', 'json'])
+    .where('conversation_id', '=', id)
+    .where('position', '>', after)
+    .orderBy('position')
+    .limit(limit)
+    .execute();
+  return rows.map(({ position, at, json }) => ({ offset: position, at, ...(JSON.parse(json) as EventBody) }));
+}
+
+/** The events with the given keys, in the order asked for. */
+export async function readMessages({ db, id }: Scope, keys: string[]): Promise<EventBody[]> {
+  if (keys.length === 0) return [];
+  const rows = await db
+    .selectFrom('holdline_events')
+    .select(['key', 'json'])
+    .where('conversation_id', '=', id)
+    .where('key', 'in', keys)
+    .execute();
+  return keys.flatMap((key) => rows.filter((row) => row.key === key).map((row) => JSON.parse(row.json) as EventBody));
+}
+
+/** Tells readers to drop the reply that was streaming, if any. */
+export async function discardStreamingReply(locked: Locked): Promise<void> {
+  const replyId = locked.row.streaming_reply;
+  locked.row.streaming_reply = null;
+  if (replyId) await appendEvent(locked, { type: 'reply_discarded', replyId });
+}

@@ -1,0 +1,91 @@
+import type { CallRow, Locked, Scope } from '../schema';
+
+export interface ToolUse {
+  id: string;
+  name: string;
+  input: unknown;
+  toolset_name?: string | null;
+}
+
+export function toolUseOf(call: Pick<CallRow, 'block'>): ToolUse {
+  return JSON.parse(call.block) as ToolUse;
+}
+
+export function recordOf({ started_at, outcome }: CallRow) {
+  return { hasStarted: started_at !== null, outcome };
+}
+
+/** A call that is already there moves to this entry and keeps its record: a write never runs again under its id. */
+export async function addCall({ db, id }: Locked, entryId: string, block: ToolUse): Promise<void> {
+  await db
+    .insertInto('holdline_calls')
+    .values({ conversation_id: id, tool_use_id: block.id, entry_id: entryId, block: JSON.stringify(block) })
+    .onConflict((conflict) => conflict.columns(['conversation_id', 'tool_use_id']).doUpdateSet({ entry_id: entryId }))
+    .execute();
+}
+
+function calls({ db, id }: Scope) {
+  return db.selectFrom('holdline_calls').selectAll().where('conversation_id', '=', id);
+}
+
+export function listCalls(scope: Scope): Promise<CallRow[]> {
+  return calls(scope).execute();
+}
+
+export function findCall(scope: Scope, toolUseId: string): Promise<CallRow | undefined> {
+  return calls(scope).where('tool_use_id', '=', toolUseId).executeTakeFirst();
+}
+
+export function readCall(scope: Scope, toolUseId: string): Promise<CallRow> {
+  return calls(scope).where('tool_use_id', '=', toolUseId).executeTakeFirstOrThrow();
+}
+
+/** The write with this tool and input that started last, on any branch. */
+export function lastStarted(scope: Scope, fingerprint: string): Promise<CallRow | undefined> {
+  return calls(scope)
+    .where('fingerprint', 'is not', null)
+    .where((call) => call('fingerprint', '=', fingerprint).or('asked_fingerprint', '=', fingerprint))
+    .orderBy('started_at', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+}
+
+/** This call's id, and the ids of those whose record it has taken over. */
+export async function idsOfWrite(scope: Scope, { tool_use_id, fingerprint, settled_at }: CallRow): Promise<string[]> {
+  if (!fingerprint || !settled_at) return [tool_use_id];
+  const same = await calls(scope).where('fingerprint', '=', fingerprint).where('settled_at', '=', settled_at).execute();
+  return same.map((call) => call.tool_use_id);
+}
+
+/** The writes that have started and have no outcome, less those whose record a later call has taken over. */
+export async function unsettledWrites(scope: Scope): Promise<CallRow[]> {
+  const unsettled = await calls(scope).where('started_at', 'is not', null).where('outcome', 'is', null).execute();
+  const newest = [];
+  for (const write of unsettled) {
+    const last = write.fingerprint ? await lastStarted(scope, write.fingerprint) : write;
+    if (last?.tool_use_id === write.tool_use_id) newest.push(write);
+  }
+  return newest;
+}
+
+export async function updateCall({ db, id }: Locked, toolUseId: string, changes: Partial<CallRow>): Promise<void> {
+  await db
+    .updateTable('holdline_calls')
+    .set(changes)
+    .where('conversation_id', '=', id)
+    .where('tool_use_id', '=', toolUseId)
+    .execute();
+}
+
+/** Marks the calls as looked at, and gives those that had not been. */
+export async function markReviewed({ db, id }: Scope, toolUseIds: string[]): Promise<string[]> {
+  const fresh = await db
+    .updateTable('holdline_calls')
+    .set({ reviewed_at: new Date().toISOString() })
+    .where('conversation_id', '=', id)
+    .where('tool_use_id', 'in', toolUseIds)
+    .where('reviewed_at', 'is', null)
+    .returning('tool_use_id')
+    .execute();
+  return fresh.map(({ tool_use_id }) => tool_use_id);
+}

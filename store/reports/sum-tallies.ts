@@ -1,0 +1,55 @@
+import { sql, type RawBuilder } from 'kysely';
+import type { ReportQuery } from '../../contract/report';
+import type { Db, Need, Tally } from '../schema';
+import { ofTenant, type TenantFilter } from '../conversations/tenants';
+
+export type TallyFilter = ReportQuery & { tenant?: TenantFilter };
+
+/** The sums over a day's conversations that are alike in all else. */
+export type TallyGroup = Tally & { day: string; is_unpriced: 0 | 1; count: number };
+export type NeedGroup = Need & { count: number };
+
+export const IS_UNPRICED = sql<boolean>`(nano_usd = 0 and input_tokens + output_tokens > 0)`;
+
+const SUMMED = [
+  'rounds',
+  'input_tokens',
+  'output_tokens',
+  'cache_write_tokens',
+  'cache_read_tokens',
+  'web_searches',
+  'nano_usd',
+] satisfies (keyof Tally)[];
+
+/** PostgreSQL's driver gives a larger integer as text. */
+const asNumber = (value: RawBuilder<unknown>) => sql`cast(${value} as double precision)`;
+
+export async function sumTallies(db: Db, filter: TallyFilter): Promise<{ tallies: TallyGroup[]; needs: NeedGroup[] }> {
+  const sums = SUMMED.map((column) => sql`${asNumber(sql`sum(${sql.id(column)})`)} as ${sql.id(column)}`);
+  const count = asNumber(sql`count(*)`);
+  const [tallies, needs] = await Promise.all([
+    sql<TallyGroup>`
+      select substr(started_at, 1, 10) as day, ending, is_empty, is_unaided, score,
+        cast(${IS_UNPRICED} as integer) as is_unpriced, ${count} as count, ${sql.join(sums)}
+      from holdline_tallies where ${matches(filter)}
+      group by 1, 2, 3, 4, 5, 6 order by 1`.execute(db),
+    sql<NeedGroup>`
+      select kind, tool, detail, is_edited, seconds, ${count} as count
+      from holdline_needs join holdline_tallies on number = tally where ${matches(filter)}
+      group by 1, 2, 3, 4, 5`.execute(db),
+  ]);
+  return { tallies: tallies.rows, needs: needs.rows };
+}
+
+export function matches({ since, until, agent, tenant }: TallyFilter): RawBuilder<boolean> {
+  const conditions = [ofTenant('holdline_tallies', tenant)];
+  if (since !== undefined) conditions.push(sql`started_at >= ${since}`);
+  if (until !== undefined) conditions.push(sql`started_at < ${until}`);
+  if (agent !== undefined) conditions.push(sql`holdline_tallies.agent = ${agent}`);
+  return sql`${sql.join(conditions, sql` and `)}`;
+}
+
+export async function hasTallies(db: Db, agent: string): Promise<boolean> {
+  const first = db.selectFrom('holdline_tallies').select('number').where('agent', '=', agent).limit(1);
+  return (await first.executeTakeFirst()) !== undefined;
+}

@@ -1,0 +1,75 @@
+import { setTimeout } from 'node:timers/promises';
+import { png } from '../support/sample-files';
+import { apiFor } from './api';
+
+/** Starts a conversation over HTTP, and gives what its customer, staff and the shop's systems can do in it. */
+export async function openConversation(customer: string, agent: string, { urls, backend }) {
+  const { call, follow } = apiFor(customer, urls);
+  const path = `/conversations/${(await call('customer', '/conversations', { agent })).id}`;
+  const { workflowId } = await call('staff', path);
+  const { events, seen, close } = follow(path);
+  /** The messages, as Claude must read them. */
+  const sent = [];
+  /** The news that was accepted or refused, and whether it was then cancelled. */
+  const news = [];
+
+  async function post(body: object, wordsRead: string) {
+    const answer = await call('customer', `${path}/messages`, body, `${sent.length}`);
+    if (answer.code !== 202) throw new Error(`A message got ${JSON.stringify(answer)}.`);
+    sent.push(`${customer} ${wordsRead}`);
+  }
+
+  const say = (words: string, wordsRead = words) => post({ text: `${customer} ${words}` }, wordsRead);
+
+  async function sendPhoto() {
+    const { name, data } = await png();
+    const form = new FormData();
+    form.append('text', `${customer} sends a photo`);
+    form.append('files', new File([data], name));
+    await post(form, 'sends a photo');
+  }
+
+  /** Asks again while no worker has answered. */
+  async function verdictOn(who: Parameters<typeof call>[0], route: string, body: object, key = route) {
+    for (;;) {
+      const answer = await call(who, `${path}/${route}`, body, key);
+      if (answer.code !== 202) return answer;
+    }
+  }
+
+  async function inform(id: string, more = {}) {
+    const text = `${customer} has the news ${id}.`;
+    const answer = await verdictOn('backend', 'news', { id, text, ...more }, id);
+    news.push({ id, text, ...more, isAccepted: answer.code === 200 });
+    return answer;
+  }
+
+  async function untilState(wanted: string, meanwhile = undefined) {
+    for (; ; await setTimeout(1_000)) {
+      const status = await call('staff', path);
+      if (status.state === wanted) return seen(({ offset }) => offset === status.offset);
+      await meanwhile?.(status);
+    }
+  }
+
+  /** Staff look in the backend. */
+  async function resolveDoubt({ pending }) {
+    const doubt = pending.find(({ kind }) => kind === 'unknown_outcome');
+    const happened = backend.timesPaid(customer) > 0;
+    if (doubt && (happened || Date.parse(doubt.settledAt) < Date.now()))
+      await call('staff', `${path}/resolutions/${doubt.toolUseId}`, { happened });
+  }
+
+  return {
+    ...{ workflowId, events, news, seen, say, sendPhoto, verdictOn, inform, untilState, resolveDoubt },
+    decide: (toolUseId: string, decision: string, key: string) =>
+      call('staff', `${path}/approvals/${toolUseId}`, { decision }, key),
+    end: () => (close(), { sent, news, events }),
+  };
+}
+
+/** Ends the run if a step that it builds on is refused. */
+export async function accepted(request: Promise<{ code: number }>): Promise<void> {
+  const answer = await request;
+  if (answer.code !== 200) throw new Error(`A signal got ${JSON.stringify(answer)}.`);
+}

@@ -1,0 +1,46 @@
+import { later } from 'holdline';
+import { reply, toolUse } from 'holdline/testing';
+import { ofType, refundTool, resultsIn, useTemporal } from '../../support/harness';
+import { useProcesses } from '../../support/processes';
+
+const temporal = useTemporal({ skipTime: false });
+const shell = useProcesses();
+const ACCEPTED = { code: 0, stdout: 'Accepted.\n' };
+
+test('an operator takes a refund from the message to the rating with commands alone', async () => {
+  const worker = await shell.pointAt(temporal.server);
+  const refund = refundTool({ approval: { from: 'staff', role: 'manager' }, run: () => later({ expiresAfter: '1d' }) });
+  const replies = [reply(toolUse('refund', { order: '1042' }, 'a')), reply('Paid.')];
+  const t = await temporal.start({ tools: [refund] }, replies, { worker });
+  const { id } = t.chat;
+
+  expect(await shell.run(['send', id, 'Refund', '--id', 'm1'])).toMatchObject({ code: 0, stdout: 'm1\n' });
+  await t.chat.settled();
+  expect(await shell.run(['approve', 'a', '--by', 'sam', '--if-version', '1'])).toMatchObject(ACCEPTED);
+  await t.chat.settled();
+  expect(await shell.run(['complete', id, 'a', '--result', '{}', '--unknown'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('exactly one of result, error and unknown'),
+  });
+  expect(await shell.run(['complete', id, 'a', '--result', '{"paid":12}'])).toMatchObject(ACCEPTED);
+  await t.chat.settled();
+  expect(await shell.run(['inform', id, 'It has arrived.', '--wake', 'no'])).toMatchObject(ACCEPTED);
+  expect(await shell.run(['update-principal', id, '{"tier":"gold"}'])).toMatchObject(ACCEPTED);
+  expect(await shell.run(['close', id, '--outcome', 'resolved', '--by', 'sam'])).toMatchObject(ACCEPTED);
+  expect(await shell.run(['rate', id, '4', '--comment', 'Quick'])).toMatchObject(ACCEPTED);
+
+  const { events } = await t.chat.export();
+  expect(t.requests).toHaveLength(2);
+  expect(JSON.stringify(resultsIn(t.requests[1]))).toMatch(/paid\\":12/);
+  expect(ofType(events, 'news')).toMatchObject([{ text: 'It has arrived.' }]);
+  expect(ofType(events, 'principal_updated')).toMatchObject([{ attributes: { tier: 'gold' } }]);
+  expect(ofType(events, 'closed')).toMatchObject([{ outcome: 'resolved', by: 'sam' }]);
+  expect(ofType(events, 'rated')).toMatchObject([{ score: 4, comment: 'Quick' }]);
+}, 120_000);
+
+test('a choice that is not offered is refused, and is not taken for "no"', async () => {
+  expect(await shell.run(['resolve', 'a', '--happened', 'true'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Allowed choices are yes, no'),
+  });
+});

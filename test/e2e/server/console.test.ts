@@ -1,0 +1,117 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { join } from 'node:path';
+import { reply, toolUse } from 'holdline/testing';
+import { Shop } from '../../../examples/bookstore/shop';
+import { browserTest, screenshot, useBrowser } from '../../support/browser';
+import { click, PHONE, sees, serveConsole, write } from '../../support/console';
+import { latch, refundTool, useTemporal } from '../../support/harness';
+import { DEV_ON_FREE_PORTS, useProcesses } from '../../support/processes';
+
+const open = useBrowser();
+const temporal = useTemporal({ skipTime: false });
+const shell = useProcesses();
+const serve = async () => (await serveConsole(temporal, shell, open)).windows;
+
+browserTest(
+  'Ada is answered while her refund waits, and sees it lowered and paid once after a worker is killed',
+  async () => {
+    const windows = await serve();
+    const startWorker = () =>
+      shell.start(['worker', join(__dirname, '../../../dist/examples/bookstore/agent.js')], /Worker ready/);
+    const worker = await startWorker();
+    const [ada, desk] = await windows();
+
+    await write(ada, 'The cover of order 1042 is torn. Please refund 400 TRY');
+    await sees(ada, 'A colleague is reviewing this');
+    await write(ada, 'Any news?');
+    await sees(ada, 'still waiting');
+
+    await desk.getByRole('link', { name: /Refund 400 TRY of order 1042/ }).click();
+    await desk.getByLabel('Amount').fill('240');
+    await desk.getByLabel('Reason').fill('Half, as the book can still be read');
+    await desk.getByText('Awaiting approval').waitFor();
+    await screenshot(desk, 'desk');
+    await worker.end('SIGKILL');
+    await startWorker();
+    await click(desk, 'Approve with changes');
+
+    await sees(ada, '240 TRY of order 1042 has been refunded');
+    await desk.getByText('Nothing is waiting.').waitFor();
+    expect(new Shop(join(shell.folder, '.holdline/bookstore.db')).refunds()).toMatchObject([{ amount_try: 240 }]);
+  },
+  120_000,
+);
+
+browserTest(
+  'text stays text, a reload loses nothing, and staff settle a doubt, take over and hand back',
+  async () => {
+    const windows = await serve();
+    const hostile =
+      '**Bold** <img src=x onerror=alert(1)> ![pixel](https://pixel.invalid/p.png) [click](javascript:alert(1))';
+    const citations = [
+      { type: 'web_search_result_location', url: 'https://en.wikipedia.org/wiki/Dune', title: 'Dune' },
+    ];
+    const refund = refundTool({
+      effect: 'at-most-once',
+      approval: { from: 'customer' },
+      run: () => Promise.reject(new Error('lost')),
+    });
+    await temporal.start(
+      { tools: [refund] },
+      [
+        reply({ type: 'text', text: hostile, citations }, toolUse('refund', { order: '1' })),
+        { ...reply('It went'), hold: latch().opened },
+      ],
+      { worker: { databaseUrl: shell.env.HOLDLINE_DATABASE_URL, taskQueue: shell.env.HOLDLINE_TASK_QUEUE } },
+    );
+    const [ada, desk] = await windows();
+
+    await write(ada, '<b>Refund</b>');
+    await sees(ada, 'Please confirm');
+    await ada.getByLabel('Write a message').fill('Half a thought');
+    await ada.reload();
+    await sees(ada, '<b>Refund</b>');
+    await click(ada, 'Confirm');
+    expect(await ada.getByLabel('Write a message').inputValue()).toBe('Half a thought');
+    expect(await ada.getByRole('log').locator('strong, cite a, img, b, [href^=javascript]').allTextContents()).toEqual([
+      'Bold',
+      'Dune',
+    ]);
+
+    await desk.setViewportSize(PHONE);
+    await desk.getByRole('link', { name: /Did this happen/ }).click();
+    await sees(desk, 'unknown');
+
+    await click(desk, 'It happened');
+    await sees(ada, 'It went');
+    await click(ada, 'Stop');
+    await sees(ada, 'Stopped');
+    await write(desk, 'Sam here.');
+    await sees(ada, 'Sam here.');
+    await click(desk, 'Hand back');
+    await sees(ada, 'Handed back');
+  },
+  120_000,
+);
+
+browserTest(
+  'in development a picker signs in, on loopback names only',
+  async () => {
+    const { output } = await shell.start(DEV_ON_FREE_PORTS, /no terminal/);
+    const [, url] = /Web console +(\S+)/.exec(output);
+    const alan = await open(url);
+
+    await click(alan, 'Alan');
+    await write(alan, 'Cancel order 1043');
+    await click(alan, 'Decline');
+    await sees(alan, 'The request was rejected');
+
+    const [response] = await once(
+      get(`${url}/v1/me`, { headers: { host: 'other.example', authorization: 'Bearer staff' } }),
+      'response',
+    );
+    expect(response.resume().statusCode).toBe(403);
+  },
+  120_000,
+);

@@ -1,0 +1,209 @@
+import { randomUUID } from 'node:crypto';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Client, Connection } from '@temporalio/client';
+import { reply, startTest, toolUse } from 'holdline/testing';
+import { doubtAfterRestore } from '../../../worker/after-restore';
+import { startDevServer } from '../../../worker/dev-server';
+import { agentWith, eventually, ofType, refundTool, resultsIn, useTemporal, workflowOf } from '../../support/harness';
+import { resetPoint, useStores } from '../../support/recovery';
+
+const { start } = useTemporal({ skipTime: false });
+const newStore = useStores();
+const asks = (id) => toolUse('refund', { order: '1042' }, id);
+const LONG = { timeout: 30_000 };
+const IN_DOUBT = {
+  state: 'awaiting_resolution',
+  pending: [{ kind: 'unknown_outcome', toolUseId: 'a', tool: 'refund' }],
+};
+
+async function begin(fixtures, { refund = refundTool({ effect: 'at-most-once' }), ...agent } = {}) {
+  const store = await newStore();
+  const worker = { databaseUrl: store.databaseUrl, taskQueue: randomUUID(), payloadKeys: `k:${'A'.repeat(43)}=` };
+  const t = await start({ tools: [refund], ...agent }, fixtures, { worker });
+  const settings = { ...worker, temporal: { address: t.server.address } };
+  const runProcedure = (options = {}) => doubtAfterRestore({ agents: [], since: new Date(0), ...options }, settings);
+  return { t, store, refund, runProcedure };
+}
+
+/** The test kit's offsets do not go back with the store. */
+const noticesIn = async (t) => ofType(await t.events(), 'notice').map(({ kind }) => kind);
+const hasStatus = (t, name) => eventually(async () => (await workflowOf(t).describe()).status.name === name);
+const isListed = (t) =>
+  eventually(async () => (await t.server.temporal.workflow.count(`WorkflowId = "${t.chat.workflowId}"`)).count > 0);
+
+async function forget(t) {
+  const workflowExecution = { workflowId: t.chat.workflowId };
+  await t.server.temporal.workflowService.deleteWorkflowExecution({ namespace: 'default', workflowExecution });
+  await eventually(() =>
+    workflowOf(t)
+      .describe()
+      .then(
+        () => false,
+        () => true,
+      ),
+  );
+}
+
+test('a store from before a refund was asked for is noticed, and Claude cannot have it paid again', async () => {
+  const { t, store, refund } = await begin([reply('Hi.'), reply(asks('a')), reply('Refunded.'), reply(asks('b'))]);
+  await t.say('Hello');
+  const backup = await store.backUp();
+  await t.say('Refund 1042');
+  await t.decide('approve');
+
+  await store.restore(backup);
+  await t.chat.send('Refund 1042, please');
+
+  expect(await t.chat.settled()).toMatchObject({ pending: [{ kind: 'unknown_outcome', toolUseId: 'b' }] });
+  expect(await noticesIn(t)).toEqual(['lost', 'unknown', 'unknown']);
+  expect(refund.runs).toHaveLength(1);
+});
+
+test.each([
+  ['is open', {}],
+  ['has gone dormant', { idleTimeout: '1 second' }],
+])('a store in which a paid refund still waits does not pay it again, when the run %s', async (_how, agent) => {
+  const { t, store, refund } = await begin([reply(asks('a')), reply('Refunded.')], agent);
+  await t.say('Refund 1042');
+  const backup = await store.backUp();
+  await t.decide('approve');
+  if (agent.idleTimeout) await hasStatus(t, 'COMPLETED');
+
+  await store.restore(backup);
+  const { verdict } = await t.chat.decide({ toolUseId: 'a', decision: 'approve', by: 'sam', roles: ['staff'] }, LONG);
+
+  expect(verdict).not.toBe('accepted');
+  expect(await t.chat.settled()).toMatchObject(IN_DOUBT);
+  expect(await t.chat.resolve({ toolUseId: 'a', happened: true, by: 'sam' }, LONG)).toEqual({ verdict: 'accepted' });
+  expect(await noticesIn(t)).toEqual(['lost', 'unknown', 'done']);
+  expect(refund.runs).toHaveLength(1);
+});
+
+test('a write is not retried when the store forgets, while it runs, that it has started', async () => {
+  async function run() {
+    await store.restore(backup);
+    throw new Error('socket hang up');
+  }
+  const { t, store, refund } = await begin([reply(asks('a'))], { refund: refundTool({ effect: 'at-most-once', run }) });
+  await t.say('Refund 1042');
+  const backup = await store.backUp();
+
+  await workflowOf(t).signal('approval', { toolUseId: 'a', decision: 'approve', by: 'sam' });
+
+  await eventually(async () => (await noticesIn(t)).includes('unknown'));
+  expect(await t.chat.settled()).toMatchObject(IN_DOUBT);
+  expect(refund.runs).toHaveLength(1);
+});
+
+test('the restore procedure raises a forgotten write before anyone writes again, and only once', async () => {
+  const { t, store, runProcedure } = await begin([reply('Hi.'), reply(asks('a')), reply('Refunded.')]);
+  await t.say('Hello');
+  const backup = await store.backUp();
+  await t.say('Refund 1042');
+  await t.decide('approve');
+  await isListed(t);
+  expect(await runProcedure()).toEqual([]);
+
+  await store.restore(backup);
+
+  expect(await runProcedure()).toEqual([{ conversationId: t.chat.id, toolUseId: 'a', status: 'in_inbox' }]);
+  expect(await runProcedure()).toEqual([]);
+  expect(await t.chat.settled()).toMatchObject(IN_DOUBT);
+});
+
+test('the restore procedure names the writes of a conversation that the store has lost', async () => {
+  const { t, store, runProcedure } = await begin([reply(asks('a')), reply('Refunded.')]);
+  await t.say('Refund 1042');
+  await t.decide('approve');
+  await isListed(t);
+
+  await store.restore([]);
+
+  expect(await runProcedure()).toEqual([{ conversationId: t.chat.id, toolUseId: 'a', status: 'missing' }]);
+  await hasStatus(t, 'TERMINATED');
+});
+
+test('with no history to vouch for it, a write that was open in the backup is put in doubt', async () => {
+  const { t, store, refund, runProcedure } = await begin([reply(asks('a')), reply('Refunded.')]);
+  await t.say('Refund 1042');
+  const backup = await store.backUp();
+  await t.decide('approve');
+  await forget(t);
+  await store.restore(backup);
+
+  expect(await runProcedure()).toMatchObject([{ toolUseId: 'a', status: 'in_inbox' }]);
+
+  await eventually(async () => (await t.chat.status()).state === 'awaiting_resolution');
+  expect(await t.chat.settled()).toMatchObject(IN_DOUBT);
+  expect(refund.runs).toHaveLength(1);
+});
+
+test('when only the store was restored, a write that Temporal never sent goes on waiting', async () => {
+  const { t, store, runProcedure } = await begin([reply(asks('a'))]);
+  await t.say('Refund 1042');
+  await isListed(t);
+  await store.restore(await store.backUp());
+
+  expect(await runProcedure({ storeOnly: true })).toEqual([]);
+  expect((await t.chat.status()).state).toBe('awaiting_approval');
+});
+
+test('when Temporal has lost the run, the conversation goes on from the store', async () => {
+  const { t, refund } = await begin([reply(asks('a')), reply('Refunded.'), reply('Yes, it was.')]);
+  await t.say('Refund 1042');
+  await t.decide('approve');
+
+  await forget(t);
+
+  expect(await t.say('Was it paid?')).toMatchObject({ reply: 'Yes, it was.', pending: [] });
+  expect(resultsIn({ messages: t.requests[2].messages.slice(0, 3) })).toMatchObject([{ content: 'refund 1042' }]);
+  expect(refund.runs).toHaveLength(1);
+});
+
+test('a Temporal in which a paid refund still waits is noticed, and the conversation goes on from the store', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'holdline-backup-'));
+  let temporal = await startDevServer(join(folder, 'live'));
+  const { address } = temporal;
+  const connection = Connection.lazy({ address });
+  async function copyWhileStopped(from, to) {
+    await temporal.stop();
+    rmSync(join(folder, to), { recursive: true, force: true });
+    cpSync(join(folder, from), join(folder, to), { recursive: true });
+    temporal = await startDevServer(join(folder, 'live'), { grpc: Number(address.split(':')[1]) });
+    await eventually(() =>
+      t.client.ping().then(
+        () => true,
+        () => false,
+      ),
+    );
+  }
+  const refund = refundTool({ effect: 'at-most-once' });
+  const t = await startTest({
+    agent: agentWith({ tools: [refund] }),
+    fixtures: [reply(asks('a')), reply('Refunded.'), reply('You are welcome.'), reply('Yes, it was.')],
+    server: { address, temporal: new Client({ connection }) },
+    // The procedure stops the workers, so none remembers a later history than the one that is restored.
+    worker: { databaseUrl: (await newStore()).databaseUrl, maxCachedWorkflows: 0 },
+  });
+  try {
+    await t.say('Refund 1042');
+    await resetPoint(t);
+    await copyWhileStopped('live', 'backup');
+    await t.decide('approve');
+    await t.say('Thank you');
+
+    await copyWhileStopped('backup', 'live');
+
+    expect(await t.decide('approve', { toolUseId: 'a' })).toMatchObject({ verdict: 'already_decided', pending: [] });
+    expect((await t.say('Was it paid?')).reply).toBe('Yes, it was.');
+    expect(t.requests[3].messages).toHaveLength(7);
+    expect(refund.runs).toHaveLength(1);
+  } finally {
+    await t.stop();
+    await connection.close();
+    await temporal.stop();
+    rmSync(folder, { recursive: true });
+  }
+}, 120_000);

@@ -1,0 +1,296 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { connect, InvalidInputError, UnknownConversationError } from 'holdline/client';
+import { sql } from 'kysely';
+import { createConversation } from '../../../store/conversations/conversations';
+import { appendEvent } from '../../../store/events/event-log';
+import { replacePending } from '../../../store/ledger/pending';
+import { Store } from '../../../store/store';
+import { copyStore, savedReadings } from '../../released/support/store-file';
+import { newDatabase } from '../../support/databases';
+import { openAsRelease } from '../../support/deployments';
+import { eventually } from '../../support/harness';
+
+const KINDS = ['sqlite', ...(process.env.TEST_POSTGRES ? [process.env.TEST_PGBOUNCER ? 'pgbouncer' : 'postgres'] : [])];
+const idsOf = ({ items }) => items.map(({ id }) => id);
+const message = (text, id = text.slice(0, 20)) => ({ type: 'message', id, text });
+const request = (from, since) => ({ kind: 'approval', toolUseId: 'a', tool: 'refund', from, since, expiresAt: '2099' });
+
+describe.each(KINDS)('the queue on %s', (kind) => {
+  let folder, databaseUrl, store, client;
+  const opened = [];
+
+  beforeAll(async () => {
+    folder = mkdtempSync(join(tmpdir(), 'holdline-'));
+    databaseUrl = await newDatabase(folder, kind);
+    opened.push((store = await Store.open(databaseUrl)), (client = await connect({ databaseUrl })));
+  });
+  beforeEach(() => store.db.deleteFrom('holdline_conversations').execute());
+  afterAll(async () => {
+    for (const one of opened) await one.close();
+    rmSync(folder, { recursive: true });
+  });
+
+  const desk = (staffId = 'sam') => client.desk({ staffId });
+  const find = async (q) => idsOf(await desk().cases({ q })).sort();
+
+  /** Each event gets a millisecond of its own. */
+  async function happen(id, ...events) {
+    for (const event of events) {
+      await store.write(id, (locked) => appendEvent(locked, event));
+      const now = Date.now();
+      await eventually(() => Date.now() > now);
+    }
+  }
+  async function open(id, text, principal = { id: 'ada' }) {
+    await createConversation(store.db, id, 'support', principal);
+    await happen(id, message(text));
+  }
+  const wait = (id, ...items) => store.write(id, (locked) => replacePending(locked, items));
+  const handOff = (id, since) => store.write(id, async ({ row }) => void (row.handoff_since = since));
+
+  test('finds words in any script and case, ids and inputs, and takes no text for syntax', async () => {
+    await open('english', 'My "Blue" kettle\0 is 95% broken, O\'Brien said \ud800', { id: 'Ada.L@shop.example' });
+    await open('turkish', 'İADE istiyorum, ışık yanmıyor. Straße');
+    await open('arabic', 'أَيْنَ الطلب رقم ٤٥٦؟');
+    await open('chinese', '我想申请退款order77。カード 환불해주세요', { id: '***' });
+    await open('ada12345-6789', 'Hello, red/tan for 480.00 TRY', { id: 'alan' });
+    await happen(
+      'ada12345-6789',
+      { type: 'text_delta', replyId: 'r', text: 'discarded' },
+      { type: 'tool_called', toolUseId: 'toolu_01XyZ987', tool: 'refund', input: { lines: [{ order: 'A-1001' }] } },
+    );
+
+    const expected = {
+      english: ['blue KETTLE', '"blue"', 'kett', '95%', "o'brien", 'broken\0', 'ada.l@shop.example', 'shop.example'],
+      turkish: ['iade', 'İade', 'IŞIK', 'isik', 'STRASSE'],
+      arabic: ['اين', 'طلب', 'الطلب', '456'],
+      chinese: ['退款', '款', '申请退款', 'order77', 'ｶｰﾄﾞ', '환불', '***'],
+      'ada12345-6789': ['ada12345-6789', 'ada12345', 'toolu_01XyZ987', 'a-1001', '1001', 'alan hello', '480 red try'],
+    };
+    for (const [id, queries] of Object.entries(expected)) {
+      for (const q of queries) expect([q, await find(q)]).toEqual([q, [id]]);
+    }
+    const nothing = [
+      '%',
+      '*',
+      '"',
+      "'",
+      '\\',
+      '\0',
+      '\ud800',
+      '_',
+      'blue OR iade',
+      'blue | iade',
+      '退申',
+      'discarded',
+      '§',
+    ];
+    for (const q of [...nothing, 'x'.repeat(1_000), '退'.repeat(1_000)]) expect([q, await find(q)]).toEqual([q, []]);
+    expect(await find('ada')).toEqual(['arabic', 'english', 'turkish']);
+
+    await happen('english', { type: 'staff_message', id: 's', by: 'sam', text: 'A replacement is coming' });
+    expect(await find('replacement kettle')).toEqual(['english']);
+  });
+
+  test('finds by its index what is too far down the list to be read case by case', async () => {
+    await open('old', 'Kettle 退款');
+    const owner = { agent: 'support', principal_id: 'alan' };
+    const row = { ...owner, principal: '{}', created_at: '2099', last_offset: 0, revision: 0, asking_attempt: 0 };
+    const newer = Array.from({ length: 1_001 }, (_, index) => ({ ...row, id: `new${index}` }));
+    const cases = newer.map(({ id }) => ({ ...owner, conversation_id: id, active_at: '2099' }));
+    await store.db.insertInto('holdline_conversations').values(newer).execute();
+    await store.db.insertInto('holdline_cases').values(cases).execute();
+    await store.indexWords();
+
+    for (const q of ['kett', '"KETTLE" 退款', 'old']) expect([q, await find(q)]).toEqual([q, ['old']]);
+    expect(await find('kettle OR alan')).toEqual([]);
+  });
+
+  test('pages both ways, also when the rows at a cursor have gone', async () => {
+    for (const id of 'gfedcba') await open(id, 'Hi');
+    const page = (cursor = {}) => desk().cases({ limit: 3, ...cursor });
+    const first = await page();
+    const second = await page({ after: first.next });
+    const third = await page({ after: second.next });
+
+    expect([first, second, third].map((one) => idsOf(one).join(''))).toEqual(['abc', 'def', 'g']);
+    expect([first.previous, third.next]).toEqual([null, null]);
+    expect(await page({ before: second.previous })).toEqual(first);
+
+    await store.db.deleteFrom('holdline_conversations').where('id', 'in', ['c', 'g']).execute();
+    expect(idsOf(await page({ after: first.next }))).toEqual(['d', 'e', 'f']);
+    const emptied = await page({ after: second.next });
+    expect(emptied).toMatchObject({ items: [], next: null });
+    expect(idsOf(await page({ before: emptied.previous }))).toEqual(['d', 'e', 'f']);
+
+    for (const bad of [
+      { after: 'a' },
+      { after: first.next, order: 'waiting' },
+      { after: first.next, before: first.next },
+    ]) {
+      await expect(page(bad)).rejects.toThrow(InvalidInputError);
+    }
+  });
+
+  test('has views, counts and an order by the wait for staff, without their own conversations', async () => {
+    for (const id of ['idle', 'decide', 'confirm', 'handed']) await open(id, 'Hi');
+    await open('own', 'Hi', { id: 'sam' });
+    await wait('own', request('staff', '2020-01-01T00:00:00.000Z'));
+    await wait('confirm', request('customer', '2020-01-01T00:00:00.000Z'));
+    await wait('decide', request('staff', '2020-01-03T00:00:00.000Z'));
+    await handOff('handed', '2020-01-02T00:00:00.000Z');
+    const byWait = async () => idsOf(await desk().cases({ order: 'waiting' }));
+
+    expect(await byWait()).toEqual(['handed', 'decide', 'idle', 'confirm']);
+    expect(idsOf(await desk().cases({ view: 'decisions' }))).toEqual(['decide']);
+    expect(idsOf(await desk().cases({ view: 'handed_off', q: 'hi' }))).toEqual(['handed']);
+    expect(await desk().counts()).toEqual({ decisions: 1, handed_off: 1, waiting: 2, mine: 0, unread: 4, all: 4 });
+    expect(await desk().counts({ agent: 'sales' })).toMatchObject({ all: 0, unread: 0 });
+    await expect(desk().claim('own')).rejects.toThrow(UnknownConversationError);
+
+    await happen('handed', { type: 'staff_message', id: 's', by: 'sam', text: 'Which order?' });
+    expect((await desk().case('handed')).waitingSince).toBeUndefined();
+    await happen('handed', message('The blue one'));
+    expect(await byWait()).toEqual(['decide', 'handed', 'idle', 'confirm']);
+
+    await wait('decide');
+    await handOff('handed', null);
+    expect(await desk().counts()).toMatchObject({ waiting: 0 });
+  });
+
+  test('marks a case unread for what the customer writes or staff must do, for each of them', async () => {
+    await open('c', 'Hi');
+    const read = async (offset) => desk().markRead('c', offset ?? (await client.conversation('c').status()).offset);
+    const isUnreadAfter = async (...events) => {
+      await read();
+      await happen('c', ...events);
+      return (await desk().case('c')).unread;
+    };
+    const asked = (from, more) => ({ type: 'approval_requested', toolUseId: 'a', tool: 'refund', from, ...more });
+    const steps = [{ from: 'customer' }, { from: 'staff' }];
+    const approval = (by) => ({ type: 'decision', toolUseId: 'a', by, verdict: 'accepted' });
+
+    expect(
+      await isUnreadAfter(
+        { type: 'text_delta', replyId: 'r', text: 'Hello' },
+        { type: 'reply', replyId: 'r', text: '{"type":"message"}' },
+        { type: 'handoff', cause: 'staff', by: 'sam' },
+        { type: 'staff_message', id: 's', by: 'sam', text: 'Sam here' },
+        asked('customer', { steps }),
+      ),
+    ).toBe(false);
+    expect((await desk('kim').case('c')).unread).toBe(true);
+    expect(await isUnreadAfter(approval('sam'), asked('staff', { steps }))).toBe(false);
+    expect(await isUnreadAfter(approval('kim'), asked('staff', { steps }))).toBe(true);
+    for (const news of [
+      asked('staff'),
+      { type: 'handoff', cause: 'agent' },
+      { type: 'outcome_unknown' },
+      message('Well?'),
+    ]) {
+      expect([news, await isUnreadAfter(news)]).toEqual([news, true]);
+    }
+
+    await read(1);
+    expect(idsOf(await desk().cases({ view: 'unread' }))).toEqual(['c']);
+    await read();
+    await read(1);
+    expect([idsOf(await desk().cases({ view: 'unread' })), (await desk().counts()).unread]).toEqual([[], 0]);
+  });
+
+  test('gives a case to one of two who claim it at once, until it is forced or released', async () => {
+    await open('c', 'Hi');
+    const claims = await Promise.all([desk('sam').claim('c'), desk('kim').claim('c')]);
+    expect(claims[0]).toEqual(claims[1]);
+    const [winner, loser] = claims[0].by === 'sam' ? ['sam', 'kim'] : ['kim', 'sam'];
+
+    await desk(loser).release('c');
+    expect(idsOf(await desk(winner).cases({ view: 'mine' }))).toEqual(['c']);
+    expect(await desk(loser).claim('c', { force: true })).toMatchObject({ by: loser });
+    await desk(loser).release('c');
+    expect((await desk().case('c')).claim).toBeUndefined();
+  });
+
+  test('keeps nothing of a conversation whose row is deleted, as release 0.1.0 erases', async () => {
+    await open('kept', 'Hello');
+    await open('c', 'Xylophonist');
+    await desk().claim('c');
+    await desk().markRead('c', 1);
+    expect(await find('xylophonist')).toEqual(['c']);
+    await happen('c', message('Zeppelins'));
+    expect(await find('zeppelins')).toEqual(['c']);
+
+    await store.db.deleteFrom('holdline_conversations').where('id', '=', 'c').execute();
+
+    const count = async (table) => (await store.db.selectFrom(table).selectAll().execute()).length;
+    expect(await Promise.all(['holdline_cases', 'holdline_words', 'holdline_reads'].map(count))).toEqual([1, 1, 0]);
+    if (kind !== 'sqlite') return;
+    await sql`pragma wal_checkpoint(truncate)`.execute(store.db);
+    expect(readFileSync(databaseUrl.slice('sqlite:'.length), 'latin1')).not.toMatch(/ylophonist|eppelins/);
+  });
+
+  test("gives what release 0.2.0 stored to its principal's tenant alone, whatever value names that", async () => {
+    const databaseUrl = await newDatabase(folder, kind);
+    const old = await openAsRelease(databaseUrl, '0002_version_0_2');
+    const tenants = {
+      started: 'acme',
+      text: 'acme',
+      number: 7,
+      object: { id: 'acme' },
+      flag: true,
+      empty: '',
+      none: null,
+    };
+    const row = {
+      agent: 'support',
+      principal_id: 'ada',
+      created_at: '2026',
+      last_offset: 0,
+      revision: 0,
+      asking_attempt: 0,
+    };
+    for (const [id, tenant] of Object.entries({ ...tenants, erased: 'acme' })) {
+      const principal = JSON.stringify({ id: 'ada', odd: '\0\ud800\\u0000', tenant });
+      const values = { ...row, id, principal, tenant: id === 'started' ? tenant : null };
+      await old.db.insertInto('holdline_conversations').values(values).execute();
+    }
+    await sql`insert into holdline_erasures (id, at, erased_by) values ('erased', '2027', 'sam')`.execute(old.db);
+    await sql`delete from holdline_conversations where id = 'erased'`.execute(old.db);
+    await old.close();
+
+    const upgraded = await connect({ databaseUrl });
+    opened.push(upgraded);
+    const seenBy = async (tenant) => ({
+      listed: (await upgraded.conversations({ tenant })).map(({ id }) => id).sort(),
+      cases: idsOf(await upgraded.desk({ staffId: 'sam', tenant }).cases()).sort(),
+      counted: (await upgraded.report({ tenant })).conversations,
+      hasTombstone: await upgraded.conversations({ tenant, after: 'erased' }).then(Boolean, () => false),
+    });
+    const only = (...ids) => ({ listed: ids, cases: ids, counted: ids.length, hasTombstone: false });
+
+    expect(await seenBy(null)).toEqual(only('empty', 'none'));
+    expect(await seenBy('acme')).toEqual({ ...only('started', 'text'), counted: 3, hasTombstone: true });
+    expect([await seenBy('7'), await seenBy('1')]).toEqual([only('number'), only()]);
+    expect(await seenBy('{"id":"acme"}')).toEqual(only('object'));
+  });
+
+  test('has all that release 0.1.0 stored', async () => {
+    const stored = kind === 'sqlite' ? 'sqlite' : 'postgres';
+    const { list } = savedReadings('21b2274', stored);
+    const upgraded = await connect({ databaseUrl: await copyStore('21b2274', stored, folder) });
+    opened.push(upgraded);
+    const kim = upgraded.desk({ staffId: 'kim', tenant: null });
+    const waiting = new Set((await upgraded.approvals({ forStaff: true })).map(({ conversationId }) => conversationId));
+
+    expect(await kim.counts()).toMatchObject({
+      all: list.length,
+      decisions: waiting.size,
+      handed_off: list.filter(({ handoff }) => handoff).length,
+    });
+    expect((await kim.cases({ q: 'please awaiting-staff', view: 'decisions' })).items).toMatchObject([
+      { preview: 'Please refund awaiting-staff', pending: [{ tool: 'refund' }], waitingSince: expect.any(String) },
+    ]);
+  });
+});

@@ -1,0 +1,30 @@
+import { createInterface } from 'node:readline';
+import { PassThrough } from 'node:stream';
+import { ChatScreen } from '../../../cli/chat-screen';
+
+const delta = (text) => ({ type: 'text_delta', replyId: 'r', text });
+const whole = { type: 'reply', replyId: 'r', text: 'One moment. At eight.', citations: [] };
+const search = { type: 'tool_called', toolUseId: 's', tool: 'web_search', input: {} };
+
+async function printed(events) {
+  const chat = {
+    status: async () => ({ agent: 'support', principalId: 'ada', offset: events.length, pending: [], jobs: [] }),
+    events: () => events.map((event, index) => ({ ...event, offset: index + 1 })),
+  };
+  const write = jest.spyOn(process.stdout, 'write').mockReturnValue(true);
+  try {
+    const screen = new ChatScreen(createInterface({ input: new PassThrough() }));
+    await screen.follow(chat, '');
+    screen.close();
+    return write.mock.calls.map(([text]) => text).join('');
+  } finally {
+    write.mockRestore();
+  }
+}
+
+test.each([
+  ['a server tool is shown after its deltas', [delta('One moment. '), delta('At eight.'), search, whole]],
+  ['the recap begins inside it', [delta('At eight.'), whole]],
+])('a reply is printed whole, once, when %s', async (_name, events) => {
+  expect((await printed(events)).split(whole.text)).toHaveLength(2);
+});

@@ -1,0 +1,63 @@
+import fc from 'fast-check';
+import { CALL_GUARANTEES } from '../../simulation/call-guarantees';
+import { NEWS_GUARANTEES } from '../../simulation/news-guarantees';
+import { simulate } from '../../simulation/simulate';
+import { TURN_GUARANTEES } from '../../simulation/turn-guarantees';
+
+const { SEED = 1042, RUNS = 2_500 } = process.env;
+const numbers = fc.array(fc.noBias(fc.nat(9_999)), { maxLength: 400, size: 'max' });
+
+const holdingThrough = (...groups) =>
+  [CALL_GUARANTEES, NEWS_GUARANTEES, TURN_GUARANTEES].flatMap((all) =>
+    groups.flatMap((group) => Object.entries(all[group] ?? {})),
+  );
+
+/** Gives every outcome, verdict, ending and correction that occurred, to show that the runs reach them. */
+function check(guarantees, options) {
+  const seen = new Set();
+  fc.assert(
+    fc.property(numbers, (choices) => {
+      const played = simulate(choices, options);
+      for (const [guarantee, breachesOf] of guarantees) {
+        const breaches = breachesOf(played);
+        if (breaches.length > 0) throw new Error(`Broken: ${guarantee}. ${JSON.stringify(breaches)}`);
+      }
+      for (const { event = {}, receipt = {}, answer = {} } of played.run.saved) {
+        seen.add(event.outcome).add(event.reason).add(receipt.verdict).add(answer.action).add(event.change);
+        seen.add(`${event.type} from ${event.from}`).add(`${receipt.signal} ${receipt.verdict}`);
+      }
+      for (const { believed, outcome } of played.outside.told) seen.add(`${believed} as ${outcome}`);
+      for (const { tool, fare, approval } of played.outside.effects)
+        seen.add(`${tool} ${fare}${approval?.input ? ' edited' : ''}`);
+      for (const open of played.run.terminatedAt) seen.add(`terminated with ${open}`);
+      for (const moment of played.outside.completedAt) seen.add(`completed while ${moment}`);
+    }),
+    { seed: Number(SEED), numRuns: Number(RUNS), includeErrorInReport: true },
+  );
+  return [...seen];
+}
+
+test('the rules keep their guarantees in any order of signals, results, deadlines, cancel and continue-as-new', () => {
+  expect(check(holdingThrough('ordinaryLife', 'terminations', 'resets'), {})).toEqual(
+    expect.arrayContaining([
+      ...['done', 'failed', 'repeated', 'rejected', 'expired', 'withdrawn', 'interrupted'],
+      ...['completed', 'waiting', 'budget', 'error', 'refusal', 'handoff', 'retry', 'hand_over'],
+      ...['accepted', 'already_decided', 'unknown_call', 'not_allowed', 'invalid_input', 'too_early', 'closed'],
+      ...['rebook 40', 'rebook 900', 'rebook 40 edited', 'changed', 'edited', 'terms_changed', 'escalated'],
+      ...['news from backend', 'news from agent', 'follow_up_cancellation accepted', 'principal_update accepted'],
+      ...['completed while running', 'completed while job', 'completed while unknown', 'completion already_decided'],
+    ]),
+  );
+}, 600_000);
+
+test('news, follow-ups, jobs and takeovers outlast terminations', () => {
+  expect(check(holdingThrough('terminations', 'resets'), { terminations: true })).toEqual(
+    expect.arrayContaining(['job', 'running', 'follow-up', 'handoff'].map((open) => `terminated with ${open}`)),
+  );
+}, 600_000);
+
+test('with terminations and resets too, the ledger keeps everyone told the truth', () => {
+  expect(check(holdingThrough('resets'), { terminations: true, resets: true })).toEqual(
+    expect.arrayContaining(['expired as done', 'rejected as done', 'interrupted as done', 'expired as unknown']),
+  );
+}, 600_000);

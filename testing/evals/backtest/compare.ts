@@ -1,0 +1,105 @@
+import type { LoadedAgent } from '../../../activities/services';
+import type { RequestResult } from '../../../contract/report';
+import type { MadeCall, RecordedCall, RecordedTurn } from './record';
+import type { ReplayedTurn } from './replay-turn';
+import { HAND_OVER, type IsSameCall } from './same-call';
+
+/**
+ * What the changed agent does about a recorded call. `asEdited`: it asks for what staff had to change the call to.
+ * `unknown`: the turn left the record, failed or was not replayed before that could be told.
+ */
+export type Fate = 'same' | 'asEdited' | 'changed' | 'dropped' | 'unknown';
+
+export interface Difference {
+  /** `unattended`: staff were asked about this write, and its tool no longer asks them. */
+  kind:
+    | 'write_changed'
+    | 'write_dropped'
+    | 'write_added'
+    | 'unattended'
+    | 'lookup_dropped'
+    | 'lookup_added'
+    | 'handoff_dropped'
+    | 'handoff_added';
+  tool?: string;
+}
+
+type Call = Pick<MadeCall, 'tool' | 'input'>;
+
+/** One turn, as it was and as it would be. */
+export interface TurnComparison {
+  conversationId: string;
+  /** From 1. */
+  turn: number;
+  prompt: string[];
+  recorded: {
+    texts: string[];
+    calls: (Call & { isWrite: boolean; fate: Fate; staff?: RequestResult; edit?: unknown })[];
+  };
+  /** `not_replayed`: the recorded turn used a tool that Anthropic runs. */
+  now: { texts: string[]; calls: Call[]; ending: ReplayedTurn['ending'] | 'not_replayed'; problem?: string };
+  /** In what it does. Other words alone are none. */
+  differences: Difference[];
+}
+
+type Compared = Pick<TurnComparison, 'recorded' | 'now' | 'differences'>;
+
+export function compareTurn(
+  agent: LoadedAgent,
+  isSame: IsSameCall,
+  turn: RecordedTurn,
+  replayed?: ReplayedTurn,
+): Compared {
+  const { texts = [], calls = [], ending = 'not_replayed', problem } = replayed ?? {};
+  const { counterparts, added } = pair(turn.calls, calls);
+  // A lookup on the way to a write has been skipped, if the agent has got there without it.
+  const reached = Math.max(-1, ...[...counterparts.keys()].flatMap(({ isWrite, round }) => (isWrite ? round : [])));
+
+  function fateOf(call: RecordedCall): Fate {
+    const now = counterparts.get(call);
+    const isSkipped = !call.isWrite && call.round < reached;
+    if (!now) return ending === 'finished' || ending === 'out_of_rounds' || isSkipped ? 'dropped' : 'unknown';
+    if (now.twin) return 'same';
+    return call.staff?.edit !== undefined && isSame(now, { ...call, input: call.staff.edit }) ? 'asEdited' : 'changed';
+  }
+  const recorded = turn.calls.map((call) => {
+    const { tool, input, isWrite, staff } = call;
+    return { tool, input, isWrite, fate: fateOf(call), staff: staff?.result, edit: staff?.edit };
+  });
+
+  const differences = [
+    ...recorded.flatMap((call) => differencesAbout(agent, call)),
+    ...added.map((call): Difference => ({ kind: `${sortOf(call)}_added`, tool: call.tool })),
+    ...(ending === 'out_of_rounds' ? [{ kind: 'handoff_added' } as const] : []),
+  ];
+  return {
+    recorded: { texts: turn.texts, calls: recorded },
+    now: { texts, calls: calls.map(({ tool, input }) => ({ tool, input })), ending, problem },
+    differences,
+  };
+}
+
+/** A write that is not in the record stands for a recorded one of the same tool, if one is left. */
+function pair(recorded: RecordedCall[], calls: ReplayedTurn['calls']) {
+  const counterparts = new Map(calls.flatMap((call) => (call.twin ? [[call.twin, call]] : [])));
+  const added = [];
+  for (const call of calls.filter(({ twin }) => !twin)) {
+    const other = call.isWrite && recorded.find((one) => one.tool === call.tool && !counterparts.has(one));
+    if (other) counterparts.set(other, call);
+    else added.push(call);
+  }
+  return { counterparts, added };
+}
+
+function differencesAbout({ tools }: LoadedAgent, call: Compared['recorded']['calls'][number]): Difference[] {
+  const { tool, fate, staff } = call;
+  if (fate === 'unknown') return [];
+  if (fate === 'dropped') return [{ kind: `${sortOf(call)}_dropped`, tool }];
+  const asksStaff = tools.find(({ name }) => name === tool)?.approval?.some(({ from }) => from === 'staff');
+  return [
+    ...(fate === 'same' ? [] : [{ kind: 'write_changed', tool } as const]),
+    ...(staff && !asksStaff ? [{ kind: 'unattended', tool } as const] : []),
+  ];
+}
+
+const sortOf = ({ tool, isWrite }: MadeCall) => (isWrite ? 'write' : tool === HAND_OVER ? 'handoff' : 'lookup');

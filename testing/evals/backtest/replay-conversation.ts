@@ -1,0 +1,67 @@
+import { freeze, readRoot } from '../../../activities/claude/transcript/freeze';
+import type { LoadedAgent } from '../../../activities/services';
+import { findConversation, usageOf } from '../../../store/conversations/conversations';
+import type { Scope } from '../../../store/schema';
+import { readEntry } from '../../../store/conversations/transcript';
+import { requirePrice } from '../allowance';
+import { compareTurn } from './compare';
+import { readTurns, type RecordedCall } from './record';
+import { isWriteOf, replayTurn, type Replaying } from './replay-turn';
+import type { ReplayedConversation } from './score';
+
+const CHARACTERS_A_TOKEN = 4;
+
+export type Recorded = NonNullable<Awaited<ReturnType<typeof readRecorded>>>;
+
+/** Gives nothing if it has been erased since it was drawn. */
+export async function readRecorded(scope: Scope, agentFor: (name: string) => LoadedAgent) {
+  const row = await findConversation(scope);
+  if (!row) return undefined;
+  const agent = agentFor(row.agent);
+  const turns = await readTurns(scope, row, (tool) => isWriteOf(agent, tool));
+  return { scope, agent, turns, usage: usageOf(row) };
+}
+
+/** What it cost, at the changed agent's prices, and with what that agent's prompt and tools add to each request. */
+export async function likelyCostOf({ scope, agent, turns, usage }: Recorded): Promise<number> {
+  const [first] = turns;
+  if (!first) return 0;
+  const price = requirePrice(agent);
+  const old = await readRoot(scope, (await readEntry(scope, first.head)).root_id);
+  const growth = Math.max(0, JSON.stringify(freeze(agent)).length - JSON.stringify(old).length) / CHARACTERS_A_TOKEN;
+  const rounds = turns.reduce((sum, turn) => sum + turn.rounds, 0);
+  const millionths =
+    (usage.inputTokens + growth * rounds) * price.input +
+    usage.outputTokens * price.output +
+    usage.cacheWriteTokens * price.cacheWrite5m +
+    usage.cacheReadTokens * price.cacheRead;
+  return millionths / 1e6;
+}
+
+/** Each turn begins from the recorded past, so a difference in one does not carry over into the next. */
+export async function replayConversation(
+  { scope, agent, turns, usage }: Recorded,
+  { allowance, isSame }: Pick<Replaying, 'allowance' | 'isSame'>,
+): Promise<ReplayedConversation> {
+  const replayed: ReplayedConversation = { turns: [], usd: { recorded: usage.usd, now: 0 } };
+  let earlierReads: RecordedCall[] = [];
+  let isWriteOpen = false;
+  for (const [index, turn] of turns.entries()) {
+    const now = turn.usedServerTool
+      ? undefined
+      : await replayTurn({ agent, scope, allowance, isSame }, turn, earlierReads);
+    replayed.usd.now += now?.usd ?? 0;
+    replayed.turns.push({
+      conversationId: scope.id,
+      turn: index + 1,
+      prompt: turn.prompt,
+      ...compareTurn(agent, isSame, turn, now),
+    });
+
+    // A write that was left waiting may have run at any time since.
+    isWriteOpen ||= turn.calls.some(({ isWrite, result }) => isWrite && !result);
+    const isOutdated = isWriteOpen || turn.calls.some(({ isWrite }) => isWrite);
+    earlierReads = isOutdated ? [] : [...earlierReads, ...turn.calls.filter(({ result }) => result)];
+  }
+  return replayed;
+}

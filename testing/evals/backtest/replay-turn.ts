@@ -1,0 +1,133 @@
+import { buildRequest } from '../../../activities/claude/request/build-request';
+import { classifyError } from '../../../activities/claude/request/classify-error';
+import type { Prompt } from '../../../activities/claude/transcript/context';
+import { extendTranscript } from '../../../activities/claude/transcript/extend-transcript';
+import { loadFiles } from '../../../activities/claude/request/files/load-files';
+import { withoutThinking, type Block, type Message } from '../../../activities/claude/transcript/messages';
+import type { LoadedAgent } from '../../../activities/services';
+import { WITHDRAW_TOOLS } from '../../../agent/withdraw';
+import type { Cut, Unread } from '../../../contract/transcript';
+import type { Scope } from '../../../store/schema';
+import { LimitReachedError, type Allowance } from '../allowance';
+import { askOnce } from '../ask-once';
+import { callsIn, saidIn, type MadeCall, type RecordedCall, type RecordedTurn } from './record';
+import { HAND_OVER, type IsSameCall } from './same-call';
+
+/** For the entries that a request is built from. None is stored. */
+const ROUND_ID = 'backtest';
+const MOST_CUTS = 2;
+/** With these, every other request would fail too. */
+const FATAL_STATUSES = [401, 402, 403, 404];
+/** To a worker these are reads, since they change only the conversation. But they look nothing up. */
+const OWN_WRITES = ['set_follow_up', 'cancel_follow_up', ...WITHDRAW_TOOLS];
+
+export interface Replaying {
+  agent: LoadedAgent;
+  scope: Scope;
+  allowance: Allowance;
+  isSame: IsSameCall;
+}
+
+export interface ReplayedTurn {
+  texts: string[];
+  /** `twin` is the same call in the recorded turn. */
+  calls: (MadeCall & { twin?: RecordedCall })[];
+  usd: number;
+  /** `left_record`: it needs a result that the record does not have, so what it would do next is not known. */
+  ending: 'finished' | 'out_of_rounds' | 'left_record' | 'failed';
+  problem?: string;
+}
+
+/**
+ * Puts the recorded conversation, up to one turn, to the changed agent. Its calls are answered from the record, and
+ * nothing is run. `earlierReads` are those of earlier turns that no write has outdated.
+ */
+export async function replayTurn(
+  replaying: Replaying,
+  turn: RecordedTurn,
+  earlierReads: RecordedCall[],
+): Promise<ReplayedTurn> {
+  const { agent, isSame } = replaying;
+  const prompt = await promptOf(replaying, turn);
+  const now: ReplayedTurn = { texts: [], calls: [], usd: 0, ending: 'out_of_rounds' };
+  const unmatched = new Set(turn.calls);
+
+  for (let round = 0; round < agent.budget.roundsPerTurn; round++) {
+    const reply = await ask(replaying, prompt, now);
+    if (typeof reply === 'string') return { ...now, ending: 'failed', problem: reply };
+    prompt.history.push({ role: 'assistant', content: reply.content });
+    now.texts.push(...saidIn(reply.content));
+
+    const written = now.calls.filter(({ isWrite }) => isWrite).map(({ twin }) => twin);
+    const fits = (recorded: RecordedCall) => recorded.isWrite || cameAfterJust(written, recorded, turn);
+    const answers = callsIn(reply.content).map(({ id, name: tool, input }) => {
+      const call = { tool, input, isWrite: isWriteOf(agent, tool) ?? false };
+      const twin = [...unmatched].find((recorded) => isSame(recorded, call) && fits(recorded));
+      if (twin) unmatched.delete(twin);
+      now.calls.push({ ...call, twin });
+      const earlier =
+        call.isWrite || written.length > 0 ? undefined : earlierReads.findLast((read) => isSame(read, call));
+      return { id, tool, source: twin ?? earlier };
+    });
+    if (reply.paused) continue;
+
+    const isAtRecordsEnd = turn.endsOpen && unmatched.size === 0 && answers.every(({ source }) => source);
+    if (
+      answers.length === 0 ||
+      (isAtRecordsEnd && answers.some(({ source }) => !source?.result)) ||
+      answers.some(({ tool }) => tool === HAND_OVER)
+    )
+      return { ...now, ending: 'finished' };
+    const results = answers.flatMap(({ id, source }) => (source?.result ? { ...source.result, tool_use_id: id } : []));
+    if (results.length < reply.content.filter(({ type }) => type === 'tool_use').length)
+      return { ...now, ending: 'left_record' };
+    const notes = new Set(answers.flatMap(({ source }) => (source && turn.calls.includes(source) ? source.notes : [])));
+    prompt.history.push({ role: 'user', content: [...results, ...notes] });
+  }
+  return now;
+}
+
+/** A read shows the writes that came before it, so its result is true only after those same writes. */
+function cameAfterJust(writes: (RecordedCall | undefined)[], read: RecordedCall, { calls }: RecordedTurn): boolean {
+  const before = calls.filter(({ isWrite, round }) => isWrite && round < read.round);
+  return before.length === writes.length && before.every((write) => writes.includes(write));
+}
+
+/** Nothing, for a tool that the agent does not have. */
+export function isWriteOf({ tools }: LoadedAgent, name: string): boolean | undefined {
+  if (OWN_WRITES.includes(name)) return true;
+  const tool = tools.find((one) => one.name === name);
+  return tool && tool.effect !== 'read';
+}
+
+/** As a worker would build it after `upgrade`. An open call keeps Claude from compacting, which would only cost. */
+async function promptOf({ agent, scope }: Replaying, { head }: RecordedTurn): Promise<Prompt> {
+  const unread: Unread = { head, results: [], messages: [], running: [], upgrade: true, hasOpenCall: true };
+  const context = await loadFiles(scope, await extendTranscript(scope, ROUND_ID, agent, unread), ROUND_ID);
+  const history = context.history.map(({ role, content }): Message => ({ role, content: withoutThinking(content) }));
+  return { ...context, history };
+}
+
+/** Gives the reply, or why there is none. */
+async function ask(
+  { agent, allowance }: Replaying,
+  prompt: Prompt,
+  now: ReplayedTurn,
+): Promise<{ content: Block[]; paused: boolean } | string> {
+  for (const cuts: Cut[] = []; ;) {
+    try {
+      const { read, usd } = await askOnce(agent, buildRequest(agent, prompt, undefined, cuts), allowance);
+      now.usd += usd;
+      if (read.kind === 'reply') return { content: read.content, paused: read.paused };
+      if (read.kind === 'failed') return read.cause.message;
+      if (read.kind !== 'cut') return 'Claude refused to answer.';
+      if (cuts.push(read.cut) > MOST_CUTS) return `Claude's reply was cut short: ${read.cut}.`;
+    } catch (error) {
+      if (error instanceof LimitReachedError) throw error;
+      const { cause } = classifyError(error);
+      if (FATAL_STATUSES.includes(cause.status ?? 0))
+        throw new Error(`Claude cannot be asked: ${cause.message}`, { cause: error });
+      return cause.message;
+    }
+  }
+}
