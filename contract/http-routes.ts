@@ -21,7 +21,7 @@ type SignalRoutes = Record<
   { body: object; result: { verdict: Ruling['verdict'] } & Partial<Refusal> }
 >;
 
-/** Every route under `/v1`. Both `http/` and `fetch/` are compiled against it. A route without a `result` gives no JSON. */
+/** Every route under `/v1`. Both `server/` and `client/fetch/` are compiled against it. A route without a `result` gives no JSON. */
 export interface Routes extends SignalRoutes {
   'GET /me': { result: Me };
   'POST /conversations': { body: { agent: string }; result: { id: string } };
