@@ -22,8 +22,12 @@ const SIGNAL_BOUNDS = [
   'The signal always had this bound. OpenAPI now shows it.',
 ]);
 
-/** The narrowings that were made on purpose, as the tests word them, each with why it breaks no working program. */
-const ACCEPTED_CHANGES: Record<string, string> = Object.fromEntries(SIGNAL_BOUNDS);
+/** The narrowings that were made on purpose, as the tests word them, each with its reason. */
+const ACCEPTED_CHANGES: Record<string, string> = {
+  ...Object.fromEntries(SIGNAL_BOUNDS),
+  'export holdline/client > OutdatedWorkerError is gone':
+    'Nothing can throw it. The changelog says to remove its uses.',
+};
 
 /** A pattern is left out of the wording, since zod may write it otherwise. */
 export const unaccepted = (changes: string[]) =>
