@@ -114,7 +114,6 @@ export const NOTIFIED = [
   'approval_requested',
   'approval_reminder',
   'outcome_unknown',
-  'late_finish',
   'handoff',
   'handoff_reminder',
   'reply',

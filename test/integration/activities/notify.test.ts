@@ -50,7 +50,10 @@ describe('what a hook hears', () => {
   test('one hook hears of a write that finishes after "did not happen", while the conversation rests', async () => {
     const [notify, frozen] = [listener(), latch()];
     const refund = refundTool({ effect: 'at-most-once', approval: 'none', timeout: 50, run: () => frozen.opened });
-    const t = await start({ tools: [refund], notify }, [reply(calls('refund')), reply('It failed.')]);
+    const t = await start({ tools: [refund], notify, notifyOn: ['late_finish'] }, [
+      reply(calls('refund')),
+      reply('It failed.'),
+    ]);
     const [{ toolUseId }] = (await t.say('Refund')).pending;
     await t.chat.resolve({ toolUseId, happened: false, by: 'sam' });
     await t.settled();
