@@ -118,7 +118,7 @@ test('check passes a build that can carry on, and names each conversation that a
   await t.say('Refund');
   await eventually(() => count(`WorkflowId = "${t.chat.workflowId}"`));
   const check = (tool, most) => {
-    const source = `const { defineAgent, defineTool } = require('${join(__dirname, '../dist/agent')}'), { z } = require('${require.resolve('zod')}');
+    const source = `const { defineAgent, defineTool } = require('${join(__dirname, '../../../dist/agent')}'), { z } = require('${require.resolve('zod')}');
       module.exports = defineAgent({ name: 'support', model: 'm', system: 's', tools: [
         defineTool({ name: '${tool}', description: 'd', effect: 'read', input: z.object({ amount: z.number().max(${most}) }), run() {} })] });`;
     writeFileSync(join(shell.folder, 'agent.cjs'), source);
