@@ -80,7 +80,7 @@ async function runRound(
 
   const { reply, stopped } = await checkReply(agent, attempt, context, read, input.transcript.stops ?? 0);
   // Text that was held back for the check goes out as one delta.
-  if (agent.checkReply && reply && !attempt.isInReview) attempt.progress.text = reply.text;
+  if (agent.checkReply && reply && !attempt.isInReview) attempt.progress.newText = reply.text;
   return storeRound(attempt, requestId, async (locked) => {
     if (stopped) await appendEvent(locked, stopped);
     if (!reply) {

@@ -70,7 +70,7 @@ export class Attempt {
 
   /** Stores new text and usage. If the store does not take them, gives false, and they wait for the next write. */
   async flush(): Promise<boolean> {
-    if (!this.progress.hasNewText && !this.progress.hasNewUsage) return true;
+    if (!this.progress.newText && !this.progress.hasNewUsage) return true;
     return (await this.#tryAppendDelta()) || (await this.#tryWrite(() => Promise.resolve())) !== undefined;
   }
 

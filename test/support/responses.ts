@@ -57,7 +57,7 @@ export async function receive(body, { request = {}, agent = {}, client = undefin
   const streamed = await new MockActivityEnvironment({}, { logger: QUIET }).run(() =>
     streamReply({ ...agentWith(agent), client }, { ...REQUEST, ...request }, attempt, () => {}),
   );
-  const { usage, text: shown } = attempt.progress;
+  const { usage, newText: shown } = attempt.progress;
   if ('message' in streamed) return { usage, shown, ...readReply(streamed.message) };
   const { passing, cause } = classifyError(streamed.error);
   return { usage, shown, cause, kind: passing ? 'outage' : 'failed' };

@@ -5,7 +5,7 @@ import { hasFallenBack } from './billed-iterations';
 import { isKnownBlock } from './block-fields';
 import { fieldsOf, listOf, parseJson, textOf } from './loose';
 import { ReportedUsage } from './reported-usage';
-import { ShownText } from './shown-text';
+import { ShownText, type OnText } from './shown-text';
 
 type Message = Anthropic.Beta.BetaMessage;
 type Call = Extract<ReplyBlock, { input: unknown }>;
@@ -16,8 +16,8 @@ export type Received = Message & { shownText: string };
 
 /** Follows one response's events. The SDK puts its blocks together, but is not trusted with inputs, text or usage. */
 export class Reception {
-  readonly shown = new ShownText();
   readonly usage = new ReportedUsage();
+  readonly #shown: ShownText;
   #snapshot: Message | undefined;
   /** By their index: each call as it began, and the JSON that was streamed as its input. */
   readonly #calls = new Map<number, { block: Call; json: string }>();
@@ -26,7 +26,12 @@ export class Reception {
   #hasStopped = false;
   #wentOnAfterStopReason = false;
 
-  constructor(private readonly request: Request) {}
+  constructor(
+    private readonly request: Request,
+    onText?: OnText,
+  ) {
+    this.#shown = new ShownText(onText);
+  }
 
   /** Whether all of the content has come. If the stream breaks after that, Claude is not asked again. */
   get isWhole(): boolean {
@@ -66,7 +71,7 @@ export class Reception {
     });
     const isAtLimit = this.usage.counts.output >= this.request.max_tokens;
     const stop_reason = this.#snapshot.stop_reason ?? (isAtLimit ? 'max_tokens' : null);
-    return { ...this.#snapshot, content, stop_reason, shownText: this.shown.text };
+    return { ...this.#snapshot, content, stop_reason, shownText: this.#shown.text };
   }
 
   /** More content means that any stop reason and count of output so far came too early. */
@@ -79,16 +84,16 @@ export class Reception {
     // A block that was left incomplete gives its index to the next.
     this.#unassembled.delete(index);
     this.#calls.delete(index);
-    if (block.type === 'text') return this.shown.add(textOf(block.text));
+    if (block.type === 'text') return this.#shown.add(textOf(block.text));
     if (isCall(block)) {
       this.#calls.set(index, { block, json: '' });
-      this.shown.add(remarkBeforeCall(this.request, snapshot));
+      this.#shown.add(remarkBeforeCall(this.request, snapshot));
     }
-    this.shown.interrupt(block);
+    this.#shown.interrupt(block);
   }
 
   #takeDelta({ delta, index, replayed }: Anthropic.Beta.BetaRawContentBlockDeltaEvent, { content }: Message): void {
-    if (delta.type === 'text_delta') return replayed ? undefined : this.shown.add(delta.text);
+    if (delta.type === 'text_delta') return replayed ? undefined : this.#shown.add(delta.text);
     const call = this.#calls.get(index);
     const type = content[index]?.type;
     if (call && delta.type === 'input_json_delta') call.json += delta.partial_json;

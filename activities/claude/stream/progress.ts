@@ -18,25 +18,23 @@ interface Written {
 export class Progress {
   /** What Claude has billed. */
   usage = NO_USAGE;
-  text = '';
+  /** The text that is not stored yet. Cutting it from the whole would copy the whole at every write. */
+  newText = '';
   /** Counts what is new in `usage` towards the agent's daily caps, if it has any. */
   countSpending?: (locked: Locked, usage: Usage, counted: Usage) => Promise<void>;
-  #stored = { usage: NO_USAGE, textLength: 0 };
+  #storedUsage = NO_USAGE;
+  #storedLength = 0;
   #unconfirmed: Written | undefined;
   #deltaCount = 0;
 
   constructor(private readonly replyId: string) {}
 
-  get hasNewText(): boolean {
-    return this.text.length > this.#stored.textLength;
-  }
-
   get hasNewUsage(): boolean {
-    return this.usage !== this.#stored.usage;
+    return this.usage !== this.#storedUsage;
   }
 
   get isWorthFolding(): boolean {
-    return isWorthFolding(this.#deltaCount, this.text.length);
+    return isWorthFolding(this.#deltaCount, this.#storedLength + this.newText.length);
   }
 
   /** Writes the usage that is new, and with `showsText` the text. Call `confirm` once the transaction has committed. */
@@ -46,16 +44,16 @@ export class Progress {
     this.#unconfirmed = undefined;
 
     const { usage, replyId } = this;
-    const text = showsText ? this.text.slice(this.#stored.textLength) : '';
-    addUsage(locked, usage, this.#stored.usage);
-    if (usage !== this.#stored.usage) await this.countSpending?.(locked, usage, this.#stored.usage);
+    const text = showsText ? this.newText : '';
+    addUsage(locked, usage, this.#storedUsage);
+    if (usage !== this.#storedUsage) await this.countSpending?.(locked, usage, this.#storedUsage);
     if (text) {
       locked.row.streaming_reply = replyId;
       await appendEvent(locked, { type: 'text_delta', replyId, text });
     }
     this.#unconfirmed = {
       usage,
-      textLength: this.#stored.textLength + text.length,
+      textLength: text.length,
       total: locked.row.usage,
       deltaOffset: text ? locked.row.last_offset : undefined,
     };
@@ -64,16 +62,20 @@ export class Progress {
   /** The new text, if nothing else is to be written or in doubt. Call `confirm` once it has been committed. */
   loneDelta(): Pick<Delta, 'event' | 'onWritten'> | undefined {
     if (this.hasNewUsage || this.#unconfirmed) return undefined;
-    const { usage, replyId, text } = this;
+    const { usage, replyId, newText: text } = this;
     return {
-      event: { type: 'text_delta', replyId, text: text.slice(this.#stored.textLength) },
+      event: { type: 'text_delta', replyId, text },
       onWritten: (deltaOffset) => (this.#unconfirmed = { usage, textLength: text.length, deltaOffset }),
     };
   }
 
   confirm(): void {
-    if (this.#unconfirmed?.deltaOffset) this.#deltaCount++;
-    this.#stored = this.#unconfirmed ?? this.#stored;
+    if (!this.#unconfirmed) return;
+    const { usage, textLength, deltaOffset } = this.#unconfirmed;
+    if (deltaOffset) this.#deltaCount++;
+    this.#storedUsage = usage;
+    this.#storedLength += textLength;
+    this.newText = this.newText.slice(textLength);
     this.#unconfirmed = undefined;
   }
 

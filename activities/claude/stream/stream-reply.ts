@@ -43,7 +43,12 @@ export async function streamReply(
   let wake = (): void => undefined;
   let wholeAt = Infinity;
 
-  const reception = new Reception(request);
+  const reception = new Reception(request, (text, isFirst) => {
+    if (agent.checkReply || attempt.isInReview) return;
+    progress.newText += text;
+    // The first text is shown at once, and the rest on the beat.
+    if (isFirst) wake();
+  });
   function count(): Received | undefined {
     const message = reception.message();
     if (message) progress.usage = meter(agent, request, message, reception.usage);
@@ -54,10 +59,6 @@ export async function streamReply(
     if (event.type === 'content_block_start' && event.index === 0) onFirstToken();
     if (event.type === 'message_start' || event.type === 'message_delta') count();
     wholeAt = reception.isWhole ? Math.min(wholeAt, Date.now()) : Infinity;
-    if (agent.checkReply || attempt.isInReview) return;
-    // The first text is shown at once, and the rest on the beat.
-    if (!progress.text && reception.shown.text) wake();
-    progress.text = reception.shown.text;
   });
   const failure = stream.finalMessage().then(
     () => undefined,

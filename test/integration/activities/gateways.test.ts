@@ -236,7 +236,7 @@ test.each([
 
 test('what Claude wrote before its round was given up is stored as spent', async () => {
   const stored = [];
-  async function flush({ text, usage }) {
+  async function flush({ newText: text, usage }) {
     stored.push(usage.outputTokens);
     if (text) throw new Error('Superseded.');
     return true;

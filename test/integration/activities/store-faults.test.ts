@@ -117,11 +117,11 @@ test('a commit whose answer was lost is not written twice', async () => {
   const progress = new Progress('reply');
   const writeUnconfirmed = () => store.write('case', (locked) => progress.write(locked, true));
 
-  Object.assign(progress, { text: 'Hello', usage: { ...NO_USAGE, inputTokens: 100 } });
+  Object.assign(progress, { newText: 'Hello', usage: { ...NO_USAGE, inputTokens: 100 } });
   await writeUnconfirmed();
   progress.usage = { ...progress.usage, outputTokens: 10 };
   await writeUnconfirmed();
-  progress.text += ', Ada';
+  progress.newText += ', Ada';
   await writeUnconfirmed();
 
   const scope = store.scope('case');

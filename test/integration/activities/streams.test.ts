@@ -114,10 +114,10 @@ describe.each(process.env.TEST_POSTGRES ? ['sqlite', 'postgres'] : ['sqlite'])('
 
   test('a shared commit whose answer was lost is not written twice', async () => {
     const [store] = await openTwice(['c']);
-    const progress = Object.assign(new Progress('r'), { text: 'Hello' });
+    const progress = Object.assign(new Progress('r'), { newText: 'Hello' });
     await store.appendDelta({ ...progress.loneDelta(), conversationId: 'c', mayWrite: () => true });
 
-    progress.text += ', Ada';
+    progress.newText += ', Ada';
     expect(progress.loneDelta()).toBeUndefined();
     await store.write('c', (locked) => progress.write(locked, true));
 
