@@ -1,5 +1,6 @@
 import type { CaseOrder } from '../../contract/cases';
-import { findCases, type CaseQuery, type FoundCase, type Gap, type Viewer } from '../../store/cases/find-cases';
+import type { FoundCase } from '../../store/cases/case-list';
+import { findCases, type CaseQuery, type Gap, type Viewer } from '../../store/cases/find-cases';
 import type { Db } from '../../store/schema';
 import { InvalidInputError } from '../errors';
 

@@ -1,4 +1,4 @@
-import type { FoundCase } from '../../store/cases/find-cases';
+import type { FoundCase } from '../../store/cases/case-list';
 import { readPreviews } from '../../store/cases/previews';
 import { listPending } from '../../store/ledger/pending';
 import type { Db } from '../../store/schema';

@@ -15,7 +15,7 @@ export interface CaseList {
   limit: number;
 }
 
-export const keyOf = ({ order }: CaseList) => sql.ref(`${order}_key`);
+export const keyOf = ({ order }: Pick<CaseList, 'order'>) => sql.ref(`${order}_key`);
 
 export function inOrder(list: CaseList): RawBuilder<unknown> {
   const way = sql.raw(list.isRising ? 'asc' : 'desc');

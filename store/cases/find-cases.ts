@@ -5,11 +5,9 @@ import { hasTopic } from '../articles/gaps/sum-mentions';
 import { isCountedIn } from '../reports/is-counted-in';
 import type { Db } from '../schema';
 import { ofTenant, type TenantFilter } from '../conversations/tenants';
-import { firstOf, pageOf, type FoundCase } from './case-list';
+import { firstOf, keyOf, pageOf, type FoundCase } from './case-list';
 import { searchCases } from './search-cases';
 import { termsOf } from './words';
-
-export type { FoundCase };
 
 /** A member of staff sees their tenant's cases, but not those in which they are the customer. */
 export interface Viewer {
@@ -41,7 +39,6 @@ export function findCases(
   query: CaseQuery,
   { direction, gap, limit }: { direction: Gap['side']; gap?: Gap; limit: number },
 ): Promise<FoundCase[]> {
-  const key = sql.ref(`${query.order}_key`);
   const isRising = (query.order === 'waiting') === (direction === 'after');
   const beyond = sql.raw((isRising ? '>' : '<') + (gap?.side === direction ? '' : '='));
   const q = query.q?.trim() ?? '';
@@ -56,7 +53,7 @@ export function findCases(
   else if (query.figure ?? query.since ?? query.until) conditions.push(isCountedIn(query));
   // A customer's id need not have a letter in it.
   if (q && terms.length === 0) conditions.push(sql`principal_id = ${q}`);
-  if (gap) conditions.push(sql`(${key}, conversation_id) ${beyond} (${gap.key}, ${gap.id})`);
+  if (gap) conditions.push(sql`(${keyOf(query)}, conversation_id) ${beyond} (${gap.key}, ${gap.id})`);
 
   const isListed = sql.join(conditions, sql` and `);
   const list = { order: query.order, isRising, start: gap?.key, isListed, isUnread: inView(viewer, 'unread'), limit };
