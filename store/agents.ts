@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { StaffTool } from '../contract/staff-tools';
 import type { Db, Tables } from './schema';
 
-type Lease = Pick<Tables['holdline_agent_leases'], 'worker_id' | 'task_queue' | 'ends_at'>;
+type Lease = Pick<Tables['holdline_agent_leases'], 'worker_id' | 'task_queue' | 'ends_at' | 'stopped_at'>;
 
 /** What a client has to know of an agent to change its controls. */
 export interface Controllable {
@@ -34,6 +34,7 @@ export async function leaseAgents(db: Db, agents: ListedAgent[], lease: Lease): 
     .onConflict((conflict) =>
       conflict.columns(['agent', 'worker_id']).doUpdateSet((row) => ({
         ends_at: lease.ends_at,
+        stopped_at: lease.stopped_at,
         takes_files: row.ref('excluded.takes_files'),
         staff_tools: row.ref('excluded.staff_tools'),
         controls: row.ref('excluded.controls'),
@@ -110,8 +111,13 @@ export async function isServedFromOtherQueues(db: Db, prefix: string): Promise<b
 }
 
 /** Drops the task queue's leases that ended before `time`, and unlists their agents if they then have none on any queue. */
-export async function dropEndedLeases(db: Db, taskQueue: string, time: string): Promise<void> {
-  const hasEnded = sql<boolean>`task_queue = ${taskQueue} and ends_at < ${time}`;
+export async function dropEndedLeases(
+  db: Db,
+  taskQueue: string,
+  by: 'ends_at' | 'stopped_at',
+  time: string,
+): Promise<void> {
+  const hasEnded = sql<boolean>`task_queue = ${taskQueue} and ${sql.ref(by)} < ${time}`;
   for (const { agent } of await leased(db).distinct().where(hasEnded).execute()) {
     await db.transaction().execute(async (db) => {
       await db.deleteFrom('holdline_agent_leases').where('agent', '=', agent).where(hasEnded).execute();

@@ -260,6 +260,8 @@ export interface Tables
     worker_id: string;
     task_queue: string;
     ends_at: string;
+    /** Set by a worker that stops. Any other lease that has ended has only run out. */
+    stopped_at: string | null;
     takes_files: 0 | 1 | null;
     staff_tools: string | null;
     /** A `Controllable`, as JSON. */

@@ -19,18 +19,22 @@ export class AgentListing {
   readonly #workerId = randomUUID();
   readonly #startedAt = Date.now();
   #hasLeasedReleased = false;
+  /** The time for which this worker has held its lease without a break. */
+  #held = { from: 0, until: 0 };
 
   constructor(
     private readonly deployment: Deployment,
     private readonly agents: () => Agent[],
   ) {}
 
-  renew(): Promise<void> {
-    return this.#leaseUntil(Date.now() + LEASE_MS);
+  async renew(): Promise<void> {
+    const until = Date.now() + LEASE_MS;
+    await this.#leaseUntil(until);
+    this.#held = { from: Date.now() > this.#held.until ? Date.now() : this.#held.from, until };
   }
 
   release(): Promise<void> {
-    return this.#leaseUntil(Date.now());
+    return this.#leaseUntil(Date.now(), { hasStopped: true });
   }
 
   async unlistReplaced(): Promise<void> {
@@ -38,13 +42,22 @@ export class AgentListing {
     if (!this.#hasLeasedReleased) await leaseReleasedAgents(this.deployment);
     this.#hasLeasedReleased = true;
 
-    const time = new Date(Math.max(this.#startedAt, Date.now() - GRACE_MS));
-    await dropEndedLeases(store.db, workflows.taskQueue, time.toISOString());
+    const now = Date.now();
+    const time = new Date(Math.max(this.#startedAt, now - GRACE_MS));
+    // Every lease runs out while the store is down. So that counts only once this worker has long been renewing its own.
+    const couldRenew = now >= this.#held.from + LEASE_MS && now <= this.#held.until;
+    await dropEndedLeases(store.db, workflows.taskQueue, couldRenew ? 'ends_at' : 'stopped_at', time.toISOString());
   }
 
-  #leaseUntil(time: number): Promise<void> {
+  #leaseUntil(time: number, { hasStopped = false } = {}): Promise<void> {
     const { store, workflows } = this.deployment;
-    const lease = { worker_id: this.#workerId, task_queue: workflows.taskQueue, ends_at: new Date(time).toISOString() };
+    const ends_at = new Date(time).toISOString();
+    const lease = {
+      worker_id: this.#workerId,
+      task_queue: workflows.taskQueue,
+      ends_at,
+      stopped_at: hasStopped ? ends_at : null,
+    };
     const agents = this.agents().map((agent) => ({
       ...agent,
       staffTools: describeForStaff(agent.tools),

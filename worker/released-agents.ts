@@ -8,7 +8,8 @@ import { listConversations } from '../store/conversations/list-conversations';
  * ended, so that it is unlisted unless a worker still has it.
  */
 export async function leaseReleasedAgents({ store, workflows }: Deployment): Promise<void> {
-  const lease = { worker_id: 'first-release', task_queue: workflows.taskQueue, ends_at: new Date(0).toISOString() };
+  const longAgo = new Date(0).toISOString();
+  const lease = { worker_id: 'first-release', task_queue: workflows.taskQueue, ends_at: longAgo, stopped_at: longAgo };
   for (const agent of await agentsWithoutLease(store.db)) {
     const [newest] = await listConversations(store.db, { agent, limit: 1 });
     const run = newest && (await workflows.describe(newest.id, ownRunOf(newest) ?? undefined));

@@ -26,7 +26,7 @@ export async function addVersion03(db: Kysely<unknown>): Promise<void> {
     'drop table holdline_ended_sessions',
     'create table holdline_sessions (id text primary key, sealed text not null, expires_at text not null)',
     ...textColumns('holdline_files', 'slices'),
-    ...textColumns('holdline_agent_leases', 'staff_tools'),
+    ...textColumns('holdline_agent_leases', 'staff_tools', 'stopped_at'),
     `create table holdline_signal_ids (
       ${CONVERSATION_ID},
       signal text not null,

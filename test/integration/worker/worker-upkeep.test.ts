@@ -22,6 +22,31 @@ test('an agent leaves the list when its workers have been replaced, and not when
   expect(await shop.client.agents()).toEqual(['billing', 'helpdesk']);
 });
 
+test('leases that ran out in an outage unlist no agent, until their workers have had time to renew them', async () => {
+  const { client, internals } = await deploy();
+  onTestFinished(() => vi.useRealTimers());
+  const pass = (seconds) => vi.setSystemTime(Date.now() + seconds * 1_000);
+  const listingOf = (name) => new AgentListing(internals, () => [{ name, tools: [] }]);
+  const [support, billing, killed] = ['support', 'billing', 'killed'].map(listingOf);
+  for (const listing of [support, billing, killed]) await listing.renew();
+
+  pass(120);
+  await support.unlistReplaced();
+  await support.renew();
+  await support.unlistReplaced();
+  const restarted = listingOf('support');
+  await restarted.renew();
+  await restarted.unlistReplaced();
+  expect(await client.agents()).toEqual(['billing', 'killed', 'support']);
+
+  for (let renewal = 0; renewal < 3; renewal++) {
+    pass(10);
+    for (const listing of [support, billing]) await listing.renew();
+    await support.unlistReplaced();
+  }
+  expect(await client.agents()).toEqual(['billing', 'support']);
+});
+
 test('an agent without a lease leaves the list only if its conversations ran on this task queue', async () => {
   const { client, internals, store, open } = await deploy();
   await store.db
