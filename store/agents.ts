@@ -110,7 +110,10 @@ export async function isServedFromOtherQueues(db: Db, prefix: string): Promise<b
   return others.length > 0 || (await agentsWithoutLease(db)).length > 0;
 }
 
-/** Drops the task queue's leases that ended before `time`, and unlists their agents if they then have none on any queue. */
+/**
+ * Drops the task queue's leases that ended before `time`, and unlists their agents if they then have none on any queue.
+ * By `stopped_at`, it spares those that have only run out.
+ */
 export async function dropEndedLeases(
   db: Db,
   taskQueue: string,

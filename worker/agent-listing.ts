@@ -44,7 +44,7 @@ export class AgentListing {
 
     const now = Date.now();
     const time = new Date(Math.max(this.#startedAt, now - GRACE_MS));
-    // Every lease runs out while the store is down. So that counts only once this worker has long been renewing its own.
+    // Every lease runs out while the store is down. Others have had time to renew only if this one has held for long.
     const couldRenew = now >= this.#held.from + LEASE_MS && now <= this.#held.until;
     await dropEndedLeases(store.db, workflows.taskQueue, couldRenew ? 'ends_at' : 'stopped_at', time.toISOString());
   }
