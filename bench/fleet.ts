@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { createClient } from '../dist/client/fetch';
-import { freePort } from '../dist/worker/dev-server';
+import { freePort } from '../dist/worker/ports';
 import { jwt, SECRET } from '../test/support/tokens';
 import { connectCounter } from './postgres-counts';
 import { setUp } from './solo';

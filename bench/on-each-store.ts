@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { freePort } from '../dist/worker/dev-server';
+import { freePort } from '../dist/worker/ports';
 import { startPostgres } from '../test/support/postgres.mjs';
 
 /** Measures on an empty database of each of the kinds, such as `sqlite,postgres`, and removes it afterwards. */

@@ -4,7 +4,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { retry } from '../dist/contract/retry';
-import { DYNAMIC_CONFIG, freePort } from '../dist/worker/dev-server';
+import { DYNAMIC_CONFIG } from '../dist/worker/dev-server';
+import { freePort } from '../dist/worker/ports';
 import { awaitSearchAttributes } from '../dist/worker/search-attributes';
 
 const HOST = '127.0.0.1';

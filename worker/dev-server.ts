@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Connection } from '@temporalio/client';
+import { freePort } from './ports';
 import { run, temporalCli } from './programs';
 import { ATTRIBUTE_FLAGS } from './search-attributes';
 
@@ -69,7 +69,7 @@ export async function startDevServer(
   while (!(await answers(address))) {
     if (child.exitCode !== null || Date.now() > deadline) {
       await stop();
-      // A port that was free a moment ago can be given to any socket, also to one of the server's own.
+      // Another process may have asked for the same port, and the server chooses some ports of its own.
       const lostPort = readFileSync(logFile, 'utf8').includes('address already in use');
       if (lostPort && triesLeft > 0) return startDevServer(folder, ports, triesLeft - 1);
       throw new Error(`Temporal's development server did not start. ${logFile} says why.`);
@@ -88,25 +88,6 @@ export async function stopOrphan(folder: string, pid: number): Promise<void> {
     );
   if (await isOurs()) process.kill(pid, 'SIGKILL');
   while (await isOurs()) await setTimeout(20);
-}
-
-export async function freePort(preferred = 0): Promise<number> {
-  const { port, release } = await holdPort(preferred);
-  await release();
-  return port;
-}
-
-/** Keeps a free port from other sockets, outgoing ones too, until its server is ready to listen. */
-export async function holdPort(preferred = 0): Promise<{ port: number; release: () => Promise<unknown> }> {
-  const server = createServer((socket) => socket.destroy()).listen(preferred, HOST);
-  try {
-    await once(server, 'listening');
-  } catch (error) {
-    if (preferred === 0) throw error;
-    return holdPort();
-  }
-  const { port } = server.unref().address() as AddressInfo;
-  return { port, release: () => once(server.close(), 'close') };
 }
 
 async function answers(address: string): Promise<boolean> {

@@ -5,7 +5,7 @@ import { resolveRedactors } from '../../client/redaction/redactors';
 import { helpArticles } from '../../examples/bookstore/help-centre';
 import { createServer } from '../../server/server';
 import { readTranslations } from '../../server/translations';
-import { holdPort } from '../../worker/dev-server';
+import { holdPort } from '../../worker/ports';
 import { startDevStack } from '../../worker/dev-stack';
 import { createLogger } from '../logging';
 import { print, printError } from '../print';

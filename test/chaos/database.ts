@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { poll } from '../../contract/retry';
-import { freePort } from '../../worker/dev-server';
+import { freePort } from '../../worker/ports';
 import { query } from '../support/databases';
 import { postgresFolder, serverFolder } from '../support/postgres.mjs';
 

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startTestServer } from 'holdline/testing';
-import { freePort } from '../../worker/dev-server';
+import { freePort } from '../../worker/ports';
 import { newDatabase } from '../support/databases';
 import { startPostgres } from '../support/postgres.mjs';
 import { buildRelease } from './build-release';

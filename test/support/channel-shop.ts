@@ -8,7 +8,7 @@ import { pino } from 'pino';
 import { serveWebhooks } from '../../channels/core/serve-webhooks';
 import { createServer } from '../../server/server';
 import { Cleanups } from '../../worker/cleanups';
-import { freePort } from '../../worker/dev-server';
+import { freePort } from '../../worker/ports';
 import { newStore } from './databases';
 import { agentWith, eventually, orderTool, refundTool, textsIn, useTemporal } from './harness';
 

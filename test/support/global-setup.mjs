@@ -5,7 +5,7 @@ import pg from 'pg';
 import which from 'which';
 import { Store } from '../../dist/store/store.js';
 import { prepareTestServer, startTestServer } from '../../dist/testing/index.js';
-import { freePort } from '../../dist/worker/dev-server.js';
+import { freePort } from '../../dist/worker/ports.js';
 import { temporalCli } from '../../dist/worker/programs.js';
 import { pgBouncerProgram, postgresFolder, startPgBouncer, startPostgres } from './postgres.mjs';
 

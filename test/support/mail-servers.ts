@@ -10,7 +10,7 @@ import { ImapFlow } from 'imapflow';
 import { createTransport } from 'nodemailer';
 import which from 'which';
 import { poll } from '../../contract/retry';
-import { freePort } from '../../worker/dev-server';
+import { freePort } from '../../worker/ports';
 import { makeCertificate } from './certificate';
 
 /* Dovecot and Postfix with settings of their own, on loopback, in a temporary folder. The system's are left alone. */

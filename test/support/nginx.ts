@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
-import { freePort } from '../../worker/dev-server';
+import { freePort } from '../../worker/ports';
 import { browserTest } from './browser';
 
 /** Debian keeps it in a folder that only root has on PATH. */

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { email } from 'holdline/email';
 import { startFakeClaude } from 'holdline/testing';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { useDeployments } from '../../support/deployments';
 import { eventually, logs, useTemporal } from '../../support/harness';
 import { AUTHSERV_ID, caseForStaff, casesOf, echo, mailFrom, parseMail } from '../../support/mail';

@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { reply, startFakeClaude, toolUse } from 'holdline/testing';
 import { Cleanups } from '../../../worker/cleanups';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { accessibilityFaults } from '../../support/accessibility';
 import { browserTest, useBrowser } from '../../support/browser';
 import { click, PHONE } from '../../support/console';

@@ -5,7 +5,7 @@ import { identityFrom } from '../../../server/auth/claims';
 import { jwtAuthentication } from '../../../server/auth/jwt';
 import { oidcSettings } from '../../../server/auth/oidc/settings';
 import { staffMember } from '../../../server/auth/oidc/staff-member';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { useProcesses } from '../../support/processes';
 import { jwt, SECRET } from '../../support/tokens';
 

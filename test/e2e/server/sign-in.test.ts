@@ -2,7 +2,7 @@ import { createCipheriv, hkdfSync, randomBytes, randomUUID } from 'node:crypto';
 import { reply, toolUse } from 'holdline/testing';
 import pino from 'pino';
 import { jwtAuthentication } from '../../../server/auth/jwt';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { accessibilityFaults } from '../../support/accessibility';
 import { browserTest, screenshot, useBrowser } from '../../support/browser';
 import { createServer } from '../../support/built-server';

@@ -9,7 +9,7 @@ import { Client, Connection } from 'pg';
 import { openPostgres } from '../../../store/backends/postgres';
 import { readPostgresUrl } from '../../../store/backends/postgres-url';
 import { Store } from '../../../store/store';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { newDatabase, query } from '../../support/databases';
 import { startPostgres } from '../../support/postgres.mjs';
 import { eventually } from '../../support/harness';

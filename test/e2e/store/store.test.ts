@@ -6,7 +6,7 @@ import { reply, toolUse } from 'holdline/testing';
 import { createConversation } from '../../../store/conversations/conversations';
 import { appendEvent, readEvents } from '../../../store/events/event-log';
 import { Store } from '../../../store/store';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { newDatabase, query } from '../../support/databases';
 import { refundTool, useTemporal } from '../../support/harness';
 import { useProcesses } from '../../support/processes';

@@ -4,7 +4,7 @@ import { trace } from '@opentelemetry/api';
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import { connect } from 'holdline/client';
 import { reply, startFakeClaude, toolUse } from 'holdline/testing';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { browserTest, screenshot, useBrowser } from '../../support/browser';
 import { eventually, latch, ofType, orderTool, refundTool, useTemporal, workflowOf } from '../../support/harness';
 import { useProcesses } from '../../support/processes';

@@ -6,7 +6,7 @@ import { mcpTools } from 'holdline';
 import { reply, toolUse } from 'holdline/testing';
 import { updateCall } from '../../../store/ledger/ledger';
 import { Store } from '../../../store/store';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { newDatabase } from '../../support/databases';
 import { eventually, logs, resultsIn, useTemporal } from '../../support/harness';
 import { offer, text, useMcp } from '../../support/mcp';

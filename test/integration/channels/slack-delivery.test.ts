@@ -5,7 +5,7 @@ import { WebClient } from '@slack/web-api';
 import { reply, toolUse } from 'holdline/testing';
 import manifest from '../../../channels/slack/manifest.json';
 import { attachedStore, attachStore } from '../../../store/attached-store';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { labelsOf, rateLimited, refusal, textOf } from '../../support/fake-slack';
 import { latch, ofType, refundTool, useTemporal } from '../../support/harness';
 import { useSlack } from '../../support/slack-app';

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 
 import { promisify } from 'node:util';
 import { connect, InvalidInputError, UnknownConversationError } from 'holdline/client';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { useTemporal } from '../../support/harness';
 import { useProcesses } from '../../support/processes';
 

@@ -5,7 +5,7 @@ import { appendEvent } from '../../../store/events/event-log';
 import { openPostgres } from '../../../store/backends/postgres';
 import { Store } from '../../../store/store';
 import { Cleanups } from '../../../worker/cleanups';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { newDatabase, query } from '../../support/databases';
 import { eventually } from '../../support/harness';
 import { startPgBouncer } from '../../support/postgres.mjs';

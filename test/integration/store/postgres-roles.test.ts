@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import { createConversation } from '../../../store/conversations/conversations';
 import { migrations } from '../../../store/migrations/all';
 import { Store } from '../../../store/store';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { query } from '../../support/databases';
 import { openAsFirstRelease } from '../../support/deployments';
 import { startPostgres } from '../../support/postgres.mjs';

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestServer } from 'holdline/testing';
-import { freePort } from '../../../worker/dev-server';
+import { freePort } from '../../../worker/ports';
 import { newDatabase } from '../../support/databases';
 import { SECRET } from '../../support/tokens';
 import { startDeployment } from '../support/deployment';
