@@ -56,9 +56,14 @@ export interface ControlsFilter {
   limit?: number;
 }
 
+export interface CallersControls extends Controls {
+  /** Why this caller may not change them. */
+  readOnly?: string;
+}
+
 /** The routes of the desk and of backends. The caller is `by`, and gives the tenant. The light client has neither. */
 export interface ControlRoutes {
-  'GET /controls': { query: Omit<ControlsFilter, 'tenant'>; result: Controls };
+  'GET /controls': { query: Omit<ControlsFilter, 'tenant'>; result: CallersControls };
   'POST /controls': { body: Omit<Control, 'by' | 'tenant'>; result: Controls };
 }
 

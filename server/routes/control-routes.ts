@@ -37,6 +37,13 @@ export function addControlRoutes(app: FastifyInstance, client: Client, offeredAg
   const speaksForAll = async ({ tenant }: SignedIn) =>
     tenant === undefined || (tenant === null && !(await client.hasTenants()));
 
+  async function whyReadOnly(caller: SignedIn): Promise<string | undefined> {
+    if (!(caller.isStaff && caller.roles.includes(CONTROLS_ROLE)) && !isBackend(caller))
+      return `Changing the controls needs the role ${CONTROLS_ROLE}, which you do not have.`;
+    if (caller.tenant || (await speaksForAll(caller))) return undefined;
+    return 'You have no tenant, so a change would bind every tenant. Use "holdline control" for that.';
+  }
+
   /** Others see what binds all, but not who set it and why, which may speak of other tenants. */
   async function controlsOf(caller: SignedIn, filter: ControlsFilter): Promise<Controls> {
     const { current, history, agents } = await client.controls({ ...filter, ...caller.tenantFilter });
@@ -58,10 +65,10 @@ export function addControlRoutes(app: FastifyInstance, client: Client, offeredAg
       before: z.coerce.number().int().min(0).optional().describe('The last `number` of the history so far'),
       limit: schemas.page.limit,
     }),
-    responses: { 200: controls },
-    handle({ caller, query }) {
+    responses: { 200: controls.extend({ readOnly: z.string().optional().describe('Why you may not change them') }) },
+    async handle({ caller, query }) {
       if (!caller.isStaff && !isBackend(caller)) throw new HttpError(403, 'Only staff may see the controls.');
-      return controlsOf(caller, query);
+      return { ...(await controlsOf(caller, query)), readOnly: await whyReadOnly(caller) };
     },
   });
 
@@ -70,13 +77,8 @@ export function addControlRoutes(app: FastifyInstance, client: Client, offeredAg
     body: z.strictObject(setting),
     responses: { 200: controls },
     async handle({ caller, body }) {
-      if (!(caller.isStaff && caller.roles.includes(CONTROLS_ROLE)) && !isBackend(caller))
-        throw new HttpError(403, `Only staff with the role "${CONTROLS_ROLE}", or a backend, may change the controls.`);
-      if (!caller.tenant && !(await speaksForAll(caller)))
-        throw new HttpError(
-          403,
-          'You have no tenant, so this would bind every tenant. Use `holdline control` for that.',
-        );
+      const refusal = await whyReadOnly(caller);
+      if (refusal) throw new HttpError(403, refusal);
       await checkIsOffered(offeredAgents, body.agent);
       await client.control({ ...body, by: caller.id, ...(caller.tenant && { tenant: caller.tenant }) });
       return controlsOf(caller, {});

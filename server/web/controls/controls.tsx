@@ -1,5 +1,4 @@
 import { useState } from 'preact/hooks';
-import { CONTROLS_ROLE } from '../../../contract/controls';
 import type { Me } from '../api';
 import { Feedback, Placeholder } from '../parts';
 import '../styles/report.css';
@@ -13,15 +12,10 @@ import { useControls } from './use-controls';
 export function ControlsPage({ me }: { me: Me }) {
   const { data, error } = useControls(HISTORY_PAGE);
   const [asked, setAsked] = useState<Setting>();
-  const mayChange = me.roles.includes(CONTROLS_ROLE);
   return (
     <main class="report controls stack">
       <h1>Controls{me.tenant !== undefined && ` of ${me.tenant}`}</h1>
-      <p class="muted">
-        {mayChange
-          ? 'A change holds at once, for every write and reply that has not begun.'
-          : `Changing these needs the role ${CONTROLS_ROLE}, which you do not have.`}
-      </p>
+      <p class="muted">{data?.readOnly ?? 'A change holds at once, for every write and reply that has not begun.'}</p>
       {data ? <Feedback error={error} /> : <Placeholder error={error} />}
       {data?.agents.length === 0 && <p>No assistant is running yet.</p>}
       {data?.agents.map((agent) => (
@@ -30,7 +24,7 @@ export function ControlsPage({ me }: { me: Me }) {
           agent={agent}
           current={data.current.filter((one) => one.agent === agent.name)}
           me={me}
-          onAsk={mayChange ? setAsked : undefined}
+          onAsk={data.readOnly ? undefined : setAsked}
         />
       ))}
       {data && <History newest={data.history} me={me} />}

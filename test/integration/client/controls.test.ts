@@ -181,6 +181,10 @@ test("over HTTP it takes a role, and a tenant's staff can neither bind another t
   await t.client.start({ agent: 'support', principal: { id: 'ada', tenant: 'globex' } });
   expect((await call(tenantless, { mode: 'auto' })).statusCode).toBe(403);
   expect((await call(tenantless)).body).not.toContain('Globex');
+  const whyReadOnly = async (caller) => (await call(caller)).json().readOnly;
+  expect(await whyReadOnly(tenantless)).toContain('You have no tenant');
+  expect(await whyReadOnly({ ...lead, roles: ['staff'] })).toContain('needs the role controller');
+  expect(await whyReadOnly(lead)).toBeUndefined();
   await api.close();
 });
 
