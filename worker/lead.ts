@@ -48,10 +48,14 @@ export class Lead {
     try {
       await work();
     } catch (error) {
-      // The fault may be this worker's, as when only it cannot reach Temporal.
-      this.#isOffering = true;
+      this.offer();
       throw error;
     }
+  }
+
+  /** Lets another worker try after a failure, which may be this one's, as when only it cannot reach Temporal. */
+  offer(): void {
+    this.#isOffering = true;
   }
 
   async #look(): Promise<void> {

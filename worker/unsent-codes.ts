@@ -7,7 +7,10 @@ import { readCall, toolUseOf } from '../store/ledger/ledger';
 import { listUnsentCodes, replaceCode } from '../store/visitors/codes';
 
 /** Starts another try of each code's mail that is due. It waits for none, so a server that hangs holds up no other. */
-export async function mailUnsentCodes({ store, agents }: Pick<Services, 'store' | 'agents'>): Promise<void> {
+export async function mailUnsentCodes(
+  { store, agents }: Pick<Services, 'store' | 'agents'>,
+  onFailure: () => void,
+): Promise<void> {
   const senders = [...agents.values()].flatMap(({ name, visitors }) => (visitors?.sendMail ? name : []));
   if (senders.length === 0) return;
   for (const unsent of await listUnsentCodes(store.db, senders)) {
@@ -20,7 +23,9 @@ export async function mailUnsentCodes({ store, agents }: Pick<Services, 'store' 
     const minutes = Math.floor(CODE_LIMITS.minutes - (Date.now() - Date.parse(created_at)) / 60_000);
     const agent = agents.get(conversation.agent);
     void mailCode({ store, agent, conversation, toolUseId, address, code, minutes }).then((error) => {
-      if (error) Runtime.instance().logger.error(CODE_NOT_SENT, { conversationId, error });
+      if (!error) return;
+      Runtime.instance().logger.error(CODE_NOT_SENT, { conversationId, error });
+      onFailure();
     });
   }
 }

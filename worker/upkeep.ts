@@ -79,7 +79,7 @@ export async function startUpkeep(
     chore('Unlisting replaced agents', CHORE_MS, () => listing.unlistReplaced()),
     chore('The sweep', CHORE_MS, () => sweep.pass()),
     chore('Resuming held calls', CHORE_MS, () => heldCalls.pass()),
-    chore('Mailing codes', CHORE_MS, () => mailUnsentCodes(services)),
+    chore('Mailing codes', CHORE_MS, () => mailUnsentCodes(services, () => lead.offer())),
     chore('Comparing the queue with Temporal', CHORE_MS, () => queueIndex.pass()),
     chore('Sweeping reservations', HOUR_MS, async () =>
       sweepReservations(

@@ -101,27 +101,33 @@ test('guesses and sendings are limited, also when they come at once, and codes e
   expect(await isLetIn(erased.type('123456'))).toBe(false);
 });
 
-test('a mail that has failed is tried again by one worker, with a new code, and the log has neither', async () => {
+test('a failed mail is tried again with a new code by one worker, which hands on if it fails, and no code is logged', async () => {
   const codes = [];
   function sendMail(_mail, { code }) {
-    if (codes.push(code) === 1) throw new Error(`451 Not taken: ${code}`);
+    if (codes.push(code) <= 2) throw new Error(`451 Not taken: ${code}`);
   }
   const visitors = { customer: ({ address }) => address === 'ada@shop.example' && { id: 'ada' }, sendMail };
   const t = await start({ visitors }, [ask('Ada@shop.example'), reply('Sent.'), reply('Hi.')], { principal });
   const store = attachedStore(t.client);
-  const pass = () => mailUnsentCodes({ store, agents: new Map([['support', agentWith({ visitors })]]) });
+  const handOn = vi.fn();
+  const pass = () => mailUnsentCodes({ store, agents: new Map([['support', agentWith({ visitors })]]) }, handOn);
   const codeRow = async () => (await listCodes(store.db, { conversation_id: t.chat.id }))[0];
   await t.say('Send me a code');
   await eventually(() => logs.some(({ meta }) => String(meta?.error).endsWith('451 Not taken: …')));
 
   await pass();
   expect(codes).toHaveLength(1);
-  await updateCode(store.scope(t.chat.id), (await codeRow()).tool_use_id, { mail_due_at: new Date(0).toISOString() });
-  await Promise.all([pass(), pass()]);
+  async function tryAgain() {
+    await updateCode(store.scope(t.chat.id), (await codeRow()).tool_use_id, { mail_due_at: new Date(0).toISOString() });
+    await Promise.all([pass(), pass()]);
+  }
+  await tryAgain();
+  await eventually(() => handOn.mock.calls.length > 0);
+  await tryAgain();
 
   await eventually(async () => (await codeRow()).mail_due_at === null);
-  expect(codes).toHaveLength(2);
-  expect((await t.say(codes[1])).principalId).toBe('ada');
+  expect([codes.length, handOn.mock.calls.length]).toEqual([3, 1]);
+  expect((await t.say(codes[2])).principalId).toBe('ada');
 });
 
 test('half the settings for a code are refused', () => {
