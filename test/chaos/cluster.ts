@@ -20,8 +20,8 @@ const GRACE_MS = 45_000;
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
 /**
- * PostgreSQL, Temporal, two workers and two HTTP servers, and the ways to hurt them. Logs go to `folder`.
- * All four are of the `release` build until the upgrade.
+ * PostgreSQL, Temporal, two workers, two HTTP servers and a Slack app, and the ways to hurt them. Logs go to `folder`.
+ * All five are of the `release` build until the upgrade.
  */
 export async function startCluster(folder: string, builds: { release: string; next: string }, settings, note) {
   const children = new Set();
@@ -42,7 +42,9 @@ export async function startCluster(folder: string, builds: { release: string; ne
   const logFile = join(folder, 'holdline.log');
   const log = openSync(logFile, 'a');
 
-  const files = ['agent.ts', 'newer-agents.ts', 'concierge.ts', 'pay.ts'].map((name) => join(__dirname, name));
+  const files = ['agent.ts', 'newer-agents.ts', 'concierge.ts', 'pay.ts', 'slack-app.cjs'].map((name) =>
+    join(__dirname, name),
+  );
   const [release, next] = [builds.release, builds.next].map((build) => install(build, folder, files));
   const releasePids = new Set<number>();
   const lingering: number[] = [];
@@ -55,8 +57,7 @@ export async function startCluster(folder: string, builds: { release: string; ne
     const service = { child: undefined, exited: undefined, isReady: false };
     void (async () => {
       for (; ; await upgrading) {
-        const { cli, folder: cwd } = project;
-        const child = spawn(process.execPath, [cli, ...argsOf()], { cwd, env, stdio: ['ignore', 'pipe', log] });
+        const child = spawn(process.execPath, argsOf(), { cwd: project.folder, env, stdio: ['ignore', 'pipe', log] });
         children.add(child);
         if (project === release) releasePids.add(child.pid);
         child.stdout.once('data', () => children.has(child) && (service.isReady = true));
@@ -73,10 +74,13 @@ export async function startCluster(folder: string, builds: { release: string; ne
     return service;
   }
 
-  const ports = [await freePort(), await freePort()];
-  const workers = ports.map(() => supervise(() => ['worker', project === release ? 'agent.ts' : 'newer-agents.ts']));
-  const servers = ports.map((port) => supervise(() => ['serve', '--port', `${port}`]));
-  const services = [...workers, ...servers];
+  const [slackPort, ...ports] = [await freePort(), await freePort(), await freePort()];
+  const workers = ports.map(() =>
+    supervise(() => [project.cli, 'worker', project === release ? 'agent.ts' : 'newer-agents.ts']),
+  );
+  const servers = ports.map((port) => supervise(() => [project.cli, 'serve', '--port', `${port}`]));
+  const slackApp = supervise(() => ['slack-app.cjs', `${slackPort}`]);
+  const services = [...workers, ...servers, slackApp];
   await untilReady(services);
 
   async function terminate({ child, exited }) {
@@ -89,6 +93,7 @@ export async function startCluster(folder: string, builds: { release: string; ne
 
   return {
     urls: ports.map((port) => `http://127.0.0.1:${port}/v1`),
+    slackAppUrl: `http://127.0.0.1:${slackPort}`,
     temporalAddress: temporal.address,
     postgres,
     /** The processes of this build that outlived a SIGTERM. */
@@ -114,7 +119,9 @@ export async function startCluster(folder: string, builds: { release: string; ne
     /** The release meets these too. */
     faults: {
       'kill -9 a worker': (which) => workers[which].child.kill('SIGKILL'),
-      'kill -9 an HTTP server': (which) => servers[which].child.kill('SIGKILL'),
+      'kill -9 an HTTP server and the Slack app'(which) {
+        for (const { child } of [servers[which], slackApp]) child.kill('SIGKILL');
+      },
       async 'freeze a worker'(which) {
         const { child } = workers[which];
         child.kill('SIGSTOP');

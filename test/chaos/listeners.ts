@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { labelsOf, startFakeSlack } from '../support/fake-slack';
+import { SIGNING_SECRET } from '../support/slack-clicks';
 import { slackChannelOf } from './concierge';
 import { tenantOf } from './tenants';
 import { which } from './verdict';
@@ -31,7 +32,9 @@ export async function startListeners() {
       WEBHOOK_SECRET: secret,
       SLACK_API_URL: slack.options.apiUrl,
       SLACK_BOT_TOKEN: slack.options.token,
+      SLACK_SIGNING_SECRET: SIGNING_SECRET,
     },
+    cards: slack.cards,
     figures: () => ({ 'events posted to the webhook': heard.size, 'cards in Slack': slack.cards().length }),
     findViolations(plans) {
       const stories = plans.filter(({ completion, events }) => completion && events);

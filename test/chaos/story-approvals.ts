@@ -1,7 +1,7 @@
 import { accepted } from './conversation';
 
-/** The customer confirms a price, the request escalates, and two managers approve. */
-export async function passApprovals(chat, beforeLastApproval?: () => void): Promise<void> {
+/** The customer confirms a price, the request escalates, and two managers approve, the last perhaps `inSlack`. */
+export async function passApprovals(chat, { beforeLastApproval, inSlack }): Promise<void> {
   let request = { offset: 0 };
   async function awaitRequest(test) {
     const after = request.offset;
@@ -19,7 +19,7 @@ export async function passApprovals(chat, beforeLastApproval?: () => void): Prom
     await awaitRequest(({ role }) => role === 'manager');
     await approve('manager');
     beforeLast?.();
-    await approve('director');
+    await (inSlack ? inSlack(request) : approve('director'));
   }
 
   await passSteps(beforeLastApproval);

@@ -1,10 +1,11 @@
 import { resultsSent } from './claude';
 import { FALSE_PROMISE } from './concierge';
+import { isOutsider } from './slack-approver';
 import { CARD, FIRST_RESULT } from './story';
 import { count, which } from './verdict';
 
 /** Finds each broken promise about terms, news, jobs, context, files, checked replies and redaction. */
-export function findStoryViolations(plans, { backend, claude }) {
+export function findStoryViolations(plans, { backend, claude, chats }) {
   const stories = plans
     .filter(({ kind, isSettled }) => kind === 'story' && isSettled)
     .map((one) => ({ ...one, requests: claude.requestsOf(one.customer) }));
@@ -21,6 +22,9 @@ export function findStoryViolations(plans, { backend, claude }) {
 
   return {
     'payments at a price that had changed': backend.paidAtOldPrices(),
+    "clicks in Slack by another tenant's staff that reached a conversation": which(chats, ({ customer, events }) =>
+      events.some(({ by }) => isOutsider(by, customer)),
+    ),
     'accepted news not delivered and read exactly once': which(
       news,
       ({ isOwed, timesRead, deliveries }) => isOwed && (timesRead !== 1 || deliveries.length !== 1),

@@ -1,12 +1,13 @@
 import { accepted, openConversation } from './conversation';
 import type { Plan } from './plans';
+import { approveInSlack } from './slack-approver';
 import { passApprovals } from './story-approvals';
 
 export const CARD = '5555 5555 5555 4444';
 export const FIRST_RESULT = 'Paid, says the first completion';
 
 /** Plays a payment that is a job, with news, a photo and a takeover while it is open. */
-export async function playStory({ customer, tool, completion, isRepriced, ending }: Plan, world) {
+export async function playStory({ customer, tool, completion, isRepriced, ending, isBeforeUpgrade }: Plan, world) {
   const { backend, phases, note } = world;
   const chat = await openConversation(customer, 'concierge', world);
   const { say, inform, verdictOn } = chat;
@@ -25,7 +26,10 @@ export async function playStory({ customer, tool, completion, isRepriced, ending
     backend.beforeAnswering(customer, () => complete({ result: FIRST_RESULT }, 'first'));
   let isUpgraded = false;
   phases.upgraded.then(() => (isUpgraded = true));
-  await passApprovals(chat, isRepriced ? () => backend.raisePrice(customer) : undefined);
+  await passApprovals(chat, {
+    beforeLastApproval: isRepriced ? () => backend.raisePrice(customer) : undefined,
+    inSlack: isBeforeUpgrade ? undefined : (request) => approveInSlack(customer, chat, request, world),
+  });
   const mayBeCutOff = !isUpgraded;
   if (isRepriced) note('prices that rose before the last approval');
 
