@@ -10,13 +10,13 @@ import { underLoad } from './load';
 import { COUNTING } from './postgres-counts';
 import { installPeers } from './processes';
 import { race, raceLong } from './race';
-import { deploy, failover, manyWaiting } from './solo';
+import { deploy, failover, manyWaiting, wakeTogether } from './solo';
 import { onStage } from './stage';
 import { round } from './statistics';
 
 const FULL = {
   contenders: 'holdline,plain,textbook,ai-sdk,langgraph',
-  parts: 'race,long,load,costs,readers,failover,deploy,waiting,broadcast,fleet',
+  parts: 'race,long,load,costs,readers,failover,deploy,replay,waiting,broadcast,fleet',
   streams: '300,500',
   stores: 'postgres,sqlite',
 };
@@ -118,6 +118,9 @@ const PARTS = {
         `SIGTERM in a reply of 20 s: ${isStartedAgain ? 'started again' : 'finished'}, and ended after ${round(seconds)} s`,
       );
     }),
+
+  replay: () =>
+    onStage('Replay', setting, async (stage) => console.log('60 long ones wake:', await wakeTogether(stage, 60, 20))),
 
   waiting: () =>
     onStage('Waiting', setting, async (stage) => console.log('5,000 waiting:', await manyWaiting(stage, 5_000))),

@@ -5,6 +5,10 @@ import { setTimeout } from 'node:timers/promises';
 import { connect } from '../dist/client';
 import { askForStream } from './pace';
 import { startChild } from './processes';
+import { QUESTION } from './turn';
+
+/** Temporal's start-to-close timeout. */
+const TOOK_TOO_LONG = 1;
 
 export async function setUp(stage) {
   const taskQueue = randomUUID();
@@ -99,4 +103,30 @@ export async function deploy(stage) {
   if (state !== 'idle') throw new Error(`The turn ended as ${state}.`);
   await client.close();
   return { seconds, isStartedAgain: claude.cutShort > 0 };
+}
+
+/** `count` conversations of so many turns all write at once, to a worker that has none of them in memory. */
+export async function wakeTogether(stage, count, turns) {
+  const { client, start, startWorker } = await setUp(stage);
+  const leaving = await startWorker();
+  const chats = await Promise.all(Array.from({ length: count }, start));
+  const takeTurns = () => Promise.all(chats.map((chat) => chat.send(QUESTION).then(() => chat.settled())));
+  for (let turn = 0; turn < turns; turn++) await takeTurns();
+  leaving.kill('SIGTERM');
+  await once(leaving, 'exit');
+  await startWorker();
+
+  const began = performance.now();
+  await takeTurns();
+  const seconds = (performance.now() - began) / 1_000;
+  const { workflow } = stage.server.temporal;
+  const histories = await Promise.all(chats.map(({ workflowId }) => workflow.getHandle(workflowId).fetchHistory()));
+  const events = histories.flatMap(({ events }) => events);
+  await client.close();
+  return {
+    seconds,
+    eventsEach: events.length / count,
+    tasksTimedOut: events.filter((event) => event.workflowTaskTimedOutEventAttributes?.timeoutType === TOOK_TOO_LONG)
+      .length,
+  };
 }

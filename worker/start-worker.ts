@@ -25,7 +25,7 @@ import { warmSearches } from './warm-searches';
 
 export interface WorkerOptions extends Settings, Partial<CapacityLimits> {
   agents: Agent | Agent[];
-  /** The number of history events after which a workflow continues as new. Default: 1500. At least 20. */
+  /** The number of history events after which a workflow continues as new. Default: 400. At least 20. */
   historyLimit?: number;
   /** How many conversations stay in memory between their steps. Default: 300. */
   maxCachedWorkflows?: number;
@@ -39,6 +39,12 @@ export interface RunningWorker {
   /** In Prometheus's text format. */
   metrics: () => Promise<string>;
 }
+
+/**
+ * A fresh worker replays each conversation that wakes, 40 at a time on one thread. If those pass a task's 10 seconds
+ * together, they all start over. Fewer at a time would cost turns a second, so the histories are kept short.
+ */
+const HISTORY_LIMIT = 400;
 
 export const workflowBundle = () => ({ codePath: require.resolve('#workflow-bundle') });
 
@@ -59,7 +65,7 @@ export function launchWorker(
   options: WorkerOptions,
   { around = (_name, _id, run) => run(), ...times }: { around?: Around } & DrainTimes = {},
 ): Promise<LaunchedWorker> {
-  const { agents, historyLimit = 1_500, maxCachedWorkflows = 300 } = options;
+  const { agents, historyLimit = HISTORY_LIMIT, maxCachedWorkflows = 300 } = options;
   const cleanups = new Cleanups();
   const drain = new Drain(times);
   const inTime: Around = (name, id, run) => around(name, id, () => drain.activity(name, run()));
