@@ -1,4 +1,4 @@
-import { setTimeout } from 'node:timers/promises';
+import { APPROVE } from '../../channels/slack/buttons';
 import { poll, waitAtMost } from '../../contract/retry';
 import { buttonsOf } from '../support/fake-slack';
 import { press, signed } from '../support/slack-clicks';
@@ -9,7 +9,7 @@ export const isOutsider = (by: string, customer: string) => by === `director of 
 /** Another tenant's director presses Approve. Then the customer's own double-clicks it, until the decision shows. */
 export async function approveInSlack(customer: string, chat, request, { cluster, listeners, note, patienceMs }) {
   const isForRequest = ({ action_id, value }) => {
-    const shown = action_id === 'holdline_approve' && JSON.parse(value);
+    const shown = action_id === APPROVE && JSON.parse(value);
     return shown.toolUseId === request.toolUseId && shown.version === request.version;
   };
   const card = await poll(() => listeners.cards().find((one) => buttonsOf(one).some(isForRequest)), {
@@ -21,7 +21,7 @@ export async function approveInSlack(customer: string, chat, request, { cluster,
   async function click(tenant: string) {
     const payload = press(card, 'Approve', `U${tenant.toUpperCase()}`);
     const send = () => fetch(cluster.slackAppUrl, signed(payload)).catch(() => undefined);
-    while (!(await send())?.ok) await setTimeout(1_000);
+    await poll(async () => (await send())?.ok, { delayMs: 1_000 });
     note('clicks in Slack');
   }
 
